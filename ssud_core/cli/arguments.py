@@ -1,0 +1,135 @@
+"""The command line's options. Nothing here may import torch."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from ssud_core import __version__
+from ssud_core.methods import METHODS
+from ssud_core.recipes import RECIPES
+from ssud_core.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS
+from ssud_core.tagging import TAGGERS
+
+FORMATS = ("conllu", "json", "svg", "png", "pdf", "tikz", "html")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"ssud: {message}. See `{self.prog} --help`.\n")
+
+
+def _numbers(text: str) -> list[int]:
+    parts = [re.fullmatch(r"\s*(\d{1,3})(?:-(\d{1,3}))?\s*", part) for part in text.split(",")]
+    ranges = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else range(0) for part in parts]
+    if not all(ranges):
+        raise argparse.ArgumentTypeError(f"expected numbers such as 0,1,3 or 6-10, not {text!r}")
+    return [number for numbers in ranges for number in numbers]
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _root(text: str) -> int | None:
+    return None if text == "auto" else _positive(text) - 1
+
+
+def _add_model_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+    group = parser.add_argument_group("model")
+    group.add_argument("--model", help=f"a masked language model on the hub, or a folder (default: {DEFAULT_MODEL})")
+    group.add_argument("--device", help="auto (default), cpu, cuda, cuda:N or mps")
+    group.add_argument("--precision", choices=PRECISIONS, help="default: auto, which is fp32")
+    return group
+
+
+def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
+    group = parser.add_argument_group("trees")
+    if several:
+        group.add_argument("--k", type=_numbers, help=f"substitutes a word, such as 0,1,3 (default: 0,{DEFAULT_K})")
+        group.add_argument("--layer", type=_numbers, help="counted from 1, such as 6-10 (default: 10 of 12, 17 of 24)")
+    else:
+        group.add_argument("--k", type=int, help=f"substitutes a word; 0 is target-only (default: {DEFAULT_K})")
+        group.add_argument("--layer", type=int, help="counted from 1 (default: 10 of 12, 17 of 24)")
+    group.add_argument("--method", choices=METHODS, help=" ".join(f"{m.name}: {m.summary}" for m in METHODS.values()))
+    group.add_argument("--recipe", choices=RECIPES, help=" ".join(f"{r.name}: {r.summary}" for r in RECIPES.values()))
+    group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
+    _add_model_options(parser)
+    group = parser.add_argument_group("running")
+    group.add_argument("-o", "--output", type=Path, metavar="OUT", help="replaced only when the run has finished")
+    group.add_argument("--limit", type=_positive, metavar="N", help="stop after N sentences")
+    group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def _add_parse(parser: argparse.ArgumentParser) -> None:
+    given = parser.add_mutually_exclusive_group()
+    given.add_argument("file", nargs="?", metavar="FILE", help="text or CoNLL-U, maybe gzipped; - is standard input")
+    given.add_argument("--text", help="one or more sentences")
+    parser.add_argument("--one-per-line", action="store_true", help="never split a line of text into several sentences")
+    parser.add_argument("--root", type=_root, help="auto (default: the first verb), or a word's position from 1")
+    parser.add_argument("--format", choices=FORMATS, help="default: by the ending of OUT, or else conllu")
+    _add_run_options(parser, several=False)
+    group = parser.add_argument_group("figures (svg, png, pdf, tikz)")
+    group.add_argument("--compare", action="store_true", help="draw target-only above the words and SSUD below")
+    group.add_argument("--width", type=float, metavar="CM", help="scale to a column of this width")
+    group.add_argument("--greyscale", action="store_true", help="use no colour")
+    group.add_argument(
+        "--gloss", nargs="?", const="", help="a gloss for each word, between spaces; alone, MISC's Gloss"
+    )
+    group.add_argument("--caption", action="store_true", help="state the settings under the figure")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="ssud", description="Dependency trees from a language model's attention.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"SSUD Explorer {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+
+    app = command("app", "open the app in a browser (the default)")
+    app.add_argument("--port", type=_positive, help="default: 8501, or the next free one")
+    app.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this computer can reach")
+    app.add_argument("--no-browser", action="store_true", help="only print the address")
+
+    _add_parse(command("parse", "give the trees of sentences"))
+
+    evaluate = command("evaluate", "score trees against a treebank, for each k and layer")
+    evaluate.add_argument("file", metavar="GOLD", help="CoNLL-U, CoNLL-U Plus or CoNLL-X, maybe gzipped")
+    evaluate.add_argument("--json", action="store_true", help="give every table as JSON")
+    evaluate.add_argument("--details", action="store_true", help="also print recall by relation and by distance")
+    evaluate.add_argument(
+        "--root", choices=["auto", "gold"], default="auto", help="gold: give a directed method the root"
+    )
+    _add_run_options(evaluate, several=True)
+
+    items = command("items", "tell whether two words are linked, by item and condition")
+    items.add_argument("file", metavar="TABLE", help="CSV, TSV or xlsx with item, condition, sentence, word1, word2")
+    _add_run_options(items, several=True)
+
+    agreement = command("agreement", "run the paper's subject-verb agreement experiment")
+    agreement.add_argument("files", nargs="*", metavar="FILE", help="the paper's files (default: generated sentences)")
+    agreement.add_argument("--format", choices=["table", "json", "csv"], help="csv has a row for each sentence")
+    agreement.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="the same as --format json"
+    )
+    _add_run_options(agreement, several=True)
+
+    fit = command("fit", "fit a small read-out of the model to your own data")
+    fit.add_argument("kind", choices=["tagger"])
+    fit.add_argument("files", nargs="+", metavar="FILE", help="treebanks")
+    fit.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: KIND.npz")
+    fit.add_argument("--limit", type=_positive, metavar="N", help="use the first N sentences of each file")
+    fit.add_argument("--credit", help="what the data was, to be stored in the file (default: the files' names)")
+    _add_model_options(fit)
+    return parser
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    is_app = not argv or argv[0].split("=")[0] in ("--port", "--host", "--no-browser")
+    return build_parser().parse_args(["app", *argv] if is_app else argv)

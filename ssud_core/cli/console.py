@@ -1,0 +1,145 @@
+"""What the subcommands share: input, output, progress and warnings."""
+
+import argparse
+import itertools
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import IO, Any
+
+from tabulate import tabulate
+from tqdm import tqdm
+
+from ssud_core.cache import Cache
+from ssud_core.corpus import Item, Runner, serial
+from ssud_core.errors import AlreadyReported, InputError, SSUDError
+from ssud_core.io.atomic import replacing
+from ssud_core.io.sentences import read_source
+from ssud_core.io.source import Source
+from ssud_core.pipeline import Pipeline
+from ssud_core.scores import Cell
+from ssud_core.sentence import Sentence
+from ssud_core.settings import DEFAULT_K, Settings
+
+_BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+
+
+def settings_of(arguments: argparse.Namespace) -> Settings:
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
+    return Settings(**{name: value for name, value in given.items() if value is not None})
+
+
+def table(rows: Sequence[dict[str, Any]]) -> str:
+    return tabulate(rows, headers="keys", floatfmt=".1f") + "\n"
+
+
+class Console(ExitStack):
+    """One run of a subcommand. Standard output gets results only."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        super().__init__()
+        self.arguments = arguments
+        self.problems = 0
+        self._notes: Counter[str] = Counter()
+        self._inputs: list[Path] = []
+        self._total = 1
+        self._done = 0
+        self._bar = self.enter_context(
+            tqdm(total=1, bar_format=_BAR, disable=None, leave=False, delay=0.5, miniters=0, smoothing=0)
+        )
+        self.pipeline = Pipeline(settings_of(arguments), None if getattr(arguments, "no_cache", True) else Cache())
+        self.pipeline.engine.progress = self.progress
+
+    @property
+    def status(self) -> int:
+        return 1 if self.problems else 0
+
+    def runner(self) -> Runner:
+        return serial(self.pipeline)
+
+    def cells(self) -> list[Cell]:
+        """For the commands that take lists. Target-only costs nothing more, so it is there by default."""
+        ks = self.arguments.k or ([0, DEFAULT_K] if "k" in self.pipeline.options else None)
+        return self.pipeline.cells(ks, self.arguments.layer)
+
+    def source(self, name: str) -> Source:
+        path = Path(name)
+        if name != "-" and not (path.is_fifo() or path.is_char_device()):
+            self._inputs.append(path)
+            return Source(name, path)
+        copy = Path(self.enter_context(tempfile.TemporaryDirectory())) / "input"  # a pipe can be read only once
+        with copy.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer if name == "-" else self.enter_context(path.open("rb")), file)
+        return Source("standard input" if name == "-" else name, copy)
+
+    def sentences(self, source: Source) -> Iterator[Item]:
+        source.check()
+        one_per_line = getattr(self.arguments, "one_per_line", False)
+        items = read_source(source, lang=self.pipeline.settings.lang, one_per_line=one_per_line)
+        return itertools.islice(items, self.arguments.limit)
+
+    def expect(self, total: int) -> None:
+        self._total, self._done = max(total, 1), 0
+
+    def expect_sentences(self, source: Source) -> None:
+        """Counting costs a second reading of the file, which only a visible bar is worth."""
+        if not self._bar.disable:
+            self.expect(sum(1 for _ in self.sentences(source)))
+
+    def progress(self, stage: str, share: float) -> None:
+        self._bar.set_description_str(stage, refresh=False)
+        whole = share if self._total == 1 or stage.startswith("Downloading") else self._done / self._total
+        self._bar.update(whole - self._bar.n)
+
+    def step(self, outcome: Sentence | InputError) -> None:
+        """Count one sentence as done, and report what there is to say about it."""
+        self._done += 1
+        self._bar.set_postfix_str(f"{self._done:,} of {self._total:,} sentences", refresh=False)
+        self.progress("Parsing", 1)
+        if isinstance(outcome, InputError):
+            self.problems += 1
+            self.say(str(outcome))
+            return
+        for note in outcome.notes:
+            if note not in self._notes:
+                self.say(f"Warning: {f'line {outcome.line}: ' if outcome.line else ''}{note}")
+            self._notes[note] += 1
+
+    def require_results(self) -> None:
+        """If every sentence failed, stop before an earlier output file is replaced by nothing."""
+        if self.problems >= self._done:
+            raise AlreadyReported
+
+    def say(self, message: str) -> None:
+        self._bar.clear()
+        print(f"ssud: {message}", file=sys.stderr)
+
+    @contextmanager
+    def output(self, path: Path | None = None) -> Iterator[IO[bytes]]:
+        """Open it before the work starts, so that a path that cannot be written fails at once."""
+        path = path or self.arguments.output
+        if path is None:
+            yield sys.stdout.buffer
+        else:
+            if path.is_file() and any(given.exists() and path.samefile(given) for given in self._inputs):
+                raise SSUDError(f"{path} is the input. Write to another file, so that nothing in it is lost.")
+            try:
+                with replacing(path) as file:
+                    yield file
+            except OSError as error:
+                raise SSUDError(f"Cannot write {path}: {error.strerror}.") from error
+        for note, count in self._notes.items():
+            if count > 1:
+                self.say(f"Warning: for {count:,} sentences in all: {note}")
+
+    def write(self, file: IO[bytes], parts: Iterable[str]) -> None:
+        for part in parts:
+            if file.isatty():
+                self._bar.clear()
+            file.write(part.encode())
+            file.flush()

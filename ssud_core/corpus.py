@@ -1,0 +1,53 @@
+"""Many sentences: streamed, in order, and past any that fail."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from ssud_core.errors import InputError
+from ssud_core.pipeline import Pipeline
+from ssud_core.scores import Cell, Scores
+from ssud_core.sentence import Sentence
+
+Item = Sentence | InputError
+Outcome = Scores | InputError
+Runner = Callable[[Iterable[Item], Sequence[Cell]], Iterator[Outcome]]
+"""Gives one outcome for each item, in order."""
+
+_MAX_CHUNK = 64
+
+
+def chunks(items: Iterable[Item], cells: Sequence[Cell], pieces: Callable[[], int]) -> Iterator[list[Item]]:
+    """Runs of sentences that together give the model about `pieces()` of work."""
+    k = max(k or 0 for k, _ in cells)
+    chunk: list[Item] = []
+    work = 0
+    for item in items:
+        chunk.append(item)
+        work += len(item) * (1 + k * len(item)) if isinstance(item, Sentence) else 0
+        if work >= pieces() or len(chunk) >= _MAX_CHUNK:
+            yield chunk
+            chunk, work = [], 0
+    if chunk:
+        yield chunk
+
+
+def score_chunk(pipeline: Pipeline, chunk: Sequence[Item], cells: Sequence[Cell]) -> list[Outcome]:
+    try:
+        scored = iter(pipeline.score([item for item in chunk if isinstance(item, Sentence)], cells))
+    except InputError as error:
+        if len(chunk) > 1:  # find the sentence at fault
+            return [outcome for item in chunk for outcome in score_chunk(pipeline, [item], cells)]
+        return [InputError(str(error), chunk[0].line)]
+    return [next(scored) if isinstance(item, Sentence) else item for item in chunk]
+
+
+def serial(pipeline: Pipeline) -> Runner:
+    def pieces() -> int:
+        # Several batches at once keep the last, smallest rounds of substitution efficient.
+        # Until the model has run, the results may all be cached, and it need never load.
+        return 2 * pipeline.engine.model.batch_pieces if pipeline.engine.has_run else 1
+
+    def run(items: Iterable[Item], cells: Sequence[Cell]) -> Iterator[Outcome]:
+        for chunk in chunks(items, cells, pieces):
+            yield from score_chunk(pipeline, chunk, cells)
+
+    return run

@@ -1,0 +1,1 @@
+"""Figures. Drawing functions are pure, and escape all text."""

@@ -1,0 +1,127 @@
+"""What a figure shows, whatever it is then drawn in."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ssud_core.errors import SettingError
+from ssud_core.tree import Edge, PlainTree
+
+INK = "#3c4454"
+COLOURS = ("#b85200", "#0b66c3", "#0a7d55", "#9b3d9b")
+"""For the edges that set each of up to four trees apart; told apart under colour blindness too."""
+_MAX_WIDTH_CM = 100
+
+
+@dataclass(frozen=True)
+class Arc:
+    left: int
+    right: int
+    level: int
+    """One more than the highest arc that it has to clear."""
+    differs: bool = False
+    fragile: bool = False
+    label: str = ""
+    arrow: int | None = None
+    """The dependent, in a directed tree."""
+
+
+@dataclass(frozen=True)
+class Side:
+    title: str
+    arcs: tuple[Arc, ...]
+    colour: str
+    root: int | None = None
+
+    @property
+    def levels(self) -> int:
+        return max((arc.level for arc in self.arcs), default=0)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One line of words, with a tree above it and perhaps another below."""
+
+    words: tuple[str, ...]
+    glosses: tuple[str, ...]
+    right_to_left: bool
+    above: Side
+    below: Side | None = None
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.above, self.below] if self.below else [self.above]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    panels: tuple[Panel, ...]
+    width_cm: float | None = None
+    greyscale: bool = False
+    caption: str = ""
+
+    def __post_init__(self) -> None:
+        if self.width_cm is not None and not 1 <= self.width_cm <= _MAX_WIDTH_CM:
+            raise SettingError(f"The width must be from 1 to {_MAX_WIDTH_CM} cm, not {self.width_cm:g}.")
+
+    @property
+    def key(self) -> list[str]:
+        """What the kinds of arc in this figure mean."""
+        arcs = [arc for panel in self.panels for side in panel.sides for arc in side.arcs]
+        meanings = {
+            "Thick, with a diamond: not shared.": any(arc.differs for arc in arcs),
+            "Dashed: fragile when substitutes are resampled.": any(arc.fragile for arc in arcs),
+        }
+        return [meaning for meaning, shown in meanings.items() if shown]
+
+
+def nesting_levels(edges: Sequence[Edge]) -> dict[Edge, int]:
+    """Shorter arcs go first, and each rises just above those that it spans or crosses."""
+    levels: dict[Edge, int] = {}
+    for left, right in sorted(edges, key=lambda pair: (pair[1] - pair[0], pair)):
+        levels[left, right] = 1 + max((level for (a, b), level in levels.items() if a < right and left < b), default=0)
+    return levels
+
+
+def side(
+    tree: PlainTree,
+    title: str = "",
+    *,
+    colour: int = 0,
+    differing: Collection[Edge] = (),
+    fragile: Collection[Edge] = (),
+) -> Side:
+    """Arrowheads and labels only where the method gives direction; a root only if one was meant."""
+    arcs = []
+    for pair, level in nesting_levels(tree.edges).items():
+        arc = Arc(*pair, level, pair in differing, pair in fragile)
+        if tree.directed:
+            dependent = pair[0] if tree.heads[pair[0]] == pair[1] else pair[1]
+            arc = replace(arc, label=tree.relations[dependent], arrow=dependent)
+        arcs.append(arc)
+    return Side(title, tuple(arcs), COLOURS[colour], tree.root if tree.directed or tree.root_was_chosen else None)
+
+
+def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str | None = None) -> Panel:
+    """`gloss` has an entry for each word, with or without punctuation; if empty, MISC's Gloss is used."""
+    sentence = tree.sentence
+    glosses: list[str] = []
+    if gloss and gloss.strip():
+        given = gloss.split()
+        glossed = range(len(sentence)) if len(given) == len(sentence) else sentence.content
+        if len(given) != len(glossed):
+            raise SettingError(f"The gloss has {len(given)} entries, and the sentence has {len(glossed)} words.")
+        by_position = dict(zip(glossed, given, strict=True))
+        glosses = [by_position.get(position, "") for position in range(len(sentence))]
+    elif gloss is not None:
+        for word in sentence.words:
+            glosses.append(next((item[6:] for item in word.misc.split("|") if item.startswith("Gloss=")), ""))
+    words = tuple(word.shown for word in sentence.words)
+    return Panel(words, tuple(glosses) if any(glosses) else (), sentence.right_to_left, above, below)
+
+
+def describe(settings: Mapping[str, str | int]) -> str:
+    """A tree's settings in a line, for a caption."""
+    shown = {name: value for name, value in settings.items() if name not in ("revision", "direction")}
+    return ", ".join(
+        f"{name.replace('_', ' ')} {value}" if name != "k" else f"k = {value}" for name, value in shown.items()
+    )

@@ -1,0 +1,1 @@
+"""The paper's experiments, on the user's data or the paper's own."""

@@ -1,0 +1,140 @@
+"""Item sets: across conditions, how often does the tree link two given words?"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ssud_core.corpus import Runner
+from ssud_core.errors import InputError, excerpt
+from ssud_core.intervals import wilson
+from ssud_core.io.source import Source
+from ssud_core.io.tables import Row, read_table
+from ssud_core.io.text import read_text
+from ssud_core.scores import Cell, Scores
+from ssud_core.sentence import Sentence
+from ssud_core.tree import edge
+
+REQUIRED = ("sentence", "word1", "word2")
+OPTIONAL = ("item", "condition")
+
+Record = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    condition: str
+    sentence: Sentence
+    first: int
+    second: int
+    extras: dict[str, str]
+    """The table's other columns, which are passed through."""
+
+
+def read_items(source: Source, lang: str = "en") -> list[Item | InputError]:
+    rows = read_table(source, REQUIRED, OPTIONAL)
+    if not rows:
+        raise InputError(f"{source.name} has a header but no items.")
+    return [row if isinstance(row, InputError) else to_item(row, number, lang) for number, row in enumerate(rows, 1)]
+
+
+def to_item(row: Row, number: int, lang: str) -> Item | InputError:
+    cells = dict(row.cells)
+    try:
+        for name in REQUIRED:
+            if not cells[name]:
+                raise InputError(f"The {name} cell is empty.")
+        [sentence] = read_text(cells.pop("sentence"), lang=lang, one_per_line=True)
+        first, second = (_position(sentence, cells.pop(name), lang) for name in ("word1", "word2"))
+        if first == second:
+            raise InputError("word1 and word2 are the same word.")
+    except InputError as error:
+        return InputError(str(error), row.line)
+    return Item(
+        cells.pop("item", str(number)), cells.pop("condition", "all"), sentence.at_line(row.line), first, second, cells
+    )
+
+
+def _position(sentence: Sentence, cell: str, lang: str) -> int:
+    """A cell names a word by its spelling, or by its position counted from 1."""
+    spelling = read_text(cell, lang=lang)[0].text if re.search(r"\w", cell) else cell
+    places = [
+        i
+        for i, word in enumerate(sentence.words)
+        if cell == word.shown or spelling.lower() in (word.form.lower(), word.reading.lower())
+    ]
+    if number := re.fullmatch(r"(#?)(\d{1,6})(?:[.,]0+)?", cell):
+        position = int(number[2]) - 1
+        if not number[1] and places and places != [position] and position in range(len(sentence)):
+            raise InputError(f"{excerpt(cell)} could be a word or a position. Write #{places[0] + 1} or #{cell}.")
+        if position in range(len(sentence)):
+            places = [position]
+        elif number[1] or not places:
+            raise InputError(f"There is no word {cell}: the sentence has {len(sentence)}, counted from 1.")
+    if not places:
+        raise InputError(
+            f"{excerpt(cell)} is not one of the sentence's words: {excerpt(' | '.join(sentence.forms), 200)}."
+        )
+    if len(places) > 1:
+        times = "twice" if len(places) == 2 else f"{len(places)} times"
+        raise InputError(
+            f"{excerpt(cell)} occurs {times}, so give its position: {' or '.join(str(p + 1) for p in places)}."
+        )
+    return places[0]
+
+
+def measure(
+    items: Sequence[Item | InputError], run: Runner, cells: Sequence[Cell]
+) -> Iterator[tuple[Scores, list[Record]] | InputError]:
+    """For each item in order, a record for each k and layer."""
+    for item, scores in zip(items, run((i.sentence if isinstance(i, Item) else i for i in items), cells), strict=True):
+        if isinstance(scores, InputError):
+            yield scores
+        elif isinstance(item, Item):
+            if {item.first, item.second} <= set(scores.span):
+                yield scores, [_record(item, scores, cell) for cell in cells]
+            else:
+                yield InputError("One of the two words is punctuation, which is not in the tree.", item.sentence.line)
+
+
+def _record(item: Item, scores: Scores, cell: Cell) -> Record:
+    sentence, tree, pair = item.sentence, scores.tree(cell), edge(item.first, item.second)
+    score, margin = scores.pair(cell, pair)
+    record: Record = {
+        "item": item.name,
+        "condition": item.condition,
+        "sentence": sentence.typed or sentence.text,
+        "word1": sentence.forms[item.first],
+        "word2": sentence.forms[item.second],
+        "position1": item.first + 1,
+        "position2": item.second + 1,
+        "k": cell[0],
+        "layer": cell[1],
+        "linked": int(pair in tree.edges),
+        "score": round(score, 5),
+        "margin": None if margin is None else round(margin, 5),
+        "path_length": tree.distance(*pair),
+    }
+    record |= {name: value for name, value in scores.settings.items() if name != "revision"}
+    return record | {f"{name}_input" if name in record else name: value for name, value in item.extras.items()}
+
+
+def rate(hits: int, count: int) -> Record:
+    low, high = wilson(hits, count) if count else (None, None)
+    return {"items": count, "rate": 100 * hits / count if count else None, "low": low, "high": high}
+
+
+def rates(records: Iterable[Record], measure: str = "linked") -> list[Record]:
+    """The rate in per cent for each condition, k and layer, with its 95% interval."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[record["condition"], record["k"], record["layer"]].append(bool(record[measure]))
+    return [
+        {"condition": condition, "k": k, "layer": layer, **rate(sum(hits), len(hits))}
+        for (condition, k, layer), hits in groups.items()
+    ]
+
+
+def shown_rate(found: Record) -> str:
+    return "{rate:.1f} ({low:.1f} to {high:.1f}), n = {items}".format(**found) if found["items"] else "n = 0"

@@ -1,0 +1,31 @@
+"""95% intervals."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+_RESAMPLES = 2_000
+_Z = 1.959964
+
+
+def paired_bootstrap(differences: Sequence[Sequence[int]], totals: Sequence[int]) -> list[tuple[float, float]]:
+    """For each row of per-sentence differences in hits, an interval in points of the pooled total.
+
+    Whole sentences are resampled, since the edges of one tree are not independent.
+    """
+    counts = np.array([*differences, totals], dtype=np.float64)
+    generator = np.random.default_rng(0)
+    size = len(totals)
+    sums = np.array(
+        [counts @ np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)]
+    )
+    low, high = np.percentile(100 * sums[:, :-1] / np.maximum(sums[:, -1:], 1), [2.5, 97.5], axis=0)
+    return list(zip(low.tolist(), high.tolist(), strict=True))
+
+
+def wilson(hits: int, count: int) -> tuple[float, float]:
+    """Wilson's score interval for a rate, in per cent. It holds up at 0, at 100 and for few items."""
+    centre = (hits + _Z**2 / 2) / (count + _Z**2)
+    half = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4) / (count + _Z**2)
+    return max(0.0, 100 * (centre - half)), min(100.0, 100 * (centre + half))

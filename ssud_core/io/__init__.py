@@ -1,0 +1,1 @@
+"""Files and typed text in; files out."""

@@ -1,0 +1,50 @@
+"""Writing a tree as CoNLL-U, keeping all of the input that is not the parse."""
+
+import re
+
+from ssud_core.io.conllu_in import SENT_ID
+from ssud_core.tree import PlainTree, edge
+
+_TEXT = re.compile(r"#\s*text\s*=\s*(.*)")
+_OUR_COMMENT = re.compile(r"#\s*ssud_\w+\s*=")
+_SCORE = "SSUDScore="
+
+
+def to_conllu(tree: PlainTree) -> str:
+    sentence = tree.sentence
+    ranges = {token.first: token for token in sentence.ranges}
+    lines = _comments(tree)
+    for position, (word, head, relation) in enumerate(zip(sentence.words, tree.heads, tree.relations, strict=True)):
+        if token := ranges.get(position):
+            lines.append("\t".join([*token.columns[:6], "_", "_", "_", token.columns[9]]))
+        misc = [item for item in word.misc.split("|") if item != "_" and not item.startswith(_SCORE)]
+        if head is not None and edge(position, head) in tree.scores:
+            misc.append(f"{_SCORE}{tree.scores[edge(position, head)]:.4f}")
+        upos = word.upos or ("PUNCT" if word.is_punctuation else "X")
+        number = 0 if head is None else head + 1
+        columns = (position + 1, word.form, word.lemma, upos, word.xpos, word.feats, number, relation, "_")
+        lines.append("\t".join([*map(str, columns), "|".join(misc) or "_"]))
+    return "\n".join(lines) + "\n\n"
+
+
+def _comments(tree: PlainTree) -> list[str]:
+    """The input's comments in order. An id or a text that would be invalid is kept under another name."""
+    sentence = tree.sentence
+    missing = {"sent_id": sentence.id, "text": sentence.text}
+    lines = []
+    for comment in sentence.comments:
+        for name, pattern in (("sent_id", SENT_ID), ("text", _TEXT)):
+            if found := pattern.match(comment):
+                is_right = missing.get(name) == found[1]
+                if name in missing:
+                    lines.append(f"# {name} = {missing.pop(name)}")
+                if not is_right:
+                    lines.append(f"# original_{name} = {found[1]}".rstrip())
+                break
+        else:
+            if not _OUR_COMMENT.match(comment):
+                lines.append(comment)
+    lines += [f"# {name} = {value}" for name, value in missing.items()]
+    if sentence.typed:
+        lines.append(f"# typed = {sentence.typed}")
+    return lines + [f"# ssud_{name} = {' '.join(str(value).split())}" for name, value in tree.settings.items()]

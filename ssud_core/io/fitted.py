@@ -1,0 +1,48 @@
+"""Files written by `ssud fit`. Each carries a format version and names its kind and its model."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from numpy.typing import NDArray
+
+from ssud_core.errors import ModelError
+from ssud_core.io.arrays import Bundle, read_bundle, write_bundle
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent.parent / "data"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    kind: str
+    model: str
+    source: str
+    """The data that it was fitted on, for credit."""
+    arrays: dict[str, NDArray[Any]]
+
+    @property
+    def digest(self) -> str:
+        content = b"".join(self.arrays[name].tobytes() for name in sorted(self.arrays))
+        return hashlib.sha256(content).hexdigest()[:12]
+
+
+def write_fitted(file: IO[bytes], fitted: Fitted) -> None:
+    facts = {"format": FORMAT, "kind": fitted.kind, "model": fitted.model, "source": fitted.source}
+    write_bundle(file, Bundle(facts, fitted.arrays))
+
+
+def read_fitted(path: Path, kind: str) -> Fitted:
+    try:
+        bundle = read_bundle(path)
+    except OSError as error:
+        raise ModelError(f"Cannot open {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise ModelError(f"{path} is damaged, or was not written by `ssud fit {kind}`.") from error
+    facts = bundle.facts
+    if facts.get("kind") != kind:
+        raise ModelError(f"{path} was not written by `ssud fit {kind}`.")
+    if facts["format"] > FORMAT:
+        raise ModelError(f"{path} has format {facts['format']}, which needs a newer SSUD Explorer.")
+    return Fitted(kind, facts["model"], facts["source"], bundle.arrays)

@@ -1,0 +1,89 @@
+"""A user's file as numbered lines of text, within stated limits."""
+
+import gzip
+import io
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from ssud_core.errors import InputError
+from ssud_core.settings import MAX_LINE_CHARACTERS, MAX_UNPACKED_MB
+
+_OTHER_KINDS = {
+    rb"PK\x03\x04": "a zip archive, or a Word or Excel file",
+    rb"%PDF-": "a PDF",
+    rb"\xd0\xcf\x11\xe0": "an old Word or Excel file",
+    rb"\{\\rtf": "a rich-text (RTF) document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "compressed with something other than gzip",
+    rb"(?s:.{257})ustar": "a tar archive",
+    rb"(?i:\s*<(\?xml|!doctype|html|svg))": "an XML or HTML document",
+    rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': "a JSON file",
+    rb"\s*\(\s*(\(\s*)?(S|ROOT|TOP)\s*\(": "a file of bracketed constituency trees",
+}
+_CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file on disk or an upload. It can be read any number of times, gzipped or not."""
+
+    name: str
+    content: Path | bytes
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content) as file:
+                packed = file.read(2) == b"\x1f\x8b"
+                file.seek(0)
+                yield gzip.GzipFile(fileobj=file) if packed else file  # type: ignore[misc]
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{self.name} is a damaged or incomplete gzip file.") from error
+        except UnicodeDecodeError as error:
+            raise self._not_utf8() from error
+        except OSError as error:
+            raise InputError(f"Cannot read {self.name}: {error.strerror}.") from error
+
+    def _not_utf8(self) -> InputError:
+        return InputError(f"{self.name} is not UTF-8 text. Save the file as UTF-8 and try again.")
+
+    def check(self) -> int:
+        """Refuse a file of the wrong kind, encoding or size before any work. Gives its line count."""
+        with self.open() as file:
+            start = file.read(512).removeprefix(b"\xef\xbb\xbf")
+            for pattern, kind in _OTHER_KINDS.items():
+                if re.match(pattern, start):
+                    raise InputError(f"{self.name} is {kind}, which cannot be read here.")
+            file.seek(0)
+            text, lines = io.TextIOWrapper(file, encoding="utf-8-sig"), 1
+            while chunk := text.read(_CHUNK):
+                lines += chunk.count("\n")
+                if isinstance(file, gzip.GzipFile) and file.tell() > MAX_UNPACKED_MB * 1_000_000:
+                    raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_MB} MB.")
+                if "\0" in chunk:
+                    raise self._not_utf8()
+            return lines
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """A line past the limit is cut just beyond it, for its reader to refuse."""
+        with self.open() as file:
+            text, number = io.TextIOWrapper(file, encoding="utf-8-sig"), 0
+            while line := text.readline(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                rest = line
+                while rest and not rest.endswith("\n"):
+                    rest = text.readline(_CHUNK)
+                line = line.removesuffix("\n")
+                if len(line) <= MAX_LINE_CHARACTERS:  # joined files have a byte-order mark each
+                    line = unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
+                yield number, line

@@ -1,0 +1,45 @@
+"""What every method provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssud_core.decoding import Decoder, prim
+from ssud_core.engine import Engine
+from ssud_core.sentence import Sentence
+from ssud_core.tree import Array
+
+
+@dataclass(frozen=True)
+class Scored:
+    sentence: Sentence
+    matrices: Array
+    """[k + 1, layers, words, words], with an axis of 1 where the method has no such option."""
+    labels: NDArray[np.str_] | None = None
+    """For a directed method: [dependent, head], or that for each k."""
+    substitutes: Sequence[Sequence[str]] = ()
+
+
+class BaseScorer(ABC):
+    is_costly = True
+    """Whether its results are worth caching."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.decode: Decoder = prim
+
+    def record(self) -> dict[str, str | int]:
+        """What an export says about the method, beyond its name and the model."""
+        return {}
+
+    def identity(self) -> Any:
+        """Whatever else its scores depend on, for the cache."""
+        return None
+
+    @abstractmethod
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
+        """Scores for every k and layer up to these. Each sentence has a word that is not punctuation."""

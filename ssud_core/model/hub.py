@@ -1,0 +1,100 @@
+"""Finding a model's files and its shape, without importing torch."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+from huggingface_hub import errors
+from tqdm import tqdm
+
+from ssud_core.errors import ModelError, SSUDError, excerpt, first_line
+from ssud_core.progress import Progress, silent
+
+_SMALL_FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.codes"]
+_WEIGHTS = (["model*.safetensors*"], ["pytorch_model*.bin*"])
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    name: str
+    folder: Path
+    revision: str
+    layers: int
+
+
+def locate(name: str, progress: Progress = silent) -> ModelFiles:
+    """A folder, or a model on the hub. One that is already downloaded costs no network request."""
+    folder = Path(name).expanduser()
+    if name and folder.is_dir():
+        revision = fingerprint(folder)
+    else:
+        folder = _downloaded(name) or _download(name, progress)
+        revision = folder.name
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        layers = config.get("num_hidden_layers") or config["n_layers"]
+    except (OSError, ValueError, KeyError) as error:
+        raise ModelError(f"{name} is not a masked language model: it has no config.json of one.") from error
+    return ModelFiles(name, folder, revision, layers)
+
+
+def fingerprint(folder: Path) -> str:
+    """Stands in for a revision, so that retraining into the same folder misses the cache."""
+    files = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.iterdir())]
+    return "local-" + hashlib.sha256(repr(files).encode()).hexdigest()[:12]
+
+
+def _has_weights(folder: Path) -> bool:
+    for index in folder.glob("*.index.json"):
+        return all((folder / shard).exists() for shard in json.loads(index.read_bytes())["weight_map"].values())
+    return (folder / "model.safetensors").exists() or (folder / "pytorch_model.bin").exists()
+
+
+def _downloaded(name: str) -> Path | None:
+    try:
+        config = huggingface_hub.try_to_load_from_cache(name, "config.json")
+    except errors.HFValidationError:
+        return None
+    # The weights come last, so with them the download is whole.
+    return Path(config).parent if isinstance(config, str) and _has_weights(Path(config).parent) else None
+
+
+def _download(name: str, progress: Progress) -> Path:
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **{**options, "disable": False})
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            if self.unit == "B" and self.total and self.total > 10_000_000:
+                progress(f"Downloading {name} ({self.total / 1e6:.0f} MB, once)", min(1, self.n / self.total))
+
+    def fetch(patterns: list[str]) -> Path:
+        bar = None if progress is silent else Bar
+        return Path(huggingface_hub.snapshot_download(name, allow_patterns=patterns, tqdm_class=bar))
+
+    try:
+        progress(f"Looking up {name}", 0)
+        huggingface_hub.hf_hub_download(name, "config.json")
+        folder = fetch(_SMALL_FILES)
+        for patterns in _WEIGHTS:
+            if not _has_weights(folder):
+                fetch(patterns)
+        return folder
+    except (errors.HFValidationError, errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
+        answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+        if isinstance(error, errors.HFValidationError) or (answer and answer.status_code in (401, 403, 404)):
+            raise ModelError(
+                f"There is no model {excerpt(name, 80)}: it is neither a folder nor open to you on huggingface.co."
+            ) from error
+        raise ModelError(
+            f"Cannot reach huggingface.co to download {name}. Connect to the internet for the first run, "
+            "or give a folder that holds the model."
+        ) from error
+    except SSUDError:
+        raise
+    except Exception as error:  # a full disk, or whatever the hub's HTTP client of the day raises
+        raise ModelError(f"The download of {name} stopped ({first_line(error)}). Try again.") from error

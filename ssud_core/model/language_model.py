@@ -1,0 +1,128 @@
+"""A loaded masked language model: the one narrow interface to torch and transformers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import torch
+import transformers
+from torch import Tensor
+
+from ssud_core.errors import ModelError, SettingError, excerpt, first_line
+from ssud_core.model.hub import ModelFiles
+from ssud_core.model.passes import PackedPass, Pass, StockPass, bert_stack
+from ssud_core.model.pieces import Encoding, Vocabulary
+
+T = TypeVar("T")
+
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+# On a CPU, larger batches are no faster and make cancelling slow.
+_BATCH_PIECES = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+    if name == "auto":
+        return torch.device(next(kind for kind, count in present.items() if count))
+    kind, _, index = name.partition(":")
+    if kind not in present or not (index or "0").isdecimal():
+        raise SettingError(f"There is no device {excerpt(name)}. Choose from: auto, cpu, cuda, cuda:N, mps.")
+    if int(index or 0) >= present[kind]:
+        raise SettingError(f"PyTorch finds no {name} device on this computer. Use --device auto or cpu.")
+    return torch.device(kind, int(index) if index else None)
+
+
+class LanguageModel:
+    def __init__(self, network: Any, tokenizer: Any, *, name: str, device: torch.device) -> None:
+        self.name = name
+        self.device = device
+        self.network = network.eval().requires_grad_(False).to(device)
+        self.layers: int = network.config.num_hidden_layers
+        self.batch_pieces = _BATCH_PIECES.get(device.type, _BATCH_PIECES["cpu"])
+        self._stack = bert_stack(network)
+        # The RoBERTa family numbers its positions from just after the padding index.
+        reserved = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1) + 1
+        positions = getattr(network.config, "max_position_embeddings", tokenizer.model_max_length) - reserved
+        self.vocabulary = Vocabulary(tokenizer, min(positions, tokenizer.model_max_length))
+
+    @classmethod
+    def load(cls, files: ModelFiles, *, device: str = "auto", precision: str = "fp32") -> "LanguageModel":
+        chosen = choose_device(device)
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
+            network, loading = transformers.AutoModelForMaskedLM.from_pretrained(
+                files.folder,
+                attn_implementation="eager",  # the others return no attention weights
+                dtype=_DTYPES[precision],
+                output_loading_info=True,
+                trust_remote_code=False,
+            )
+        except Exception as error:  # each weight format fails in its own way
+            raise ModelError(f"Cannot load {files.name} as a masked language model: {first_line(error)}") from error
+        # transformers fills in a missing output head at random, which would give nonsense silently.
+        if loading["missing_keys"] or tokenizer.mask_token is None or network.config.is_encoder_decoder:
+            raise ModelError(f"{files.name} is not a masked language model: it cannot fill in a masked word.")
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ModelError(f"{files.name} has no tokenizer files. Save the tokenizer beside the weights.")
+        return cls(network, tokenizer, name=files.name, device=chosen)
+
+    def start(self, encodings: Sequence[Encoding]) -> Pass:
+        if self._stack is None:
+            return StockPass(self.network, encodings, self.device)
+        return PackedPass(self._stack, encodings, self.device)
+
+    def in_batches(self, encodings: Sequence[Encoding], work: Callable[[slice], T]) -> Iterator[tuple[slice, T]]:
+        """Do `work` on runs of `encodings`, halving the batch for good when memory runs out."""
+        start = 0
+        while start < len(encodings):
+            stop, pieces = start + 1, len(encodings[start])
+            while stop < len(encodings) and pieces + len(encodings[stop]) <= self.batch_pieces:
+                pieces += len(encodings[stop])
+                stop += 1
+            try:
+                with torch.inference_mode():
+                    result = work(slice(start, stop))
+            except RuntimeError as error:
+                if not _is_out_of_memory(error):
+                    raise
+                if stop - start == 1:
+                    raise ModelError(
+                        f"The {self.device.type} device has too little free memory for one sentence. "
+                        "Free some, or choose another device or a smaller model."
+                    ) from error
+                self.batch_pieces = pieces // 2
+                continue
+            yield slice(start, stop), result
+            start = stop
+
+    def membership(self, encodings: Sequence[Encoding]) -> Tensor:
+        """1 where a piece belongs to a word: [sentences, most words, most pieces]."""
+        longest = max(map(len, encodings))
+        owners = [encoding.owners + (-1,) * (longest - len(encoding)) for encoding in encodings]
+        words = torch.arange(max(map(max, owners)) + 1, device=self.device)
+        return (torch.tensor(owners, device=self.device)[:, None, :] == words[:, None]).float()
+
+    def predict(self, encodings: Sequence[Encoding], positions: Sequence[int]) -> Tensor:
+        """Log probabilities at one masked word of each sentence of a batch: [sentences, vocabulary]."""
+        pieces = [encoding.owners.index(position) for encoding, position in zip(encodings, positions, strict=True)]
+        run = self.start(encodings)
+        logits = torch.cat(run.logits(torch.tensor(pieces, device=self.device)))
+        order = torch.cat([group.rows for group in run.groups]).argsort()
+        return logits[order].float().log_softmax(-1)
+
+
+def word_states(run: Pass, membership: Tensor) -> Tensor:
+    """Each word as the mean of its pieces at the current layer: [sentences, most words, width]."""
+    means = membership / membership.sum(-1, keepdim=True).clamp(min=1)
+    states = run.states()
+    words = means.new_zeros(*means.shape[:2], states[0].shape[-1])
+    for group, pieces in zip(run.groups, states, strict=True):
+        words[group.rows] = means[group.rows, :, : pieces.shape[1]] @ pieces.float()
+    return words
+
+
+def _is_out_of_memory(error: RuntimeError) -> bool:
+    """CUDA has a class for it; MPS and the CPU only say so."""
+    text = str(error)
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in text or "can't allocate memory" in text

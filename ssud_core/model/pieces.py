@@ -1,0 +1,74 @@
+"""From words to the model's pieces, keeping track of which piece belongs to which word."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ssud_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Encoding:
+    ids: tuple[int, ...]
+    owners: tuple[int, ...]
+    """For each piece, the position of its word; -1 for the special tokens at either end."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+class Vocabulary:
+    """Encodes each word by itself, so that no word can vanish or shift against the attention."""
+
+    def __init__(self, tokenizer: Any, max_pieces: int) -> None:
+        self._tokenizer = tokenizer
+        self.max_pieces = max_pieces
+        self._special = list(tokenizer.all_special_tokens)
+        framed = tokenizer.encode(tokenizer.mask_token)
+        middle = framed.index(tokenizer.mask_token_id)
+        special_ids = set(tokenizer.all_special_ids)
+        self._opening = tuple(piece for piece in framed[:middle] if piece in special_ids)
+        self._closing = tuple(piece for piece in framed[middle + 1 :] if piece in special_ids)
+        self.word_ids = functools.lru_cache(maxsize=20_000)(self._word_ids)
+
+    def _word_ids(self, word: str, first: bool) -> tuple[int, ...]:
+        for token in self._special:  # a typed [MASK] is text
+            word = word.replace(token, f"{token[0]} {token[1:]}")
+        # Byte-level vocabularies mark the start of a word by the space before it.
+        ids = self._tokenizer.encode(word if first else f" {word}", add_special_tokens=False)
+        return tuple(ids) or (self._tokenizer.unk_token_id,)
+
+    def encode(self, words: Sequence[str], *, masked: Sequence[int] = ()) -> Encoding:
+        """Each word at a position in `masked` becomes one mask token."""
+        ids, owners = list(self._opening), [-1] * len(self._opening)
+        for position, word in enumerate(words):
+            pieces = (self._tokenizer.mask_token_id,) if position in masked else self.word_ids(word, position == 0)
+            ids += pieces
+            owners += [position] * len(pieces)
+        ids += self._closing
+        if len(ids) > self.max_pieces:
+            raise InputError(
+                f"This sentence makes {len(ids):,} word pieces, and the model reads at most {self.max_pieces}. "
+                "Shorten or split it."
+            )
+        return Encoding(tuple(ids), (*owners, *[-1] * len(self._closing)))
+
+    def pieces(self, words: Sequence[str]) -> list[list[str]]:
+        return [
+            self._tokenizer.convert_ids_to_tokens(list(self.word_ids(word, position == 0)))
+            for position, word in enumerate(words)
+        ]
+
+    def spell(self, piece: int) -> str:
+        return str(self._tokenizer.decode([piece]).strip())
+
+    def is_whole_word(self, piece: int, *, first: bool) -> bool:
+        """Whether the piece is alphabetic and is what its spelling becomes as a word of its own."""
+        word = self.spell(piece)
+        return word.isalpha() and self.word_ids(word, first) == (piece,)
+
+    def hardly_knows(self, word: str) -> bool:
+        """Whether the word is unknown, or has to be spelt out letter by letter."""
+        ids = self.word_ids(word, False)
+        return self._tokenizer.unk_token_id in ids or len(ids) >= len(word) > 2

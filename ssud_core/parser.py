@@ -1,0 +1,86 @@
+"""The front door of the Python library."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from ssud_core.analysis import Analysis
+from ssud_core.cache import Cache
+from ssud_core.errors import InputError
+from ssud_core.io.text import read_text
+from ssud_core.pipeline import Pipeline
+from ssud_core.result import Tree
+from ssud_core.sentence import Sentence
+from ssud_core.settings import DEFAULT_K, Settings
+
+Input = str | Sequence[str] | Sentence
+"""Typed text, a list of words, or a sentence from `read_treebank`."""
+
+
+class Parser:
+    """Induces trees with one model and one method. The model loads on first use.
+
+    The arguments are the command line's options of the same names. Use a parser from one thread
+    at a time.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = Settings.model,
+        *,
+        method: str = Settings.method,
+        recipe: str = Settings.recipe,
+        tagger: str | os.PathLike[str] = Settings.tagger,
+        device: str = Settings.device,
+        precision: str = Settings.precision,
+        cache: bool = True,
+    ) -> None:
+        settings = Settings(
+            model=os.fspath(model),
+            method=method,
+            recipe=recipe,
+            tagger=os.fspath(tagger),
+            device=device,
+            precision=precision,
+        )
+        self._pipeline = Pipeline(settings, Cache() if cache else None)
+
+    def analyze(self, sentence: Input, *, k: int = DEFAULT_K) -> Analysis:
+        """Run the model once, for every layer and every k up to this one."""
+        return self._pipeline.analyze(self._one(sentence), k)
+
+    def add_substitute(self, analysis: Analysis, position: int, word: str) -> Analysis:
+        """A copy of `analysis` with your own substitute, which counts at every k above 0."""
+        return self._pipeline.with_substitute(analysis, position, word)
+
+    def parse(
+        self, sentence: Input, *, k: int | None = None, layer: int | None = None, root: int | None = None
+    ) -> Tree:
+        """One tree, computing no more than it needs."""
+        if root is not None:
+            self._pipeline.check_options("root")
+        cells = self._pipeline.cells(None if k is None else [k], None if layer is None else [layer])
+        return self._pipeline.score([self._one(sentence)], cells)[0].tree(cells[0], root)
+
+    def parse_many(
+        self, sentences: Iterable[Input], *, k: int | None = None, layer: int | None = None
+    ) -> Iterator[Tree]:
+        """Trees, lazily and in order. Text that holds several sentences gives a tree for each."""
+        for given in [sentences] if isinstance(sentences, str) else sentences:
+            for sentence in self._read(given):
+                yield self.parse(sentence, k=k, layer=layer)
+
+    def _read(self, given: Input) -> list[Sentence]:
+        if isinstance(given, str):
+            return read_text(given, lang=self._pipeline.settings.lang)
+        sentence = given if isinstance(given, Sentence) else Sentence.from_words(given)
+        if not sentence.words or any(not form or form != " ".join(form.split()) for form in sentence.forms):
+            raise InputError(
+                "A sentence needs at least one word, and no word may be empty or hold a tab or line break."
+            )
+        return [sentence]
+
+    def _one(self, given: Input) -> Sentence:
+        first, *rest = self._read(given)
+        if rest:
+            raise InputError(f"This text holds {len(rest) + 1} sentences. Use parse_many, or pass a list of words.")
+        return first

@@ -1,0 +1,62 @@
+"""Defaults and limits, defined once for the app, the command line and the API."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ssud_core.errors import SettingError, excerpt
+
+DEFAULT_MODEL = "google-bert/bert-base-uncased"
+DEFAULT_K = 10
+PRECISIONS = ("auto", "fp32", "bf16", "fp16")
+
+MAX_K = 50
+MAX_WORDS = 120
+"""Punctuation aside. Time grows with the square of the length, and so does an analysis."""
+MAX_LINE_CHARACTERS = 20_000
+MAX_SENTENCE_LINES = 2_000
+MAX_UPLOAD_MB = 50
+MAX_UNPACKED_MB = 200
+MAX_TABLE_ROWS = 20_000
+
+_SHORT_NAMES = {
+    "bert-base-uncased": DEFAULT_MODEL,
+    "bert-base-cased": "google-bert/bert-base-cased",
+    "bert-large-uncased": "google-bert/bert-large-uncased",
+    "bert-base-multilingual-cased": "google-bert/bert-base-multilingual-cased",
+    "distilbert-base-uncased": "distilbert/distilbert-base-uncased",
+    "roberta-base": "FacebookAI/roberta-base",
+    "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
+}
+SUGGESTED_MODELS = tuple(_SHORT_NAMES.values())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What a parser is built from. k, the layer and the root are chosen for each call."""
+
+    model: str = DEFAULT_MODEL
+    method: str = "attention"
+    recipe: str = "published"
+    tagger: str = "builtin"
+    lang: str = "en"
+    device: str = "auto"
+    precision: str = "auto"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "model", _SHORT_NAMES.get(self.model, self.model))
+        check_choice("precision", self.precision, PRECISIONS)
+
+
+def default_layer(layers: int) -> int:
+    """The paper's layer for 12 and 24 layers; otherwise five sixths of the way up, as 10 of 12."""
+    return 17 if layers == 24 else max(1, round(layers * 5 / 6))
+
+
+def check_choice(name: str, value: str, choices: Iterable[str]) -> None:
+    if value not in choices:
+        raise SettingError(f"There is no {name} {excerpt(value)}. Choose from: {', '.join(choices)}.")
+
+
+def check_range(name: str, value: int, lowest: int, highest: int, why: str = "") -> None:
+    if value not in range(lowest, highest + 1):
+        raise SettingError(f"{name} must be from {lowest} to {highest}{why}, not {value}.")

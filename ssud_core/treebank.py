@@ -1,0 +1,36 @@
+"""Reading and scoring a treebank from Python."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ssud_core.errors import InputError
+from ssud_core.io.sentences import read_source
+from ssud_core.io.source import Source
+from ssud_core.result import Tree
+from ssud_core.scoring import Tally, chain_tree, gold_tree
+from ssud_core.sentence import Sentence
+
+
+def read_treebank(path: str | os.PathLike[str]) -> Iterator[Sentence]:
+    """The sentences of any file that `ssud parse` reads, lazily. A broken one raises, naming its line."""
+    source = Source(os.fspath(path), Path(path))
+    source.check()
+    for item in read_source(source):
+        if isinstance(item, InputError):
+            raise item
+        yield item
+
+
+def score(trees: Iterable[Tree], gold: Iterable[Sentence] | None = None) -> dict[str, float | None]:
+    """Scores in per cent, against `gold` or else the heads that the trees' sentences were read with."""
+    tally, chain = Tally(), Tally()
+    given = None if gold is None else iter(gold)
+    for tree in trees:
+        sentence = tree.sentence if given is None else next(given, None)
+        if sentence is None or sentence.forms != tree.sentence.forms:
+            raise InputError(f"The gold sentences do not have the words of sentence {tree.sentence.id} in its place.")
+        reference = gold_tree(sentence)
+        tally.add(tree, reference)
+        chain.add(chain_tree(sentence), reference)
+    return {**tally.summary(), "chain_uuas": chain.summary()["uuas"]}
