@@ -106,6 +106,13 @@ class Analysis:
         ]
         return self._evidence.up_to(wanted) * np.array(kept, dtype=np.float32)
 
+    def _by_head(self, ks: Iterable[int]) -> Array:
+        """Each attention head's own scores: [ks, layers, heads, words, words]."""
+        evidence, weights = self._evidence, self._weights(ks)
+        layers = range(1, len(evidence.target) + 1)
+        scores = [[evidence.scores(self._recipe, [head], weights) for head in evidence.heads_of(n)] for n in layers]
+        return np.moveaxis(np.array(scores), 2, 0)
+
     def _edits(self) -> str:
         added = [
             f"+{candidate.word} at word {position + 1}"

@@ -4,6 +4,8 @@ The browser gets all of it at once, so that the sliders need no server.
 """
 
 import zlib
+from collections.abc import Collection
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -49,8 +51,8 @@ def _explain(analysis: Analysis, k: int, layer: int | None, weightings: Array) -
     return rows
 
 
-def fragile_edges(analysis: Analysis, k: int, layer: int | None) -> set[Edge]:
-    rows = _explain(analysis, k, layer, _resampled(analysis, analysis._weights([k])[0]))
+def fragile_edges(view: dict[str, Any], k: int, layer: int | None) -> set[Edge]:
+    rows = view["trees"][k][view["layers"].index(layer)]
     return {
         (left, right) for left, right, _, stability, *_ in rows if stability is not None and stability < FRAGILE_BELOW
     }
@@ -86,20 +88,21 @@ def analysis_view(
         **view,
         "layers": analysis._layers,
         "trees": trees,
+        "maxK": analysis.k,
         "fragileBelow": FRAGILE_BELOW,
         "resamples": RESAMPLES,
         "caption": diagram.describe(analysis._settings),
-        "state": {"k": analysis.k if k is None else k, "layer": layer or analysis._default_layer, "root": root},
+        "state": {
+            "k": analysis.k if k is None else k,
+            "layer": layer or analysis._default_layer,
+            "root": root,
+            "leftOut": sorted(analysis._left_out),
+        },
     }
 
 
-def tree_view(tree: PlainTree) -> dict[str, Any]:
-    """One fixed tree, for the methods that have no sliders."""
-    side = diagram.side(tree)
-    arcs = [{"left": arc.left, "right": arc.right, "label": arc.label, "arrow": arc.arrow} for arc in side.arcs]
-    return {
-        **_words(tree.sentence),
-        "fixed": arcs,
-        "caption": diagram.describe(tree.settings),
-        "state": {"root": side.root},
-    }
+def tree_view(tree: PlainTree, title: str = "", *, colour: int = 0, differing: Collection[Edge] = ()) -> dict[str, Any]:
+    """One fixed tree, with no sliders."""
+    side = diagram.side(tree, title, differing=differing)
+    fixed = {**asdict(side), "colour": colour}
+    return {**_words(tree.sentence), "fixed": fixed, "caption": diagram.describe(tree.settings)}

@@ -18,9 +18,8 @@ _MAX_PIXELS = 80_000_000
 
 
 def to_png(figure: Figure) -> bytes:
-    drawing = _drawable(figure)
-    if drawing.width_cm * drawing.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
-        raise InputError("This figure is too large for a PNG. Set a smaller width, or use PDF or SVG.")
+    check_drawable(figure, "png")
+    drawing = draw(figure)
     image = Image.open(io.BytesIO(vl_convert.svg_to_png(_sized(drawing, _DPI))))
     output = io.BytesIO()
     image.convert("RGB").save(output, "PNG", dpi=(_DPI, _DPI))
@@ -28,7 +27,8 @@ def to_png(figure: Figure) -> bytes:
 
 
 def to_pdf(figure: Figure) -> bytes:
-    return vl_convert.svg_to_pdf(_sized(_drawable(figure), 72))
+    check_drawable(figure, "pdf")
+    return vl_convert.svg_to_pdf(_sized(draw(figure), 72))
 
 
 def _sized(drawing: Drawing, per_inch: int) -> str:
@@ -37,13 +37,16 @@ def _sized(drawing: Drawing, per_inch: int) -> str:
     return re.sub(r'width="[^"]*" height="[^"]*"', f'width="{width}" height="{height}"', drawing.svg, count=1)
 
 
-def _drawable(figure: Figure) -> Drawing:
-    """The converter would draw a character that no font has as an empty box, with no warning."""
+def check_drawable(figure: Figure, form: str) -> None:
+    if form not in ("png", "pdf"):
+        return
     drawing = draw(figure)
+    if form == "png" and drawing.width_cm * drawing.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
+        raise InputError("This figure is too large for a PNG. Set a smaller width, or use PDF or SVG.")
+    # The converter would draw a character that no font has as an empty box, with no warning.
     for char in sorted(set(drawing.svg)):
         if not char.isascii() and unicodedata.category(char)[0] in "LNSP" and _glyph(char) == _glyph("\U0010fffd"):
             raise InputError(f"No installed font can draw {char!r}. Install one, such as Noto, or export SVG.")
-    return drawing
 
 
 @functools.lru_cache(maxsize=4096)

@@ -113,6 +113,19 @@ def summary_rows(report: dict[str, Any]) -> list[dict[str, object]]:
     return rows
 
 
+def summary_records(report: dict[str, Any]) -> list[dict[str, object]]:
+    """The same, unrounded and with one number a cell, for other programs."""
+    records = []
+    for result in ({"method": "chain", **report["chain"]}, *report["results"]):
+        record = {"method": report["settings"]["method"], "k": None, "layer": None}
+        for key, value in result.items():
+            if not isinstance(value, list):
+                record |= {f"{key}_{part}": n for part, n in value.items()} if isinstance(value, dict) else {key: value}
+        records.append(record)
+    columns = dict.fromkeys(key for record in records for key in record)
+    return [columns | record for record in records]
+
+
 def adjacency_rows(report: dict[str, Any]) -> list[dict[str, object]]:
     """As in table 8 of the paper."""
     keys = [f"{kind}_{score}" for kind in ("adjacent", "non_adjacent") for score in ("precision", "recall")]

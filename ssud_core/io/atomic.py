@@ -1,6 +1,5 @@
 """Writing a file so that it is either whole or as it was before."""
 
-import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -23,6 +22,6 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         if path.exists():
             shutil.copymode(path, partial)
-        os.replace(partial, path)
+        partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -1,11 +1,13 @@
 """From typed text to sentences of words."""
 
+import difflib
 import functools
+import itertools
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ssud_core.errors import InputError, SettingError, excerpt, first_line
@@ -55,6 +57,29 @@ def read_text(text: str, *, lang: str = "en", one_per_line: bool = False) -> lis
 def other_readings(text: str) -> list[str]:
     """The further sentences that optional words and choices in a text stand for."""
     return [other for line in text.splitlines() for _, other in find_notation(_visible(line)).others]
+
+
+def with_words(sentence: Sentence, edited: Sequence[tuple[str, str | None]]) -> Sentence:
+    """A typed sentence with the words and tags that the user chose. Words that stay keep their notation."""
+    edited = [(form, tag) for raw, tag in edited if (form := _visible(raw))]
+    if not edited:
+        raise InputError("There is no sentence to parse: every word was removed.")
+    forms = [form for form, _ in edited]
+    matcher = difflib.SequenceMatcher(None, sentence.forms, forms, autojunk=False)
+    kept = {new + i: sentence.words[old + i] for old, new, size in matcher.get_matching_blocks() for i in range(size)}
+    # If the words were only split or joined, the text still says where the spaces are.
+    rest, is_respaced = sentence.text, "".join(sentence.forms) == "".join(forms)
+    words = []
+    for position, (form, tag) in enumerate(edited):
+        word = replace(kept.get(position) or Word(form, read_as=form.translate(_STRAIGHT)), upos=tag)
+        if is_respaced and rest.startswith(form):
+            rest = rest.removeprefix(form)
+            word = replace(word, misc="SpaceAfter=No" if rest[:1].strip() else "_")
+            rest = rest.lstrip()
+        elif position + 1 < len(forms) and forms[position + 1] in ".,;:?!":
+            word = replace(word, misc="SpaceAfter=No")
+        words.append(word)
+    return Sentence(tuple(words), typed=sentence.typed, notes=sentence.notes)
 
 
 def _visible(line: str) -> str:
@@ -145,7 +170,7 @@ def _read_line(raw: str, number: int | None, lang: str, one_per_line: bool) -> l
         raise InputError(f"{excerpt(line)} is only notation, with no word for the model to read.", number)
     # What stands between two words goes to the first, up to where notation for the second begins.
     cuts = [0]
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in itertools.pairwise(tokens):
         gap = range(token.stop, following.start)
         cuts.append(next((place for place in gap if notation.roles[place] is Role.BEFORE), following.start))
     cuts.append(len(line))

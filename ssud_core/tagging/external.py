@@ -23,6 +23,30 @@ def _version(package: str) -> str:
     return next((found.version for found in importlib.metadata.distributions(name=package)), "missing")
 
 
+@functools.lru_cache(maxsize=2)
+def _load_stanza(lang: str, folder: str | None, package: str, processors: str) -> Any:
+    try:
+        import stanza
+    except ImportError as error:
+        raise ModelError("Stanza is not installed. Install it with: python -m pip install stanza") from error
+    try:
+        pipeline = stanza.Pipeline(
+            lang,
+            **({"dir": folder} if folder else {}),
+            package=package,
+            processors=processors,
+            tokenize_pretokenized=True,
+            download_method=None,
+            verbose=False,
+        )
+        if not set(processors.split(",")) <= set(pipeline.processors):
+            raise ValueError("a processor is missing")
+    except (OSError, ValueError, KeyError) as error:
+        command = f"import stanza; stanza.download('{lang}', package='{package}')"
+        raise ModelError(f'Stanza has no models for {lang} here. Get them with: python -c "{command}"') from error
+    return pipeline
+
+
 class Stanza:
     """The paper's tagger. STANZA_RESOURCES_DIR and SSUD_STANZA_PACKAGE choose the models."""
 
@@ -32,34 +56,10 @@ class Stanza:
         self.package = os.environ.get("SSUD_STANZA_PACKAGE", "default")
         self.name = f"stanza {_version('stanza')} ({lang} {self.package})"
         self.identity = [self.name, self.folder]
-        self._pipeline = functools.cache(self._load)
-
-    def _load(self, processors: str) -> Any:
-        try:
-            import stanza
-        except ImportError as error:
-            raise ModelError("Stanza is not installed. Install it with: python -m pip install stanza") from error
-        try:
-            pipeline = stanza.Pipeline(
-                self.lang,
-                **({"dir": self.folder} if self.folder else {}),
-                package=self.package,
-                processors=processors,
-                tokenize_pretokenized=True,
-                download_method=None,
-                verbose=False,
-            )
-            if not set(processors.split(",")) <= set(pipeline.processors):
-                raise ValueError("a processor is missing")
-        except (OSError, ValueError, KeyError) as error:
-            command = f"import stanza; stanza.download('{self.lang}', package='{self.package}')"
-            raise ModelError(
-                f'Stanza has no models for {self.lang} here. Get them with: python -c "{command}"'
-            ) from error
-        return pipeline
 
     def _run(self, processors: str, sentences: Sequence[Sequence[str]]) -> list[Any]:
-        return [found.words for found in self._pipeline(processors)([list(words) for words in sentences]).sentences]
+        pipeline = _load_stanza(self.lang, self.folder, self.package, processors)
+        return [found.words for found in pipeline([list(words) for words in sentences]).sentences]
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         return [[_universal(word.upos) for word in words] for words in self._run("tokenize,pos", sentences)]
@@ -74,6 +74,18 @@ class Stanza:
         ]
 
 
+@functools.lru_cache(maxsize=2)
+def _load_spacy(model: str) -> Any:
+    import spacy
+
+    try:
+        return spacy.load(model, exclude=["ner", "lemmatizer"])
+    except OSError as error:
+        raise ModelError(f"spaCy has no {model} here. Get it with: python -m spacy download {model}") from error
+    except ValueError as error:
+        raise ModelError(f"spaCy cannot load {model}: {first_line(error)}") from error
+
+
 class Spacy:
     """SSUD_SPACY_MODEL names another pipeline than the language's small one, or its folder."""
 
@@ -83,23 +95,10 @@ class Spacy:
         self.name = f"spacy {_version('spacy')} ({folder.name})"
         self.identity = [self.name, fingerprint(folder) if folder.is_dir() else _version(self.model)]
 
-    @functools.cached_property
-    def _pipeline(self) -> Any:
-        import spacy
-
-        try:
-            return spacy.load(self.model, exclude=["ner", "lemmatizer"])
-        except OSError as error:
-            raise ModelError(
-                f"spaCy has no {self.model} here. Get it with: python -m spacy download {self.model}"
-            ) from error
-        except ValueError as error:
-            raise ModelError(f"spaCy cannot load {self.model}: {first_line(error)}") from error
-
     def _run(self, sentences: Sequence[Sequence[str]], needs: str) -> list[Any]:
         from spacy.tokens import Doc
 
-        pipeline = self._pipeline
+        pipeline = _load_spacy(self.model)
         given = (
             Doc(pipeline.vocab, list(words), sent_starts=[index == 0 for index in range(len(words))])
             for words in sentences

@@ -1,0 +1,177 @@
+// Arc diagrams. Users' text only ever becomes text nodes, never markup.
+
+const SVG_TAGS = new Set(["svg", "g", "path", "text", "rect", "title"]);
+const WORD_FONT = '18px "Source Sans", system-ui, sans-serif';
+const STEP = 19;
+
+function make(tag, attributes = {}, ...children) {
+  const node = SVG_TAGS.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node[name] = value;
+    else if (value !== undefined && value !== null && value !== false) node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter((child) => child || child === 0));
+  return node;
+}
+
+// One tab stop for a whole group of controls; the arrow keys move within it.
+function roving(container, columns = 1) {
+  const items = [...container.querySelectorAll("[data-id]")];
+  const first = items.find((item) => item.matches('.chosen, [aria-current="true"]')) ?? items[0];
+  for (const item of items) item.setAttribute("tabindex", item === first ? 0 : -1);
+  container.onkeydown = (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    if (step) items[items.indexOf(event.target) + step]?.focus();
+    else if (event.key === "Enter" || event.key === " ") event.target.dispatchEvent(new MouseEvent("click"));
+    else return;
+    event.preventDefault();
+  };
+  return container;
+}
+
+// Redraw without losing the keyboard's place.
+function keepingFocus(root, redraw) {
+  const id = root.getRootNode().activeElement?.dataset?.id;
+  redraw();
+  if (id) root.querySelector(`[data-id="${CSS.escape(id)}"]`)?.focus({ preventScroll: true });
+}
+
+// The same rule as in exported figures: each arc rises just above the shorter ones that it overlaps.
+function withLevels(arcs) {
+  const placed = [];
+  for (const arc of [...arcs].sort((a, b) => a.right - a.left - (b.right - b.left) || a.left - b.left)) {
+    let level = 1;
+    for (const other of placed) {
+      if (other.left < arc.right && arc.left < other.right) level = Math.max(level, other.level + 1);
+    }
+    placed.push({ ...arc, level });
+  }
+  return placed.sort((a, b) => a.left - b.left || a.right - b.right);
+}
+
+const highest = (arcs) => Math.max(0, ...arcs.map((arc) => arc.level));
+
+function layOut(view, arcs = []) {
+  const ruler = document.createElement("canvas").getContext("2d");
+  ruler.font = WORD_FONT;
+  const boxes = [];
+  let edge = 0;
+  view.words.forEach((word, position) => {
+    const width = Math.max(ruler.measureText(word.shown).width, word.inTree ? 34 : 8) + 10;
+    const label = arcs.find((arc) => arc.label && arc.left === position - 1 && arc.right === position)?.label;
+    const centre = Math.max(edge + width / 2, label ? boxes.at(-1).centre + 30 + 6 * label.length : 0);
+    boxes.push({ centre, width });
+    edge = centre + width / 2 + 5;
+  });
+  if (view.rightToLeft) for (const box of boxes) box.centre = edge - box.centre;
+  return { boxes, width: edge };
+}
+
+function drawArcs(view, boxes, side, base, up, actions) {
+  const foot = (arc, word) => {
+    const other = arc.left + arc.right - word;
+    const beside = side.arcs.filter((a) => (other > word ? a.left : a.right) === word);
+    const offset = 3 + beside.filter((a) => a.level > arc.level).length * Math.min(5, 14 / beside.length);
+    return boxes[word].centre + (boxes[other].centre > boxes[word].centre ? offset : -offset);
+  };
+  const nodes = side.arcs.map((arc) => {
+    const [start, end] = [foot(arc, arc.left), foot(arc, arc.right)].sort((a, b) => a - b);
+    const top = base + up * arc.level * STEP;
+    const middle = (start + end) / 2;
+    const bend = Math.min((end - start) / 2, arc.level * STEP, 24);
+    const d = `M${start} ${base}V${top - up * bend}Q${start} ${top} ${start + bend} ${top}` +
+      `H${end - bend}Q${end} ${top} ${end} ${top - up * bend}V${base}`;
+    const name = `${view.words[arc.left].form} – ${view.words[arc.right].form}`;
+    const marks = ["differs", "fragile"].filter((mark) => arc[mark]);
+    const chosen = actions?.chosen?.edge?.join() === `${arc.left},${arc.right}`;
+    const interactive = actions && {
+      role: "button",
+      "data-id": `arc-${side.colour}-${arc.left}-${arc.right}`,
+      "aria-label": [`${side.title}: edge ${name}`, ...marks].join(", "),
+      onclick: () => actions.choose({ edge: [arc.left, arc.right], side: side.colour }),
+    };
+    const diamond = middle - (arc.label ? 3 * arc.label.length + 8 : 0);
+    return make(
+      "g",
+      { class: ["arc", ...marks, chosen ? "chosen" : ""].join(" "), "data-edge": `${arc.left}-${arc.right}`, ...interactive },
+      make("title", {}, name),
+      make("path", { class: "halo", d }),
+      make("path", { class: "line", d }),
+      arc.differs && make("path", { class: "mark", d: `M${diamond} ${top - 6}l6 6l-6 6l-6 -6z` }),
+      Number.isInteger(arc.arrow) && make("path", { class: "mark", d: `M${foot(arc, arc.arrow)} ${base - up * 2}l-4 ${up * 9}h8z` }),
+      arc.label && make("text", { class: "label", x: middle, y: top + 4 }, arc.label),
+    );
+  });
+  const group = make("g", { style: `--colour: var(--tree-${side.colour})`, "data-tree": side.colour }, nodes);
+  if (Number.isInteger(side.root)) {
+    const [x, top] = [boxes[side.root].centre, base + up * (highest(side.arcs) + 0.5) * STEP];
+    const label = make("text", { x, y: top + (up < 0 ? -3 : 11) }, "root");
+    group.append(make("g", { class: "root" }, make("path", { d: `M${x} ${base}V${top}` }), label));
+  }
+  return actions ? roving(group) : group;
+}
+
+function drawWords(view, boxes, base, actions) {
+  const nodes = view.words.map((word, position) => {
+    const { centre, width } = boxes[position];
+    const interactive = actions && {
+      role: "button",
+      "data-id": `word-${actions.panel}-${position}`,
+      "aria-label": `Word ${position + 1}: ${word.form}`,
+      onclick: () => actions.choose({ word: position }),
+    };
+    return make(
+      "g",
+      { class: actions?.chosen?.word === position ? "word chosen" : "word", ...interactive },
+      make("rect", { x: centre - width / 2, y: base + 3, width, height: 38, rx: 5 }),
+      make("text", { class: "form", x: centre, y: base + 21, style: `font: ${WORD_FONT}`, direction: view.rightToLeft ? "rtl" : null }, word.shown),
+      word.inTree && make("text", { class: "tag", x: centre, y: base + 36 }, word.tag ?? ""),
+    );
+  });
+  const group = make("g", {}, view.rightToLeft ? nodes.reverse() : nodes);
+  return actions ? roving(group) : group;
+}
+
+// One line of words with a tree above it, and perhaps another below.
+// A side is {title, colour, arcs, root, room}; `room` reserves levels, so that the words hold still.
+function drawPanel(view, layout, above, below, zoom = 1, actions = null) {
+  const room = (side) => (Math.max(side.room ?? 0, highest(side.arcs)) + (Number.isInteger(side.root) ? 1.3 : 0.5)) * STEP;
+  const title = (side) => side?.title && make("h3", { style: `--colour: var(--tree-${side.colour})`, dir: "auto" }, side.title);
+  const base = room(above);
+  const height = base + 44 + (below ? room(below) : 0);
+  const svg = make(
+    "svg",
+    { viewBox: `0 0 ${layout.width} ${height}`, width: layout.width * zoom, height: height * zoom, role: "group", "aria-label": above.title },
+    drawArcs(view, layout.boxes, above, base, -1, actions),
+    drawWords(view, layout.boxes, base, actions && { ...actions, panel: above.colour }),
+    below && drawArcs(view, layout.boxes, below, base + 44, 1, actions),
+  );
+  return make("div", { class: "panel" }, title(above), svg, title(below));
+}
+
+function drawKey(entries, ...more) {
+  const sample = (kind) => make(
+    "svg",
+    { width: 34, height: 12, "aria-hidden": "true", style: "--colour: var(--text)" },
+    make("g", { class: `arc ${kind}` }, make("path", { class: "line", d: "M0 6H34" }),
+      kind === "differs" && make("path", { class: "mark", d: "M17 0l6 6l-6 6l-6 -6z" })),
+  );
+  return make("div", { class: "key muted" }, entries.map(([kind, text]) => make("span", {}, sample(kind), text)), more);
+}
+
+// Trees that have no sliders: side by side where they fit.
+function drawFixed(views, [shared, unshared] = ["in every tree", "not shared"]) {
+  const panels = views.map((view) => {
+    const side = { ...view.fixed, arcs: withLevels(view.fixed.arcs) };
+    return drawPanel(view, layOut(view, side.arcs), side, null, 1.1);
+  });
+  const differs = views.some((view) => view.fixed.arcs.some((arc) => arc.differs));
+  return make(
+    "div",
+    { class: "ssud" },
+    make("div", { class: "card stage", tabindex: 0, dir: views[0].rightToLeft ? "rtl" : "ltr" }, panels),
+    differs && drawKey([["shared", shared], ["differs", unshared]]),
+  );
+}

@@ -1,0 +1,119 @@
+// What stands under the trees: a word's substitutes, an edge's case, and the layer-by-k overview.
+
+const chance = (p) => (p === null ? "your own" : p < 0.001 ? "< 0.1%" : `${(100 * p).toFixed(1)}%`);
+const text = (words) => make("bdi", {}, words);
+const row = (attributes, ...cells) => make("tr", attributes, cells.map((cell) => make("td", {}, cell)));
+const isUsed = (explorer, probability, rank) => (probability === null ? 1 : rank + 1) <= explorer.k;
+
+function heading(explorer, ...title) {
+  const back = make("button", { "data-id": "back", onclick: () => explorer.choose(null) }, "All substitutes");
+  return make("header", {}, make("h3", {}, title), back);
+}
+
+// A table with a button for each layer and k. `cell` gives its text, its shade and what it means.
+function matrix(explorer, name, cell) {
+  const { view } = explorer;
+  const ks = view.trees.map((_, k) => k);
+  const rows = view.layers.map((layer, index) => make(
+    "tr",
+    {},
+    make("th", { scope: "row" }, layer ?? "all"),
+    ks.map((k) => {
+      const [shown, share, meaning] = cell(k, index);
+      const label = `Layer ${layer ?? "all"}, k = ${k}: ${meaning}`;
+      return make("td", {}, make("button", {
+        "data-id": `${name}-${k}-${index}`,
+        "aria-label": label,
+        "aria-current": String(k === explorer.k && index === explorer.layerIndex),
+        title: label,
+        style: `--share: ${share}`,
+        onclick: () => explorer.commit({ k, layer }),
+      }, shown));
+    }),
+  ));
+  const header = make("tr", {}, make("th", {}, "k"), ks.map((k) => make("th", { scope: "col" }, k)));
+  return roving(make("table", { class: "matrix" }, header, rows), ks.length);
+}
+
+function overview(explorer) {
+  const shown = explorer.edges(explorer.k, explorer.layerIndex);
+  const cell = (k, index) => {
+    const changed = [...explorer.edges(k, index).keys()].filter((key) => !shown.has(key)).length;
+    return [changed || "·", Math.min(1, (1.6 * changed) / Math.max(1, shown.size)), `${changed} edges differ`];
+  };
+  return [
+    make("h3", {}, "Where the tree changes"),
+    make("p", { class: "muted" }, "Edges unlike the SSUD tree above, by layer (down) and k (across). Click a cell to go there."),
+    matrix(explorer, "overview", cell),
+  ];
+}
+
+function allSubstitutes(explorer) {
+  const rows = explorer.view.words.flatMap((word, position) => {
+    if (!word.inTree) return [];
+    const used = word.accepted.filter(([, probability, ticked], rank) => ticked && isUsed(explorer, probability, rank));
+    const open = make("button", { "data-id": `open-${position}`, onclick: () => explorer.choose({ word: position }) }, text(word.form));
+    const why = explorer.view.pending ? "…" : word.reason ?? "None in use.";
+    return row({}, open, used.length ? text(used.map(([form]) => form).join(", ")) : make("span", { class: "muted" }, why));
+  });
+  return [
+    make("h3", {}, "Substitutes"),
+    make("p", { class: "muted" }, "Click a word for its candidates, or an edge to see why it is there."),
+    roving(make("table", { class: "list" }, rows)),
+  ];
+}
+
+function wordDetails(explorer, position) {
+  const word = explorer.view.words[position];
+  const title = heading(explorer, "Substitutes for “", text(word.form), "”", word.tag && ` (${word.tag})`);
+  if (explorer.view.pending) return [title, make("p", { class: "muted" }, "The substitutes are still being found.")];
+  const accepted = word.accepted.map(([form, probability], rank) => {
+    const box = make("input", { type: "checkbox", "data-id": `tick-${rank}`, onchange: () => explorer.tick(position, form, box.checked) });
+    box.checked = explorer.isTicked(position, rank);
+    box.disabled = !explorer.editable;
+    const used = isUsed(explorer, probability, rank);
+    return row({ class: used ? null : "unused" }, make("label", {}, box, " ", text(form)), chance(probability), used ? "" : "beyond k");
+  });
+  const rejected = word.rejected.map(([form, probability, why]) => row({}, text(form), chance(probability), why));
+  const own = make("input", { type: "text", "data-id": "own", "aria-label": "Your own substitute", placeholder: "your own word",
+    size: 13, maxlength: 40, required: "", pattern: "\\s*\\S+\\s*", title: "One word", value: explorer.draft,
+    oninput: () => { explorer.draft = own.value; } });
+  const add = (event) => {
+    event.preventDefault();
+    explorer.add(position, own.value.trim());
+  };
+  const list = (caption, rows) => rows.length > 0 && make("table", { class: "list" }, make("caption", {}, caption), rows);
+  return [
+    title,
+    word.reason && make("p", {}, word.reason),
+    make(
+      "div",
+      { class: "columns" },
+      make("div", {}, list("Accepted", accepted),
+        explorer.editable && word.inTree && make("form", { class: "add", onsubmit: add }, own, make("button", {}, "Add"))),
+      make("div", {}, list("Rejected", rejected)),
+    ),
+  ];
+}
+
+function edgeDetails(explorer, { edge, side }) {
+  const { view } = explorer;
+  const key = edge.join("-");
+  const name = (left, right) => ["“", text(view.words[left].form), " – ", text(view.words[right].form), "”"];
+  const k = side === 0 ? 0 : explorer.k;
+  const arc = explorer.edges(k, explorer.layerIndex).get(key);
+  const tree = side === 0 ? "the target-only tree" : `the SSUD tree at k = ${k}`;
+  const facts = [make("p", {}, arc ? ["Its score in ", tree, " is ", make("b", {}, arc.score.toFixed(3)), "."] : `It is not in ${tree} at this layer.`)];
+  if (arc?.rival) {
+    facts.push(make("p", {}, "Without it, ", name(...arc.rival), " would take its place. It wins by a margin of ", make("b", {}, arc.margin.toFixed(4)), "."));
+  } else if (arc) {
+    facts.push(make("p", {}, "No other edge could take its place."));
+  }
+  if (arc && arc.stability !== null) {
+    const verdict = arc.fragile ? "Fragile" : "Stable";
+    facts.push(make("p", {}, make("b", {}, verdict), `: it stays in ${Math.round(100 * arc.stability)}% of ${view.resamples} resamples of the substitutes.`));
+  }
+  const cell = (each, index) => (explorer.edges(each, index).has(key) ? ["●", 0.7, "in the tree"] : ["·", 0, "not in the tree"]);
+  const survives = make("div", {}, make("p", { class: "muted" }, "Where it survives (●), by layer and k"), matrix(explorer, "survives", cell));
+  return [heading(explorer, "The edge ", name(...edge)), make("div", { class: "columns" }, make("div", {}, facts), survives)];
+}

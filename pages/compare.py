@@ -1,0 +1,5 @@
+"""The Compare page."""
+
+from ssud_core.ui import compare, shell
+
+shell.run("Compare", compare.show)

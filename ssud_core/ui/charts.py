@@ -1,0 +1,90 @@
+"""Plotly charts. Plotly reads some HTML in labels, so every label is escaped."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from ssud_core.tree import Array
+
+_COLOURS = ("#8a93a3", "#d96a10", "#2f7bd0", "#1a9b6c", "#b257b2", "#b89b00")
+_SYMBOLS = ("x", "square", "circle", "diamond", "triangle-up", "star", "cross")
+_PATTERNS = ("", "/", ".", "x", "-", "|", "+")
+_CLEAR = "rgba(128,128,128,0.06)"
+
+
+def _label(text: object) -> str:
+    return escape(str(text), quote=False)
+
+
+def _show(figure: Any, key: str, height: int) -> None:
+    figure.update_layout(height=height, margin={"l": 10, "r": 10, "t": 30, "b": 10}, font={"size": 14})
+    figure.update_layout(legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"})
+    st.plotly_chart(figure, key=key, config={"displaylogo": False, "toImageButtonOptions": {"format": "svg"}})
+
+
+def heatmap(scores: Array, names: Sequence[str], key: str, *, top: float, signed: bool = False) -> None:
+    labels = [_label(name) for name in names]
+    scale = ["#d96a10", _CLEAR, "#2f7bd0"] if signed else [_CLEAR, "#2f7bd0"]
+    figure = go.Figure(
+        go.Heatmap(
+            z=scores, x=labels, y=labels, zmin=-top if signed else 0, zmax=top, colorscale=scale, xgap=1, ygap=1,
+            colorbar={"thickness": 10}, hovertemplate="%{y} for %{x}: %{z:.3f}<extra></extra>",
+        )
+    )  # fmt: skip
+    if signed:  # so that the sign does not rest on colour alone
+        figure.update_traces(
+            text=np.where(scores > top / 4, "+", np.where(scores < -top / 4, "−", "")), texttemplate="%{text}"
+        )
+    figure.update_xaxes(type="category", side="top", tickangle=-60, showgrid=False)
+    figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
+    _show(figure, key, min(1_000, 360 + 12 * len(names)))
+
+
+def lines(xs: Sequence[object], series: Mapping[str, Sequence[Any]], key: str, *, x: str, y: str) -> None:
+    figure = go.Figure()
+    for (name, ys), colour, symbol in zip(series.items(), itertools.cycle(_COLOURS), itertools.cycle(_SYMBOLS)):
+        marker = {"color": colour, "symbol": symbol, "size": 9}
+        figure.add_scatter(
+            x=[_label(value) for value in xs], y=ys, name=_label(name), marker=marker, mode="lines+markers"
+        )
+    figure.update_xaxes(type="category", title=x)
+    figure.update_yaxes(title=y)
+    _show(figure, key, 380)
+
+
+def bars(xs: Sequence[object], series: Mapping[str, Sequence[Any]], key: str, *, y: str) -> None:
+    figure = go.Figure()
+    for (name, ys), colour, pattern in zip(series.items(), itertools.cycle(_COLOURS), itertools.cycle(_PATTERNS)):
+        marker = {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}}
+        figure.add_bar(x=[_label(value) for value in xs], y=ys, name=_label(name), marker=marker)
+    figure.update_xaxes(type="category")
+    figure.update_yaxes(title=y)
+    _show(figure, key, 380)
+
+
+def intervals(series: Mapping[str, Sequence[Mapping[str, Any]]], key: str, *, y: str) -> None:
+    """Each series is rates by condition, with their intervals."""
+    figure = go.Figure()
+    for (name, rows), colour, symbol in zip(
+        series.items(), itertools.cycle(_COLOURS[1:]), itertools.cycle(_SYMBOLS[1:])
+    ):
+        figure.add_scatter(
+            x=[_label(row["condition"]) for row in rows],
+            y=[row["rate"] for row in rows],
+            error_y={
+                "array": [r["high"] - r["rate"] for r in rows],
+                "arrayminus": [r["rate"] - r["low"] for r in rows],
+            },
+            name=_label(name),
+            mode="markers",
+            marker={"color": colour, "symbol": symbol, "size": 12},
+        )
+    figure.update_layout(scattermode="group", scattergap=0.6, showlegend=True)
+    figure.update_xaxes(type="category")
+    figure.update_yaxes(title=y, range=[-4, 104])
+    _show(figure, key, 380)

@@ -1,0 +1,69 @@
+"""The browser component that draws trees and attention heads."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from ssud_core.comparison import Comparison
+from ssud_core.drawing.html import explorer_script
+from ssud_core.resources import asset
+from ssud_core.tree import Array, PlainTree
+from ssud_core.view import tree_view
+
+_THUMBNAIL_CELLS = 40
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> Callable[..., Any]:
+    return st.components.v2.component("ssud", css=asset("explorer.css"), js=explorer_script() + asset("component.js"))
+
+
+def explorer(view: dict[str, Any], state: dict[str, Any], keep: Callable[[dict[str, Any]], None]) -> None:
+    """`keep` gets each change that the user finishes."""
+
+    def changed() -> None:
+        change = st.session_state.explorer["change"]
+        st.session_state.explorer_seen = change["sent"]
+        if change["identity"] == view["identity"]:  # the component's state outlives its sentence
+            keep(change)
+
+    data = {"view": view, "state": state, "seen": st.session_state.get("explorer_seen", 0)}
+    _component()(key="explorer", data=data, on_change_change=changed)
+
+
+def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str) -> None:
+    comparison = Comparison(shown)
+    views = [
+        tree_view(tree, title, colour=number, differing=comparison.differing(number))
+        for number, (tree, title) in enumerate(zip(shown, titles, strict=True))
+    ]
+    _component()(key=key, data={"trees": views})
+
+
+def against_gold(shown: Mapping[str, PlainTree], gold: PlainTree, key: str) -> None:
+    """Each tree's edges that gold lacks are marked, and gold's that the last tree lacks."""
+    views = []
+    for number, (title, tree) in enumerate(shown.items(), 2 - len(shown)):
+        comparison = Comparison([tree, gold])
+        title += f": {comparison.shared(0, 1)} of {comparison.size(1)} gold edges"
+        views.append(tree_view(tree, title, colour=number, differing=comparison.differing(0)))
+    views.append(tree_view(gold, "Gold", colour=2, differing=comparison.differing(1)))
+    _component()(key=key, data={"trees": views, "key": ["agrees with gold", "not in gold; in the gold tree, missed"]})
+
+
+def thumbnails(scores: Array, chosen: tuple[int, int], keep: Callable[[Any], object]) -> None:
+    """scores: [layers, heads, words, words]. Each head is shaded against its own strongest pair."""
+    starts = np.arange(0, scores.shape[-1], -(-scores.shape[-1] // _THUMBNAIL_CELLS))
+    pooled = np.maximum.reduceat(np.maximum.reduceat(scores, starts, -1), starts, -2)
+    shades = 255 * pooled / np.maximum(pooled.max((-1, -2), keepdims=True), 1e-9)
+    data = {
+        "cells": base64.b64encode(shades.astype(np.uint8).tobytes()).decode(),
+        "size": len(starts),
+        "layers": scores.shape[0],
+        "heads": scores.shape[1],
+        "chosen": chosen,
+    }
+    _component()(key="thumbnails", data=data, on_pick_change=lambda: keep(st.session_state.thumbnails["pick"]))

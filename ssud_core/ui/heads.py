@@ -1,0 +1,134 @@
+"""Attention heads: which heads carry this relation, with and without substitution?"""
+
+import functools
+from collections.abc import Iterable
+
+import numpy as np
+import streamlit as st
+
+from ssud_core.analysis import Analysis
+from ssud_core.export import contrast_figure
+from ssud_core.io.analysis_out import matrix_csv, numbered_words
+from ssud_core.jobs import Priority
+from ssud_core.settings import DEFAULT_K, default_layer
+from ssud_core.tree import Array
+from ssud_core.ui import charts, controls, diagrams, downloads, plain, shell, work
+from ssud_core.ui.link import View
+
+_RANKED = 10
+
+
+def show(view: View) -> None:
+    request = controls.request(view, controls.current_sentence(view))
+    analysis = request.wait()
+    for note in analysis.sentence.notes:
+        plain.note(note)
+    layer = controls.fit_to(view, analysis) or default_layer(len(analysis._evidence.target))
+    st.slider(
+        "Substitutes per word, k",
+        0,
+        DEFAULT_K,
+        help=controls.K_HELP,
+        width=360,
+        **shell.bound("k", view.k, lambda k: setattr(view, "k", k)),
+    )
+    k = view.k
+    scores = work.wait(
+        ("heads", request, k),
+        lambda _: analysis._by_head([0, k]),
+        priority=Priority.FIRST_LOOK,
+        size=lambda s: s.nbytes,
+    )
+    known = {(one + 1, other + 1) for one, other in np.ndindex(scores.shape[1:3])}
+    if not known.issuperset([*view.heads, view.head or (1, 1)]):
+        shell.remark("The link names an attention head that this model does not have. The default is used.")
+        view.head, view.heads = None, ()
+    head = view.head or (layer, 1)
+    left, right = st.columns([1.05, 1], gap="large")
+    with left:
+        st.subheader("Every attention head", anchor=False)
+        st.caption(f"At k = {k}. In each square, a row is one word's scores for the others. Click one to enlarge it.")
+        diagrams.thumbnails(scores[1], head, lambda picked: view.update({"head": picked or head}))
+    with right:
+        _enlarged(analysis, scores[:, head[0] - 1, head[1] - 1], head, k)
+    best = _ranking(view, analysis, scores) if len(analysis.sentence.content) > 1 else []
+    _tree(view, analysis, sorted(known), head, best)
+
+
+def _enlarged(analysis: Analysis, scores: Array, head: tuple[int, int], k: int) -> None:
+    st.subheader(f"Layer {head[0]}, head {head[1]}", anchor=False)
+    target, ssud = scores
+    shown = {f"SSUD, k = {k}": ssud, "Target-only": target, "Difference": ssud - target}
+    for tab, (title, matrix), stem in zip(
+        st.tabs(list(shown)), shown.items(), ("ssud", "target-only", "difference"), strict=True
+    ):
+        with tab:
+            signed = title == "Difference"
+            top = float(np.abs(matrix if signed else scores).max()) or 1
+            charts.heatmap(matrix, numbered_words(analysis.sentence), f"heatmap-{stem}", top=top, signed=signed)
+            downloads.button(
+                "Matrix CSV",
+                f"head-{head[0]}-{head[1]}-{stem}.csv",
+                functools.partial(matrix_csv, analysis.sentence, matrix),
+                "These numbers.",
+            )
+    direction = "receives from" if analysis._recipe.reading.vectors == "columns" else "pays to"
+    st.caption(
+        f"By this recipe, a row is the attention that its word {direction} each other word. The difference is "
+        "SSUD less target-only."
+    )
+
+
+def _ranking(view: View, analysis: Analysis, scores: Array) -> list[tuple[int, int]]:
+    st.subheader("Which heads link two words?", anchor=False)
+    content, names = analysis.sentence.content, numbered_words(analysis.sentence)
+    pair = [content.index(p) for p in view.pair] if view.pair and set(view.pair) <= set(content) else [0, 1]
+
+    def choose(which: int, name: str) -> None:
+        pair[which] = names.index(name)
+        view.pair = (content[pair[0]], content[pair[1]])
+
+    with st.container(horizontal=True):
+        for which, label in enumerate(("First word", "Second word")):
+            binding = shell.bound(label, names[pair[which]], functools.partial(choose, which))
+            st.selectbox(label, names, width=240, help="The order makes no difference.", **binding)
+    if pair[0] == pair[1]:
+        plain.note("Choose two different words.")
+        return []
+    target, ssud = np.maximum(scores[..., pair[0], pair[1]], scores[..., pair[1], pair[0]])
+    best = [divmod(int(index), ssud.shape[1]) for index in np.argsort(-ssud, axis=None, kind="stable")[:_RANKED]]
+    plain.table([
+        {
+            "rank": rank, "layer": head[0] + 1, "head": head[1] + 1, f"SSUD, k = {view.k}": f"{ssud[head]:.3f}",
+            "target-only": f"{target[head]:.3f}", "change": f"{ssud[head] - target[head]:+.3f}",
+        }
+        for rank, head in enumerate(best, 1)
+    ])  # fmt: skip
+    return [(layer + 1, head + 1) for layer, head in best]
+
+
+def _tree(
+    view: View, analysis: Analysis, known: list[tuple[int, int]], head: tuple[int, int], best: list[tuple[int, int]]
+) -> None:
+    st.subheader("The tree of a set of heads", anchor=False)
+
+    def keep(heads: Iterable[tuple[int, int]]) -> None:
+        view.heads = tuple(sorted(set(heads)))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Attention heads", known, format_func="{0[0]}-{0[1]}".format, placeholder=f"{head[0]}-{head[1]}, the enlarged head",
+            help="Written layer-head. Their attention is added up.", **shell.bound("heads", list(view.heads), keep),
+        )  # fmt: skip
+        st.button("Add the enlarged head", on_click=keep, args=([*view.heads, head],))
+        st.button(
+            "Use the top five", on_click=keep, args=(best[:5],), disabled=not best, help="From the ranking above."
+        )
+    target, ssud = (analysis.tree(k=k, heads=view.heads or [head], root=controls.root_of(view)) for k in (0, view.k))
+    diagrams.trees([target, ssud], ["Target-only", f"SSUD, k = {view.k}"], "head-trees")
+    figure = downloads.checked_figure(
+        lambda style: contrast_figure([(target, ssud)], style, mirrored=False), downloads.style_options()
+    )
+    with st.container(horizontal=True):
+        downloads.tree_buttons([ssud], "heads")
+        downloads.figure_buttons(figure, "heads")

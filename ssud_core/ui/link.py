@@ -1,0 +1,174 @@
+"""What the user is looking at. The address holds it, so a link or a reload restores it."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from ssud_core.errors import excerpt
+from ssud_core.methods import METHODS, options_of
+from ssud_core.recipes import RECIPES
+from ssud_core.sentence import UPOS
+from ssud_core.settings import DEFAULT_K, DEFAULT_MODEL, SUGGESTED_MODELS, Settings
+from ssud_core.tagging import TAGGERS
+
+MAX_TEXT = 3_000
+"""Characters. It has to fit into an address."""
+MAX_PARSES = 4
+GOLD = "gold"
+_MAX_EDITS = 200
+
+
+def offered_models() -> list[str]:
+    """SSUD_MODELS, a list between commas, is how a host restricts the models or offers a folder."""
+    listed = [
+        Settings(model=name.strip()).model for name in os.environ.get("SSUD_MODELS", "").split(",") if name.strip()
+    ]
+    return listed or list(SUGGESTED_MODELS)
+
+
+def is_restricted() -> bool:
+    return bool(os.environ.get("SSUD_MODELS", "").strip(", "))
+
+
+def is_allowed_model(name: object) -> bool:
+    """A page may name a model on the hub, but never a folder of the server's that the host did not list."""
+    if name in offered_models():
+        return True
+    is_hub_name = isinstance(name, str) and re.fullmatch(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", name, re.ASCII)
+    return bool(is_hub_name) and not is_restricted() and not Path(str(name)).exists()
+
+
+def _number(lowest: int, highest: int) -> Callable[[Any], bool]:
+    return lambda value: type(value) is int and lowest <= value <= highest
+
+
+def _text(longest: int) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, str) and len(value) <= longest and not re.search("[\ud800-\udfff]", value)
+
+
+def _one_of(*choices: object) -> Callable[[Any], bool]:
+    return lambda value: value in choices
+
+
+def _pair(first: Callable[[Any], bool], second: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, tuple) and len(value) == 2 and first(value[0]) and second(value[1])
+
+
+def _several(check: Callable[[Any], bool], most: int) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, tuple) and len(value) <= most and all(map(check, value))
+
+
+_POSITION, _FROM_ONE = _number(0, 999), _number(1, 999)
+_EDITS = _several(_pair(_POSITION, lambda word: _text(40)(word) and len(word.split()) == 1), _MAX_EDITS)
+_PARSE_CHECKS: dict[str, Callable[[Any], bool]] = {
+    "text": _text(MAX_TEXT),
+    "method": _one_of(*METHODS, GOLD),
+    "k": _number(0, DEFAULT_K),
+    "layer": _FROM_ONE,
+    "model": is_allowed_model,
+    "recipe": _one_of(*RECIPES),
+    "gold": _text(4 * MAX_TEXT),
+}
+_CHECKS: dict[str, Callable[[Any], bool]] = {
+    **_PARSE_CHECKS,
+    "sentence": _FROM_ONE,
+    "root": _FROM_ONE,
+    "layout": _one_of("beside", "mirrored"),
+    "tagger": _one_of(*TAGGERS),
+    "words": _several(_pair(_text(500), _one_of(None, *UPOS)), 500),
+    "added": _EDITS,
+    "left_out": _EDITS,
+    "head": _pair(_FROM_ONE, _FROM_ONE),
+    "heads": _several(_pair(_FROM_ONE, _FROM_ONE), 999),
+    "pair": _pair(_POSITION, _POSITION),
+    "parses": _several(
+        _several(
+            lambda item: _pair(_one_of(*_PARSE_CHECKS), lambda _: True)(item) and _PARSE_CHECKS[item[0]](item[1]), 7
+        ),
+        MAX_PARSES,
+    ),
+    "treebank": _text(32),
+    "items": _text(32),
+}
+
+
+@dataclass(kw_only=True)
+class View:
+    text: str = "The kids run in a park with the ball."
+    sentence: int = 1
+    k: int = DEFAULT_K
+    layer: int | None = None
+    root: int | None = None
+    """Counted from 1, like `sentence`, since people read and type addresses."""
+    layout: str = "beside"
+    model: str = DEFAULT_MODEL
+    recipe: str = Settings.recipe
+    tagger: str = Settings.tagger
+    words: tuple[tuple[str, str | None], ...] = ()
+    """The user's own words and tags for the current sentence."""
+    added: tuple[tuple[int, str], ...] = ()
+    left_out: tuple[tuple[int, str], ...] = ()
+    head: tuple[int, int] | None = None
+    heads: tuple[tuple[int, int], ...] = ()
+    pair: tuple[int, int] | None = None
+    parses: tuple[tuple[tuple[str, Any], ...], ...] = ()
+    """For each parse on the Compare page, the settings that the user changed."""
+    treebank: str = ""
+    items: str = ""
+    """The names of runs that the server holds."""
+
+    def settings(self, method: str = "attention", **changes: str) -> Settings:
+        """For a method, with only the options that apply to it."""
+        chosen = {"model": self.model, "recipe": self.recipe, "tagger": self.tagger, **changes}
+        applying = options_of(method, chosen["recipe"])
+        return Settings(method=method, **{name: value for name, value in chosen.items() if name in applying})
+
+    def forget_edits(self) -> None:
+        """They name positions, which mean nothing in another sentence."""
+        self.words = self.added = self.left_out = ()
+        self.root = self.pair = None
+
+    def update(self, values: Mapping[str, Any]) -> list[str]:
+        """Take the values that are sound, and give the names of the others."""
+        refused = []
+        for name, raw in values.items():
+            value = _frozen(raw)
+            if name in asdict(self) and (_CHECKS[name](value) or (value is None and getattr(View, name) is None)):
+                setattr(self, name, value)
+            else:
+                refused.append(name)
+        return refused
+
+    def to_query(self) -> dict[str, str]:
+        changed = {
+            name: value for name, value in asdict(self).items() if name == "text" or value != getattr(View, name)
+        }
+        return {
+            name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+            for name, value in changed.items()
+        }
+
+
+def from_query(query: Mapping[str, str]) -> tuple[View, str | None]:
+    """The view that an address describes, and a note if part of it made no sense."""
+    texts = {field.name for field in fields(View) if field.type is str}
+    values: dict[str, Any] = {}
+    for name, raw in query.items():
+        try:
+            values[name] = raw if name in texts else json.loads(raw)
+        except (ValueError, RecursionError):
+            values[name] = raw
+    if "model" in values:
+        values["model"] = Settings(model=values["model"]).model
+    view = View(model=offered_models()[0])
+    refused = view.update(values)
+    note = f"Part of this link was not understood, so defaults are used for: {', '.join(map(excerpt, refused[:8]))}."
+    return view, note if refused else None
+
+
+def _frozen(value: Any, depth: int = 4) -> Any:
+    return tuple(_frozen(item, depth - 1) for item in value) if isinstance(value, list) and depth else value

@@ -1,0 +1,124 @@
+"""Method: what am I looking at, how far can I trust it, and what do I cite?"""
+
+import json
+
+import streamlit as st
+
+from ssud_core import __version__
+from ssud_core.analysis import Analysis
+from ssud_core.comparison import Comparison
+from ssud_core.errors import SSUDError
+from ssud_core.io.analysis_out import numbered_words
+from ssud_core.methods import METHODS
+from ssud_core.resources import asset
+from ssud_core.result import Tree
+from ssud_core.scoring import chain_tree
+from ssud_core.ui import charts, controls, diagrams, downloads, plain
+from ssud_core.ui.link import View
+
+_LIMITS = """
+- **The baseline is close.** Linking each word to the next gets most of the way to the paper's scores. Read every
+  score beside the chain's.
+- **Direction is not induced.** The tree says that two words are linked, not which is the head. CoNLL-U needs heads, so
+  exports point edges away from a root that you or a rule chose. Do not argue from them.
+- **Long edges are mostly missed.** The method finds about three quarters of the gold edges between neighbours, and a
+  quarter of the others.
+- **Function words tend to be heads**, as in Surface-Syntactic UD (SUD), so some "errors" against UD are another analysis.
+- **One tree is weak evidence.** It changes with the layer and the substitutes. Check an edge's margin in Explore, and
+  test a claim on many sentences in Item sets.
+- **Attention is not behaviour.** An edge does not show that the model uses it.
+"""
+
+
+def show(view: View) -> None:
+    st.title("How the trees are made", anchor=False)
+    st.markdown(
+        "If a link between two words is syntactic, it should survive when either word is swapped for another that fits "
+        "its slot. So the model reads many such sentences, and the tree is taken from their average attention. "
+        "The steps below use your sentence from Explore."
+    )
+    example = st.container()
+    st.header("How far to trust it", anchor=False)
+    st.markdown(_LIMITS)
+    st.caption("Per cent of gold edges found (UUAS) in the 1,000 sentences of English PUD, with bert-base-uncased.")
+    plain.table(json.loads(asset("scores.json")))
+    st.subheader("What each method was taught", anchor=False)
+    plain.table([{"method": m.name, "what it does": m.summary, "supervision": m.supervision} for m in METHODS.values()])
+    st.header("What to write and cite", anchor=False)
+    methods = st.container()
+    st.code(asset("paper.bib"), language=None)
+    downloads.button("BibTeX", "ssud.bib", lambda: asset("paper.bib"), "The paper that this tool implements.")
+    with example:
+        try:
+            analysis = controls.request(view, controls.parsable(controls.sentences(view)[view.sentence - 1])).wait()
+        except SSUDError as error:
+            plain.error(error)
+            return
+        tree = _steps(analysis, view.k, controls.fit_to(view, analysis))
+    methods.code(methods_sentence(tree), language=None, wrap_lines=True)
+
+
+def _steps(analysis: Analysis, k: int, layer: int | None) -> Tree:
+    sentence, tree = analysis.sentence, analysis.tree(k=k, layer=layer)
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("1. Swap each word", anchor=False)
+        st.markdown(
+            f"One word at a time is masked. The model's best {k} guesses with the same part of speech are kept."
+        )
+        rows = []
+        for position in sentence.content:
+            others = [word for word in tree.substitutes[position] if word.lower() != sentence.forms[position].lower()]
+            if others:
+                changed = [f"[{others[0]}]" if p == position else form for p, form in enumerate(sentence.forms)]
+                rows.append(
+                    {
+                        "word": sentence.forms[position],
+                        "one of its sentences": " ".join(changed),
+                        "also": ", ".join(others[1:3]),
+                    }
+                )
+        plain.table(rows)
+    with right:
+        st.subheader("2. Average the attention", anchor=False)
+        st.markdown(
+            "Each row is averaged over the sentences in which that word was swapped. What is particular to one "
+            "word fades."
+        )
+        scores = analysis.scores(k=k, layer=layer)
+        charts.heatmap(
+            scores - scores.min().clip(max=0),
+            numbered_words(sentence),
+            "averaged",
+            top=float(scores.max() - scores.min().clip(max=0)),
+        )
+    st.subheader("3. Take the strongest tree", anchor=False)
+    chain = chain_tree(sentence)
+    st.markdown(
+        "Of all the ways to connect the words with no loop, the one with the highest total is the tree. Here it shares "
+        f"{Comparison([tree, chain]).shared(0, 1)} of its {len(tree.edges)} edges with the chain baseline."
+    )
+    diagrams.trees([chain, tree], ["Chain baseline", f"SSUD, k = {k}"], "method-trees")
+    return tree
+
+
+def methods_sentence(tree: Tree) -> str:
+    settings = tree.settings
+    heads = f"layer {settings['layer']}" if "layer" in settings else "all layers"
+    check = (
+        "with no part-of-speech check"
+        if settings["tagger"] == "none"
+        else f"checked for part of speech (tagger: {settings['tagger']})"
+    )
+    averaged = (
+        f"averaged over up to {settings['k']} substitutes a word, {check}"
+        if settings["k"]
+        else "for the target sentence alone"
+    )
+    edits = f" Substitutes were edited: {settings['edited_substitutes']}." if "edited_substitutes" in settings else ""
+    return (
+        "Undirected dependency trees were induced with SSUD (Jian & Reddy, 2023) as implemented in SSUD Explorer "
+        f"{__version__} "
+        f'(recipe "{settings["recipe"]}"), from the attention of {heads} of {settings["model"]} '
+        f"(revision {str(settings['revision'])[:12]}, {settings['precision']}), {averaged}.{edits}"
+    )
