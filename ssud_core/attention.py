@@ -83,13 +83,18 @@ class Reader:
             for row, size in enumerate(sizes)
         ]
 
-    def probe(self, run: Pass, probes: Sequence[Probe]) -> list[tuple[str | None, Array]]:
+    def probes(self, probes: Sequence[Probe]) -> Iterator[tuple[str | None, Array]]:
         """Each sentence's tag at its position, and its two vectors: [2, layers, heads, words].
 
         A sentence whose tag is wrong goes no higher than the tagger reads; its vectors mean nothing.
         """
-        device = self.model.device
-        membership = self.model.membership([probe.encoding for probe in probes])
+        encodings = [probe.encoding for probe in probes]
+        for _, found in self.model.in_batches(encodings, lambda batch: self._probes(probes[batch])):
+            yield from found
+
+    def _probes(self, probes: Sequence[Probe]) -> list[tuple[str | None, Array]]:
+        device, encodings = self.model.device, [probe.encoding for probe in probes]
+        run, membership = self.model.start(encodings), self.model.membership(encodings)
         rows = torch.arange(len(probes), device=device)
         positions = torch.tensor([probe.position for probe in probes], device=device)
         focus = membership[rows, positions][:, None]

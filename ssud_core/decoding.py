@@ -81,7 +81,7 @@ def arborescence(scores: Array) -> Heads:
     heads = np.full(scores.shape[:2], -1, dtype=np.intp)
     for tree, matrix in enumerate(scores):
         root = int(np.diagonal(matrix).argmax())
-        graph = networkx.DiGraph()
+        graph: networkx.DiGraph[int] = networkx.DiGraph()
         graph.add_node(root)
         graph.add_weighted_edges_from(
             (head, word, float(score)) for (word, head), score in np.ndenumerate(matrix) if word not in (head, root)

@@ -131,12 +131,7 @@ class Engine:
         reader = Reader(model, reading, depth, in_pass)
         read = [[sentence.words[position].reading for position in reading.span(sentence)] for sentence in sentences]
         targets = list(reader.targets([model.vocabulary.encode(words) for words in read]))
-        substituter = Substituter(
-            reader,
-            None if in_pass else tagger,
-            self.settings.lang,
-            lambda probes: model.start([p.encoding for p in probes]),
-        )
+        substituter = Substituter(reader, None if in_pass else tagger, self.settings.lang)
         return [
             Evidence(
                 sentence=sentence,
@@ -167,9 +162,7 @@ class Engine:
         words = [word if other == position else evidence.sentence.words[other].reading for other in evidence.span]
         probe = Probe(model.vocabulary.encode(words), index, None)
         reader = Reader(model, evidence.reading, len(evidence.target))
-        [(_, [(_, vectors)])] = model.in_batches(
-            [probe.encoding], lambda _: reader.probe(model.start([probe.encoding]), [probe])
-        )
+        [(_, vectors)] = reader.probes([probe])
         slots = list(evidence.slots)
         slots[position] = replace(slot, candidates=(*slot.candidates, Candidate(word, None)), reason=None)
         place = int((evidence.owners <= index).sum())

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from ssud_core.attention import Probe, Reader, Target
 from ssud_core.languages import FIXED_WORDS
-from ssud_core.model.passes import Pass
 from ssud_core.progress import Progress
 from ssud_core.recipes import Reading, as_vectors
 from ssud_core.sentence import Sentence, Word
@@ -78,7 +77,6 @@ class Substituter:
     tagger: Tagger | None
     """A tagger that needs a run of its own; one that shares the model's pass is the reader's."""
     lang: str
-    start: Callable[[Sequence[Probe]], Pass]
 
     def run(
         self, sentences: Sequence[Sentence], targets: Sequence[Target], k: int, progress: Progress
@@ -181,11 +179,7 @@ class Substituter:
                 probes.append(
                     Probe(reader.model.vocabulary.encode([readings[i] for i in search.span]), search.index, tag)
                 )
-        encodings = [probe.encoding for probe in probes]
-        for batch, found in reader.model.in_batches(
-            encodings, lambda b: reader.probe(self.start(probes[b]), probes[b])
-        ):
-            for number, outcome in zip(numbers[batch], found, strict=True):
-                outcomes[number] = outcome
-            report(batch.stop)
+        for count, (number, outcome) in enumerate(zip(numbers, reader.probes(probes), strict=True), 1):
+            outcomes[number] = outcome
+            report(count)
         return outcomes

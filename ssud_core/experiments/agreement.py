@@ -20,7 +20,8 @@ MEASURES = {"noun_or_determiner": "noun or determiner", "linked": "noun alone"}
 
 _NOUNS = "baker doctor dancer lawyer nurse painter sailor singer soldier student driver poet".split()
 _TRANSITIVES = "help know trust follow meet praise visit avoid".split()
-_INTRANSITIVES = "wait work speak travel return listen agree win".split()
+# Both forms of each are one piece for BERT, and neither is commonly a noun.
+_INTRANSITIVES = "wait speak agree arrive disappear sing survive succeed".split()
 
 
 def generated(count: int) -> list[Item]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ssud_core.corpus import Runner
 from ssud_core.errors import InputError, excerpt
@@ -136,5 +137,5 @@ def rates(records: Iterable[Record], measure: str = "linked") -> list[Record]:
     ]
 
 
-def shown_rate(found: Record) -> str:
+def shown_rate(found: dict[str, Any]) -> str:
     return "{rate:.1f} ({low:.1f} to {high:.1f}), n = {items}".format(**found) if found["items"] else "n = 0"

@@ -8,6 +8,7 @@ import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
@@ -96,7 +97,7 @@ def _sheets(source: Source) -> Iterator[Iterator[Cells]]:
 
     damaged = InputError(f"{source.name} is a zip archive or a document, not a readable Excel workbook (.xlsx).")
 
-    def rows(sheet: "openpyxl.worksheet.worksheet.Worksheet") -> Iterator[Cells]:
+    def rows(sheet: Any) -> Iterator[Cells]:
         try:
             for line, cells in enumerate(sheet.iter_rows(max_col=_MAX_COLUMNS, values_only=True), 1):
                 yield line, [_tidy(cell) for cell in cells]

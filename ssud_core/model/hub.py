@@ -10,7 +10,7 @@ import huggingface_hub
 from huggingface_hub import errors
 from tqdm import tqdm
 
-from ssud_core.errors import ModelError, SSUDError, excerpt, first_line
+from ssud_core.errors import ModelError, excerpt, first_line
 from ssud_core.progress import Progress, silent
 
 _SMALL_FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.codes"]
@@ -73,20 +73,28 @@ def _download(name: str, progress: Progress) -> Path:
                 progress(f"Downloading {name} ({self.total / 1e6:.0f} MB, once)", min(1, self.n / self.total))
 
     def fetch(patterns: list[str]) -> Path:
-        bar = None if progress is silent else Bar
+        bar: Any = None if progress is silent else Bar
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=patterns, tqdm_class=bar))
 
+    progress(f"Looking up {name}", 0)
+    _check_available(name)
     try:
-        progress(f"Looking up {name}", 0)
-        huggingface_hub.hf_hub_download(name, "config.json")
         folder = fetch(_SMALL_FILES)
         for patterns in _WEIGHTS:
             if not _has_weights(folder):
                 fetch(patterns)
-        return folder
-    except (errors.HFValidationError, errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
-        answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
-        if isinstance(error, errors.HFValidationError) or (answer and answer.status_code in (401, 403, 404)):
+    except Exception as error:  # a full disk, or whatever the hub's HTTP client of the day raises
+        raise ModelError(f"The download of {name} stopped ({first_line(error)}). Try again.") from error
+    return folder
+
+
+def _check_available(name: str) -> None:
+    """One request with no retries, so that a typing mistake or a missing network is told at once."""
+    try:
+        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, "config.json"))
+    except Exception as error:
+        refused = isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403, 404)
+        if refused or isinstance(error, errors.HFValidationError):
             raise ModelError(
                 f"There is no model {excerpt(name, 80)}: it is neither a folder nor open to you on huggingface.co."
             ) from error
@@ -94,7 +102,3 @@ def _download(name: str, progress: Progress) -> Path:
             f"Cannot reach huggingface.co to download {name}. Connect to the internet for the first run, "
             "or give a folder that holds the model."
         ) from error
-    except SSUDError:
-        raise
-    except Exception as error:  # a full disk, or whatever the hub's HTTP client of the day raises
-        raise ModelError(f"The download of {name} stopped ({first_line(error)}). Try again.") from error

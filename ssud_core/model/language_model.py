@@ -28,7 +28,7 @@ def choose_device(name: str) -> torch.device:
         raise SettingError(f"There is no device {excerpt(name)}. Choose from: auto, cpu, cuda, cuda:N, mps.")
     if int(index or 0) >= present[kind]:
         raise SettingError(f"PyTorch finds no {name} device on this computer. Use --device auto or cpu.")
-    return torch.device(kind, int(index) if index else None)
+    return torch.device(f"{kind}:{index}" if index else kind)
 
 
 class LanguageModel:

@@ -27,7 +27,7 @@ class LinearTagger:
     def __init__(self, fitted: Fitted, model: LanguageModel) -> None:
         self.model = model
         weights = torch.from_numpy(fitted.arrays["weights"]).float().to(model.device)
-        self.weights = dict(zip(fitted.arrays["layers"].tolist(), weights, strict=True))
+        self.weights: dict[int, Tensor] = dict(zip(fitted.arrays["layers"].tolist(), weights, strict=True))
         """By layer: [width, tags]."""
         self.bias = torch.from_numpy(fitted.arrays["bias"]).float().to(model.device)
         self.depth: int = max(self.weights)

@@ -42,9 +42,14 @@ def show(view: View) -> None:
     for number, column in enumerate(st.columns(len(changes), border=True)):
         sentence = typed[min(number, len(typed) - 1)]
         usual = {
-            "text": sentence.typed or sentence.text, "method": "attention", "model": view.model, "recipe": view.recipe,
-            "k": 0 if number == 0 and len(typed) == 1 else view.k, "layer": view.layer, "gold": "",
-        }  # fmt: skip
+            "text": sentence.typed or sentence.text,
+            "method": "attention",
+            "model": view.model,
+            "recipe": view.recipe,
+            "k": 0 if number == 0 and len(typed) == 1 else view.k,
+            "layer": view.layer,
+            "gold": "",
+        }
         parses.append({**usual, **changes[number], "sentence": None if "text" in changes[number] else sentence})
         with column:
             _settings(view, changes, number, parses[-1])
@@ -171,10 +176,15 @@ def _results(names: list[str], trees: list[Tree]) -> None:
         st.caption(
             "How many of each row's edges the other parses have. Direction, labels and punctuation are set aside."
         )
-        plain.table([
-            {"": name, **{other: f"{comparison.shared(i, j)} of {comparison.size(i)}" for j, other in enumerate(names)}}
-            for i, name in enumerate(names)
-        ])  # fmt: skip
+        plain.table(
+            [
+                {
+                    "": name,
+                    **{other: f"{comparison.shared(i, j)} of {comparison.size(i)}" for j, other in enumerate(names)},
+                }
+                for i, name in enumerate(names)
+            ]
+        )
     rows: list[dict[str, object]] = [
         {
             "word": one,
@@ -190,10 +200,18 @@ def _results(names: list[str], trees: list[Tree]) -> None:
             st.caption("The parses have the same edges.")
     if len({tuple(tree.sentence.forms) for tree in trees}) > 1:
         st.subheader("Alignment", anchor=False)
-        plain.table([
-            {"": name, **{str(n): "—" if c[i] is None else tree.sentence.forms[c[i] or 0] for n, c in enumerate(comparison.columns, 1)}}
-            for i, (name, tree) in enumerate(zip(names, trees, strict=True))
-        ])  # fmt: skip
+        plain.table(
+            [
+                {
+                    "": name,
+                    **{
+                        str(n): "—" if c[i] is None else tree.sentence.forms[c[i] or 0]
+                        for n, c in enumerate(comparison.columns, 1)
+                    },
+                }
+                for i, (name, tree) in enumerate(zip(names, trees, strict=True))
+            ]
+        )
     st.subheader("Take it away", anchor=False)
     figure = downloads.checked_figure(functools.partial(comparison_figure, trees, titles), downloads.style_options())
     with st.container(horizontal=True):

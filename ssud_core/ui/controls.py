@@ -1,6 +1,7 @@
 """The controls that several pages share: the sentence, the model, k and the layer."""
 
 import json
+from typing import Any
 
 import streamlit as st
 
@@ -66,14 +67,14 @@ def _submit(view: View) -> None:
         set_text(view, st.session_state.text)
 
 
-def model_box(label: str, **binding: object) -> None:
-    chosen = st.session_state[binding["key"]]  # type: ignore[index]
+def model_box(label: str, **binding: Any) -> None:
+    chosen = st.session_state[binding["key"]]
     st.selectbox(
         label,
         list(dict.fromkeys([*offered_models(), chosen])),
         accept_new_options=not is_restricted(),
         help="A masked language model on huggingface.co. It is downloaded the first time that it is used.",
-        **binding,  # type: ignore[arg-type]
+        **binding,
     )
 
 

@@ -61,13 +61,26 @@ def tree_buttons(trees: Sequence[Tree], stem: str) -> None:
 def style_options() -> Style:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         width = st.number_input(
-            "Width in cm", 1.0, 100.0, None, 0.5, "%.1f", "width", "The column's width: 7.7 for ACL, 16 for a full page.",
-            placeholder="natural", width=150, persist_state="session",
-        )  # fmt: skip
+            "Width in cm",
+            1.0,
+            100.0,
+            None,
+            0.5,
+            "%.1f",
+            "width",
+            "The column's width: 7.7 for ACL, 16 for a full page.",
+            placeholder="natural",
+            width=150,
+            persist_state="session",
+        )
         gloss = st.text_area(
-            "Gloss row", height="content", key="gloss", placeholder="optional: a gloss for each word, between spaces",
-            help="Shown under the words. With several sentences, one line for each.", persist_state="session",
-        )  # fmt: skip
+            "Gloss row",
+            height="content",
+            key="gloss",
+            placeholder="optional: a gloss for each word, between spaces",
+            help="Shown under the words. With several sentences, one line for each.",
+            persist_state="session",
+        )
         greyscale = st.checkbox("Greyscale", key="greyscale", help="For print.", persist_state="session")
         caption = st.checkbox(
             "Settings as a caption",

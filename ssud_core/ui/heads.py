@@ -97,13 +97,19 @@ def _ranking(view: View, analysis: Analysis, scores: Array) -> list[tuple[int, i
         return []
     target, ssud = np.maximum(scores[..., pair[0], pair[1]], scores[..., pair[1], pair[0]])
     best = [divmod(int(index), ssud.shape[1]) for index in np.argsort(-ssud, axis=None, kind="stable")[:_RANKED]]
-    plain.table([
-        {
-            "rank": rank, "layer": head[0] + 1, "head": head[1] + 1, f"SSUD, k = {view.k}": f"{ssud[head]:.3f}",
-            "target-only": f"{target[head]:.3f}", "change": f"{ssud[head] - target[head]:+.3f}",
-        }
-        for rank, head in enumerate(best, 1)
-    ])  # fmt: skip
+    plain.table(
+        [
+            {
+                "rank": rank,
+                "layer": head[0] + 1,
+                "head": head[1] + 1,
+                f"SSUD, k = {view.k}": f"{ssud[head]:.3f}",
+                "target-only": f"{target[head]:.3f}",
+                "change": f"{ssud[head] - target[head]:+.3f}",
+            }
+            for rank, head in enumerate(best, 1)
+        ]
+    )
     return [(layer + 1, head + 1) for layer, head in best]
 
 
@@ -117,9 +123,13 @@ def _tree(
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
-            "Attention heads", known, format_func="{0[0]}-{0[1]}".format, placeholder=f"{head[0]}-{head[1]}, the enlarged head",
-            help="Written layer-head. Their attention is added up.", **shell.bound("heads", list(view.heads), keep),
-        )  # fmt: skip
+            "Attention heads",
+            known,
+            format_func="{0[0]}-{0[1]}".format,
+            placeholder=f"{head[0]}-{head[1]}, the enlarged head",
+            help="Written layer-head. Their attention is added up.",
+            **shell.bound("heads", list(view.heads), keep),
+        )
         st.button("Add the enlarged head", on_click=keep, args=([*view.heads, head],))
         st.button(
             "Use the top five", on_click=keep, args=(best[:5],), disabled=not best, help="From the ranking above."

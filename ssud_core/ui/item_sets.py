@@ -85,7 +85,9 @@ def _uploaded() -> Reader | None:
         help=f"{_COLUMNS_HELP} Other columns are passed through.",
         max_upload_size=MAX_UPLOAD_MB,
     )
-    return upload and (lambda: (upload.name, read_items(Source(upload.name, upload.getvalue()))))
+    if upload is None:
+        return None
+    return lambda: (upload.name, read_items(Source(upload.name, upload.getvalue())))
 
 
 def _generated() -> Reader:

@@ -23,7 +23,8 @@ _LIMITS = """
   exports point edges away from a root that you or a rule chose. Do not argue from them.
 - **Long edges are mostly missed.** The method finds about three quarters of the gold edges between neighbours, and a
   quarter of the others.
-- **Function words tend to be heads**, as in Surface-Syntactic UD (SUD), so some "errors" against UD are another analysis.
+- **Function words tend to be heads**, as in Surface-Syntactic UD (SUD), so some "errors" against UD are just
+  another analysis.
 - **One tree is weak evidence.** It changes with the layer and the substitutes. Check an edge's margin in Explore, and
   test a claim on many sentences in Item sets.
 - **Attention is not behaviour.** An edge does not show that the model uses it.

@@ -1,0 +1,45 @@
+"""Peak memory of `ssud parse` at the sentence limit, and as a corpus grows tenfold. Linux only."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.results import publish
+from ssud_core.experiments.agreement import generated
+from ssud_core.settings import MAX_WORDS
+
+_CLAUSE = "the old sailor said that a storm had pushed their boat past the harbour and "
+
+
+def sentence_of(words: int) -> str:
+    return " ".join(itertools.islice(itertools.cycle(_CLAUSE.split()), words - 1)) + " left."
+
+
+def peak_mb(*arguments: object) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-m", "ssud_core", "parse", *map(str, arguments)]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, "SSUD_CACHE_DIR": cache})
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed")
+    return usage.ru_maxrss * 1024 / 1e6
+
+
+def main() -> None:
+    peaks = {}
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder) / "corpus.txt"
+        corpus.write_text("".join(f"{item.sentence.text}\n" for item in generated(5_000)))
+        for count in (1_000, 10_000):
+            name = f"{count:,} different sentences of 7 words, target-only, layer 2, no tagger"
+            peaks[name] = peak_mb(corpus, "--k", 0, "--layer", 2, "--tagger", "none", "--limit", count)
+    name = f"one sentence of {MAX_WORDS} words, k = 10, with every layer and head and the interactive diagram"
+    peaks[name] = peak_mb("--text", sentence_of(MAX_WORDS), "--format", "html")
+    publish("memory", [{"run": name, "peak, MB": f"{peak:,.0f}"} for name, peak in peaks.items()])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""Experiments 1 and 2 beside the paper's figures. Stop it at any time: a rerun resumes from the cache."""
+
+import json
+from pathlib import Path
+
+from benchmarks.results import ROOT, beside, english, evaluated, interval, pipeline, publish, run_parts, scored
+from ssud_core import read_treebank
+from ssud_core.corpus import serial
+from ssud_core.experiments import agreement
+from ssud_core.experiments.items import shown_rate
+from ssud_core.intervals import paired_bootstrap
+
+KS = [0, 1, 3, 5, 10]
+# From the paper's tables 1, 2, 4 and 5. UUAS is by scheme, k and layer.
+PAPER = {
+    **{("UD", 0, layer): uuas for layer, uuas in enumerate([44.8, 44.2, 43.2, 43.9], 6)},
+    **{("UD", 1, layer): uuas for layer, uuas in enumerate([44.8, 44.1, 43.2, 44.0], 6)},
+    **{("UD", k, 10): uuas for k, uuas in zip(KS, [44.3, 44.7, 45.6, 46.2, 46.4], strict=True)},
+    ("SUD", 0, 10): 56.0,
+    ("SUD", 10, 10): 59.0,
+}
+PAPER_LARGE = 45.5
+PAPER_AGREEMENT = {"obj": (71.1, 79.5), "subj": (54.7, 63.0)}
+AGREEMENT_WITH_SUBSTITUTES = 500
+
+
+def experiment1(folder: Path) -> None:
+    base = pipeline()
+    reports = dict(zip(("UD", "SUD"), evaluated(base, english(folder), base.cells(KS, range(6, 11))), strict=True))
+    rows = []
+    for scheme, report in reports.items():
+        results = {(result["k"], result["layer"]): result for result in report["results"]}
+        for layer in range(6, 11):
+            row = {"gold": scheme, "layer": layer, "chain": f"{report['chain']['uuas']:.1f}"}
+            row |= {f"k = {k}": beside(results[k, layer]["uuas"], PAPER.get((scheme, k, layer))) for k in KS}
+            rows.append(row | {"k = 10 over k = 0": interval(results[10, layer]["over_target_only"])})
+    publish("experiment1", rows)
+    chain = {
+        "trees": "chain baseline",
+        **{scheme: round(report["chain"]["uuas"], 1) for scheme, report in reports.items()},
+    }
+    headline = [
+        {"trees": name, **{row["gold"]: row[f"k = {k}"].replace("(", "(paper: ") for row in rows if row["layer"] == 10}}
+        for name, k in (("target-only, layer 10", 0), ("SSUD, k = 10, layer 10", 10))
+    ]
+    (ROOT / "assets" / "scores.json").write_text(json.dumps([chain, *headline], indent=1) + "\n")  # the Method page's
+
+
+def trees(folder: Path) -> None:
+    base, sample = pipeline(), english(folder, "en_pud-200-{}.conllu")
+    cells = base.cells([0, 10])
+    lines = (folder / "paper" / "en_pud-200-published-trees.jsonl").read_text().splitlines()
+    pairs = list(zip(scored(base, sample[0], cells), map(json.loads, lines), strict=True))
+    ud, sud = evaluated(base, sample, cells)
+    rows = []
+    for number, (cell, name) in enumerate(zip(cells, ("target_only", "ssud"), strict=True)):
+        same = [[i + 1, j + 1] in theirs[name] for scores, theirs in pairs for i, j in scores.tree(cell).edges]
+        uuas = {
+            f"UUAS, {title}": f"{report['results'][number]['uuas']:.1f}" for title, report in (("UD", ud), ("SUD", sud))
+        }
+        rows.append({"k": cell[0], "edges equal to the authors'": f"{100 * sum(same) / len(same):.2f}%", **uuas})
+    publish("trees", rows)
+
+
+def tagger(folder: Path) -> None:
+    sentences = english(folder)[0]
+    guesses = pipeline().engine.tagger().tag([sentence.readings for sentence in sentences])
+    right = [
+        a == b
+        for sentence, tags in zip(sentences, guesses, strict=True)
+        for a, b in zip(sentence.tags, tags, strict=True)
+    ]
+    publish("tagger", [{"words": f"{len(right):,}", "UPOS right": f"{100 * sum(right) / len(right):.1f}%"}])
+
+
+def large(folder: Path) -> None:
+    running = pipeline(model="google-bert/bert-large-uncased")
+    ud, sud = (report["results"][0]["uuas"] for report in evaluated(running, english(folder), running.cells([0])))
+    publish("large", [{"layer": 17, "k": 0, "UUAS, UD": beside(ud, PAPER_LARGE), "UUAS, SUD": beside(sud, None)}])
+
+
+def experiment2(folder: Path) -> None:
+    base, recall, behaviour = pipeline(), [], []
+    for kind, paper in PAPER_AGREEMENT.items():
+        name = f"{kind}ect relatives"
+        items = list(agreement.from_sentences(read_treebank(folder / "paper" / f"{kind}_rel_sampled.conllx"), name))
+        for chosen, ks in ((items, [0]), (items[:AGREEMENT_WITH_SUBSTITUTES], [0, 10])):
+            outcomes = agreement.measure_agreement(chosen, base, serial(base), base.cells(ks))
+            by_item = [records for _, records in outcomes]
+            for number, k in enumerate(ks):
+                row = {"sentences": f"{name}, {'all' if len(ks) == 1 else 'first'} {len(chosen):,}", "k": k}
+                for measure, title in agreement.MEASURES.items():
+                    hits = [records[number][measure] for records in by_item]
+                    is_papers = measure == "noun_or_determiner" and k == ks[-1]
+                    row[title] = beside(100 * sum(hits) / len(hits), paper[number] if is_papers else None)
+                if k:
+                    gains = [ssud["noun_or_determiner"] - target["noun_or_determiner"] for target, ssud in by_item]
+                    [(low, high)] = paired_bootstrap([gains], [1] * len(gains))
+                    gain = interval({"difference": 100 * sum(gains) / len(gains), "low": low, "high": high})
+                    row["gain, noun or determiner"] = f"{gain}; paper {paper[1] - paper[0]:+.1f}"
+                recall.append(row)
+            for result in agreement.report([records[-1] for records in by_item]):
+                with_edge, without = (shown_rate(result[f"right_verb_{key}_edge"]) for key in ("with", "without"))
+                group = {"sentences": name, "k": ks[-1], "edge to": result["measure"]}
+                behaviour.append({**group, "with the edge": with_edge, "without it": without})
+    publish("experiment2", recall)
+    publish("behaviour", behaviour)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [experiment1, trees, tagger, large, experiment2])

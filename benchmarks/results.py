@@ -1,0 +1,76 @@
+"""Running the product on a treebank, and writing tables into docs/results.md."""
+
+import argparse
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from tabulate import tabulate
+from tqdm import tqdm
+
+from ssud_core import Sentence, read_treebank
+from ssud_core.cache import Cache
+from ssud_core.corpus import serial
+from ssud_core.errors import InputError
+from ssud_core.experiments.evaluation import Evaluation
+from ssud_core.pipeline import Pipeline
+from ssud_core.scores import Cell, Scores
+from ssud_core.scoring import gold_tree
+from ssud_core.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+
+
+def publish(name: str, rows: Sequence[dict[str, Any]]) -> None:
+    """Print a table, and put it between its two markers in the docs."""
+    table = tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
+    print(f"\n{table}\n", flush=True)
+    page = ROOT / "docs" / "results.md"
+    before, _, after = re.split(rf"<!-- /?{name} -->", page.read_text(encoding="utf-8"))
+    page.write_text(f"{before}<!-- {name} -->\n{table}\n<!-- /{name} -->{after}", encoding="utf-8")
+
+
+def pipeline(**settings: Any) -> Pipeline:
+    return Pipeline(Settings(**settings), Cache())
+
+
+def scored(running: Pipeline, sentences: Sequence[Sentence], cells: Sequence[Cell]) -> Iterator[Scores]:
+    for outcome in tqdm(serial(running)(sentences, cells), total=len(sentences), disable=None, leave=False):
+        if isinstance(outcome, InputError):
+            raise outcome
+        yield outcome
+
+
+def english(folder: Path, name: str = "en_pud-{}-test.conllu") -> list[list[Sentence]]:
+    """The same sentences in UD and in SUD."""
+    return [list(read_treebank(folder / "paper" / name.format(scheme))) for scheme in ("ud", "sud")]
+
+
+def evaluated(
+    running: Pipeline, golds: Sequence[Sequence[Sentence]], cells: Sequence[Cell], *, gold_root: bool = False
+) -> list[dict[str, Any]]:
+    """One pass over the first treebank's words, and a report against each treebank."""
+    evaluations = [Evaluation(cells, gold_root=gold_root) for _ in golds]
+    for scores, *sentences in zip(scored(running, golds[0], cells), *golds, strict=True):
+        for evaluation, sentence in zip(evaluations, sentences, strict=True):
+            evaluation.add(scores, gold_tree(sentence))
+    return [evaluation.report() for evaluation in evaluations]
+
+
+def beside(ours: float, theirs: float | None) -> str:
+    return f"{ours:.1f}" if theirs is None else f"{ours:.1f} ({theirs:.1f})"
+
+
+def interval(gain: dict[str, float]) -> str:
+    return "{difference:+.1f} ({low:+.1f} to {high:+.1f})".format(**gain)
+
+
+def run_parts(description: str | None, parts: Sequence[Callable[[Path], None]]) -> None:
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("treebanks", type=Path, help="laid out as docs/development.md says")
+    parser.add_argument("--only", nargs="+", choices=by_name, default=list(by_name))
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        by_name[name](arguments.treebanks)

@@ -1,0 +1,98 @@
+"""Starting the app and driving it. The browser benchmarks use this too."""
+
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from tests.helpers import SSUD
+
+PATIENCE = 90_000
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def serving(command=(*SSUD, "app", "--no-browser", "--port"), **options):
+    """Gives the address, and the server's process."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with subprocess.Popen([*command, str(port)], stdin=subprocess.DEVNULL, **options) as process:
+        try:
+            for _ in range(600):
+                with socket.socket() as caller:
+                    if caller.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}", process
+        finally:
+            process.kill()
+
+
+def launch(playwright):
+    """A Chromium on PATH, or Playwright's own; None if there is neither."""
+    paths = [*map(shutil.which, ("chromium", "chromium-browser", "google-chrome")), playwright.chromium.executable_path]
+    path = next((path for path in paths if path and Path(path).exists()), None)
+    return path and playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+def address(server, path="", **query):
+    return f"{server}/{path}?{urlencode(query)}"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def type_sentence(page, text):
+    page.get_by_role("textbox", name="Sentence", exact=True).fill(text)
+    button(page, "Parse").click()
+
+
+def settled(page, words=None):
+    """Wait for both trees, and for the server to have caught up with the page."""
+    if words:
+        expect(page.locator(".panel").nth(0).locator(".form")).to_have_text(words)
+    expect(page.locator('[data-tree="1"]')).to_be_attached()
+    expect(page.locator(".st-key-downloads:not([inert])")).to_be_visible()
+    idle(page)
+
+
+def idle(page):
+    expect(page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]')).to_be_attached()
+
+
+def edges(page, tree):
+    found = page.locator(f'[data-tree="{tree}"] [data-edge]').evaluate_all("arcs => arcs.map(arc => arc.dataset.edge)")
+    return {tuple(map(int, pair.split("-"))) for pair in found}
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).click()
+    return Path(started.value.path()).read_bytes()
+
+
+def choose(page, label, option, nth=0):
+    box = page.get_by_role("combobox", name=label).nth(nth)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+
+
+def edit_cell(page, row, x, text):
+    """Streamlit's tables are a canvas, with rows 35 pixels high."""
+    canvas = page.locator('[data-testid="data-grid-canvas"]')
+    canvas.scroll_into_view_if_needed()
+    page.wait_for_timeout(600)  # it may still be sliding open
+    box = canvas.bounding_box()
+    page.mouse.click(box["x"] + x, box["y"] + 35 * row + 17)
+    page.wait_for_timeout(300)
+    page.keyboard.press("Enter")
+    page.locator("#portal textarea").fill(text)
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(500)  # the table waits before it reports an edit

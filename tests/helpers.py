@@ -1,0 +1,83 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import pytest
+
+from ssud_core.io.conllu_in import read_conllu
+from ssud_core.io.text import read_text
+from ssud_core.result import Tree
+from ssud_core.scoring import chain_tree
+
+ROOT = Path(__file__).parent.parent
+INPUTS = Path(__file__).parent / "inputs"
+EXAMPLE = ROOT / "assets" / "example.conllu"
+SSUD = [sys.executable, "-m", "ssud_core"]
+
+
+def missing(what):
+    """Skip for want of a program, except in CI, where everything must run."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def program(name):
+    return shutil.which(name) or missing(name)
+
+
+def ud_tool(name, *arguments):
+    script = shutil.which(name, path=Path(sys.executable).parent) or program(name)
+    return subprocess.run([script, *map(str, arguments)], capture_output=True, text=True)
+
+
+def assert_valid(conllu):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "trees.conllu"
+        path.write_bytes(conllu.encode())
+        verdict = ud_tool("udvalidate", "--lang", "ud", "--level", "2", path)
+    assert "\t" in conllu
+    assert verdict.returncode == 0, verdict.stdout + verdict.stderr
+
+
+def sentences_of(conllu):
+    return list(read_conllu(enumerate(conllu.split("\n"), 1)))
+
+
+def exported_edges(conllu):
+    [sentence] = sentences_of(conllu)
+    return {tuple(sorted((i, int(w.head) - 1))) for i, w in enumerate(sentence.words) if w.deprel == "dep"}
+
+
+def tree_of(sentence, edges=None, **fields):
+    """A tree that needs no model: the chain, unless edges are given."""
+    sentence = read_text(sentence)[0] if isinstance(sentence, str) else sentence
+    chain = chain_tree(sentence)
+    return Tree(sentence=sentence, edges=tuple(edges or chain.edges), root=chain.root, **fields)
+
+
+def svg_words(svg):
+    """The words of a figure, each with its x."""
+    texts = ET.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    return [(text.text.strip("\u202b\u202c"), float(text.get("x"))) for text in texts if text.get("font-size") == "16"]
+
+
+def pdf_text(path):
+    return subprocess.run([program("pdftotext"), "-raw", path, "-"], capture_output=True, text=True, check=True).stdout
+
+
+def compiled(tex, folder, engine="pdflatex"):
+    """The text of the PDF that a LaTeX document makes."""
+    (folder / "figure.tex").write_text(tex, encoding="utf-8")
+    command = [program(engine), "-interaction=nonstopmode", "-halt-on-error", "figure.tex"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-2000:]
+    return pdf_text(folder / "figure.pdf")
+
+
+def without_scores(conllu):
+    """The last digit of a score can depend on which sentences shared a batch."""
+    return re.sub(r"SSUDScore=[-\d.]+", "", conllu)
