@@ -3,7 +3,17 @@
 import json
 from pathlib import Path
 
-from benchmarks.results import ROOT, beside, english, evaluated, interval, pipeline, publish, run_parts, scored
+from benchmarks.results import (
+    beside,
+    english,
+    evaluated,
+    interval,
+    pipeline,
+    publish,
+    publish_in_app,
+    run_parts,
+    scored,
+)
 from ssud_core import read_treebank
 from ssud_core.corpus import serial
 from ssud_core.experiments import agreement
@@ -43,7 +53,7 @@ def experiment1(folder: Path) -> None:
         {"trees": name, **{row["gold"]: row[f"k = {k}"].replace("(", "(paper: ") for row in rows if row["layer"] == 10}}
         for name, k in (("target-only, layer 10", 0), ("SSUD, k = 10, layer 10", 10))
     ]
-    (ROOT / "assets" / "scores.json").write_text(json.dumps([chain, *headline], indent=1) + "\n")  # the Method page's
+    publish_in_app([chain, *headline])
 
 
 def trees(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Running the product on a treebank, and writing tables into docs/results.md."""
 
 import argparse
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -29,6 +30,13 @@ def publish(name: str, rows: Sequence[dict[str, Any]]) -> None:
     page = ROOT / "docs" / "results.md"
     before, _, after = re.split(rf"<!-- /?{name} -->", page.read_text(encoding="utf-8"))
     page.write_text(f"{before}<!-- {name} -->\n{table}\n<!-- /{name} -->{after}", encoding="utf-8")
+
+
+def publish_in_app(rows: Sequence[dict[str, Any]]) -> None:
+    """Add or replace rows of the Method page's table."""
+    path = ROOT / "assets" / "scores.json"
+    merged = {row["trees"]: row for row in [*json.loads(path.read_text()), *rows]}
+    path.write_text(json.dumps(list(merged.values()), indent=1) + "\n")
 
 
 def pipeline(**settings: Any) -> Pipeline:

@@ -1,6 +1,6 @@
 """One sentence's stored attention, and any tree that can be read from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,7 +57,7 @@ class Analysis:
         settings = dict(self._settings)
         if heads is not None:
             settings["heads"] = " ".join(f"{layer}-{head}" for layer, head in chosen)
-        elif self._layers != [None]:
+        elif not self._recipe.is_fitted:
             settings["layer"] = chosen[0][0]
         settings["k"] = self.k if k is None else k
         used = iter(self._weights([k])[0])
@@ -76,17 +76,22 @@ class Analysis:
 
     @property
     def _layers(self) -> list[int | None]:
-        return list(range(1, len(self._evidence.target) + 1))
+        """The choices of layer: just None for a recipe that reads them all."""
+        return [None] if self._recipe.is_fitted else list(range(1, len(self._evidence.target) + 1))
 
     @property
     def _default_layer(self) -> int | None:
-        return default_layer(len(self._evidence.target))
+        return None if self._recipe.is_fitted else default_layer(len(self._evidence.target))
 
     def _heads(self, layer: int | None, heads: Heads | None) -> list[tuple[int, int]]:
         layers, width = self._evidence.target.shape[:2]
-        layer = default_layer(layers) if layer is None else layer
-        named = range(1, width + 1) if heads is None else heads
-        chosen = sorted({(layer, int(head)) if np.isscalar(head) else (head[0], head[1]) for head in named})  # type: ignore[arg-type,index]
+        if heads is None and layer is not None and self._recipe.is_fitted:
+            raise SettingError(f"The recipe {self._recipe.name} reads all layers, so it takes no layer.")
+        if heads is None:
+            chosen = self._evidence.heads_of(self._default_layer if layer is None else layer)
+        else:
+            within = default_layer(layers) if layer is None else layer
+            chosen = sorted({(h[0], h[1]) if isinstance(h, Sequence) else (within, int(h)) for h in heads})
         if not chosen:
             raise SettingError("Choose at least one attention head.")
         for layer, head in chosen:
@@ -107,10 +112,10 @@ class Analysis:
         return self._evidence.up_to(wanted) * np.array(kept, dtype=np.float32)
 
     def _by_head(self, ks: Iterable[int]) -> Array:
-        """Each attention head's own scores: [ks, layers, heads, words, words]."""
+        """Each attention head's own scores, before any weighing: [ks, layers, heads, words, words]."""
         evidence, weights = self._evidence, self._weights(ks)
-        layers = range(1, len(evidence.target) + 1)
-        scores = [[evidence.scores(self._recipe, [head], weights) for head in evidence.heads_of(n)] for n in layers]
+        layers, plain = range(1, len(evidence.target) + 1), replace(self._recipe, head_weights=None)
+        scores = [[evidence.scores(plain, [head], weights) for head in evidence.heads_of(n)] for n in layers]
         return np.moveaxis(np.array(scores), 2, 0)
 
     def _edits(self) -> str:

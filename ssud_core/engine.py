@@ -10,12 +10,12 @@ import numpy as np
 
 from ssud_core.errors import InputError, ModelError, excerpt
 from ssud_core.evidence import Evidence
-from ssud_core.io.fitted import SHIPPED, Fitted, read_fitted
+from ssud_core.io.fitted import Fitted, read_fitted, shipped_path
 from ssud_core.model.hub import ModelFiles, locate
 from ssud_core.progress import Progress, silent
 from ssud_core.recipes import Reading
 from ssud_core.sentence import Sentence
-from ssud_core.settings import Settings, check_choice
+from ssud_core.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL, Settings, check_choice
 from ssud_core.slots import Candidate
 from ssud_core.tagging import TAGGERS, Tagger, fill_tags
 from ssud_core.tagging.external import EXTERNAL, Spacy, Stanza
@@ -46,16 +46,30 @@ class Engine:
         if settings.tagger in EXTERNAL:
             self._external = EXTERNAL[settings.tagger](settings.lang)
         elif settings.tagger == "builtin":
-            self._fitted = read_fitted(SHIPPED / "tagger-en.npz", "tagger")
+            # Only the multilingual tagger may read another language than English.
+            hosts = [settings.model, DEFAULT_MODEL] if settings.lang == "en" else [MULTILINGUAL_MODEL]
+            self._fitted = read_fitted(next(filter(None, (shipped_path("tagger", host) for host in hosts))), "tagger")
         elif settings.tagger.endswith(".npz") or Path(settings.tagger).is_file():
-            self._fitted = read_fitted(Path(settings.tagger), "tagger")
-            self.check_fit(self._fitted, settings.tagger)
+            self._fitted = self._read(Path(settings.tagger), "tagger")
         else:
             check_choice("tagger", settings.tagger, TAGGERS)
 
-    def check_fit(self, fitted: Fitted, path: str) -> None:
+    def weights(self, kind: str) -> Fitted:
+        """The user's file, or else the shipped one for the model."""
+        settings = self.settings
+        path = Path(settings.weights) if settings.weights else shipped_path(kind, settings.model)
+        if path is None:
+            raise ModelError(
+                f"No weights for {kind} come with {settings.model}. "
+                f"Fit them with `ssud fit {kind} FILE --model {settings.model}`, and give them with --weights."
+            )
+        return self._read(path, kind)
+
+    def _read(self, path: Path, kind: str) -> Fitted:
+        fitted = read_fitted(path, kind)
         if fitted.model != self.settings.model:
             raise ModelError(f"{path} was fitted on {fitted.model}, and cannot be used with {self.settings.model}.")
+        return fitted
 
     def _locate(self, name: str) -> ModelFiles:
         if name not in self._located:

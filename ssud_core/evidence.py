@@ -33,8 +33,9 @@ class Evidence:
         return self.reading.span(self.sentence)
 
     @property
-    def substitutes(self) -> list[list[str]]:
-        return [[candidate.word for candidate in slot.accepted] for slot in self.slots]
+    def substitutes(self) -> list[list[tuple[int, str]]]:
+        """For each word, its substitutes, each with the smallest k that uses it."""
+        return [self._ranked(slot) for slot in self.slots]
 
     @cached_property
     def own(self) -> Array:
@@ -49,12 +50,13 @@ class Evidence:
     @cached_property
     def ranks(self) -> NDArray[np.intp]:
         """For each substitute, the smallest k that uses it. A user's own words count from k = 1."""
-        ranks = [
-            1 if candidate.probability is None else rank
-            for slot in self.slots
-            for rank, candidate in enumerate(slot.accepted, 1)
-        ]
+        ranks = [rank for slot in self.slots for rank, _ in self._ranked(slot)]
         return np.array(ranks, dtype=np.intp)
+
+    def _ranked(self, slot: Slot) -> list[tuple[int, str]]:
+        # With no tag check, k counts the model's guesses, whether or not they are words.
+        counted = enumerate(slot.accepted if self.reading.uses_tags else slot.candidates, 1)
+        return [(1 if c.probability is None else rank, c.word) for rank, c in counted if c.rejection is None]
 
     def sums(self, own: Array, substituted: Array, weights: Array) -> Array:
         """For each word, its own entry plus its substitutes', for several weightings of those.
@@ -70,14 +72,14 @@ class Evidence:
 
     def scores(self, recipe: Recipe, heads: Sequence[tuple[int, int]], weights: Array) -> Array:
         """Row i holds word i's scores: [weightings, words, words]. `heads` count from 1."""
-        layers, numbers = (np.array(heads) - 1).T
-        own, substituted = (recipe.pool(vectors[:, :, layers, numbers]) for vectors in (self.own, self.substituted))
-        sums = self.sums(own, substituted, weights)
+        sums = self.sums(recipe.pool(self.own, heads), recipe.pool(self.substituted, heads), weights)
         scores: Array = sums[:, :, 0] / np.maximum(sums[:, :, 1], 1e-30)
         return scores
 
-    def heads_of(self, layer: int) -> list[tuple[int, int]]:
-        return [(layer, head) for head in range(1, self.target.shape[1] + 1)]
+    def heads_of(self, layer: int | None) -> list[tuple[int, int]]:
+        """Those of one layer, or of all."""
+        layers, width = self.target.shape[:2]
+        return [(n, head) for n in (range(1, layers + 1) if layer is None else [layer]) for head in range(1, width + 1)]
 
     def up_to(self, ks: Sequence[int]) -> Array:
         """The weighting that each k stands for: [ks, substitutes]."""

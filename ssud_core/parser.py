@@ -25,20 +25,24 @@ class Parser:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] = Settings.model,
+        model: str | os.PathLike[str] | None = None,
         *,
         method: str = Settings.method,
         recipe: str = Settings.recipe,
         tagger: str | os.PathLike[str] = Settings.tagger,
+        weights: str | os.PathLike[str] | None = None,
+        lang: str = Settings.lang,
         device: str = Settings.device,
         precision: str = Settings.precision,
         cache: bool = True,
     ) -> None:
         settings = Settings(
-            model=os.fspath(model),
+            model=os.fspath(model or ""),
             method=method,
             recipe=recipe,
             tagger=os.fspath(tagger),
+            weights=os.fspath(weights or ""),
+            lang=lang,
             device=device,
             precision=precision,
         )

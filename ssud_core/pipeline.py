@@ -15,13 +15,14 @@ from ssud_core.engine import Engine
 from ssud_core.errors import InputError, SettingError
 from ssud_core.evidence import Evidence
 from ssud_core.io.arrays import Bundle
+from ssud_core.languages import language_notes
 from ssud_core.methods import METHODS, options_of
 from ssud_core.methods.attention import Scorer as AttentionScorer
 from ssud_core.methods.base import BaseScorer, Scored
 from ssud_core.recipes import RECIPES
 from ssud_core.scores import Cell, Scores
 from ssud_core.sentence import Sentence
-from ssud_core.settings import DEFAULT_K, MAX_K, MAX_WORDS, Settings, check_choice, check_range, default_layer
+from ssud_core.settings import MAX_K, MAX_WORDS, Settings, check_choice, check_range, default_layer
 
 ONLY_PUNCTUATION = "This sentence is only punctuation, so there is no tree to induce."
 
@@ -58,7 +59,7 @@ class Pipeline:
             check_range("k", k, 0, MAX_K)
         for layer in layers or ():
             check_range("The layer", layer, 1, self.engine.files.layers, f" for {self.settings.model}")
-        all_ks = (ks or [DEFAULT_K]) if "k" in self.options else [None]
+        all_ks = (ks or [self.method.default_k]) if "k" in self.options else [None]
         all_layers = (layers or [default_layer(self.engine.files.layers)]) if "layer" in self.options else [None]
         return list(dict.fromkeys(itertools.product(all_ks, all_layers)))
 
@@ -67,6 +68,8 @@ class Pipeline:
         engine, method = self.engine, {"method": self.method.name, **self.scorer.record()}
         if "model" not in self.options:
             return method
+        if self.settings.lang != "en":
+            method["lang"] = self.settings.lang
         model = {"model": self.settings.model, "revision": engine.files.revision}
         return {**model, **method, "tagger": engine.tagger_name, "precision": engine.precision}
 
@@ -134,6 +137,7 @@ class Pipeline:
                 *notes,
                 f"No built-in tagger fits {self.settings.model}, so the tagger is {self.engine.tagger_name}.",
             ]
+        notes = [*notes, *language_notes(self.settings)] if "model" in self.options else notes
         return sentence.with_tags(bundle.facts["tags"]).with_notes(*notes)
 
     def _unpack(self, sentence: Sentence, bundle: Bundle | None, cells: Sequence[Cell]) -> Scores:

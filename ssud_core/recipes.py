@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ssud_core.decoding import Decoder, prim
+from ssud_core.decoding import Decoder, eisner, prim
 from ssud_core.sentence import Sentence
 from ssud_core.tree import Array
 
@@ -30,27 +30,48 @@ class Reading:
         return list(range(len(sentence))) if self.keeps_punctuation else sentence.content
 
 
-@dataclass(frozen=True, kw_only=True)
+def pair_features(paid: Array, received: Array) -> tuple[Array, Array]:
+    """The two numbers that `tuned` takes from an attention head for a pair of words, scaled alike."""
+    return 5 * (paid + received), (np.log(paid + 1e-4) + np.log(received + 1e-4) + 10) / 4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Recipe:
     name: str
     summary: str
     reading: Reading
     decode: Decoder = prim
+    is_fitted: bool = False
+    """Whether it weighs the heads of all layers, in place of adding up those of one."""
+    head_weights: Array | None = None
+    """Once they are loaded: [2 features, layers, heads]."""
+    bias: float = 0
 
     def edge_weights(self, scores: Array) -> Array:
         """Join each pair's two directions: [..., words, words]."""
-        return np.maximum(scores, scores.swapaxes(-1, -2))
+        if not self.is_fitted:
+            return np.maximum(scores, scores.swapaxes(-1, -2))
+        # With no score for being the root, the projective decoder may pick any.
+        return (scores + scores.swapaxes(-1, -2)) / 2 * (1 - np.eye(scores.shape[-1], dtype=scores.dtype))
 
-    def pool(self, vectors: Array) -> Array:
-        """Add up heads: [..., 2, heads, words] to a numerator and a denominator, [..., 2, words].
+    def pool(self, vectors: Array, heads: Sequence[tuple[int, int]]) -> Array:
+        """From [sentences, 2, layers, heads, words] to a numerator and a denominator: [sentences, 2, words].
 
         A word's scores are its sentences' summed numerators over their summed denominators.
         """
-        pooled: Array = vectors.sum(-2)
+        layers, numbers = (np.array(heads) - 1).T
+        chosen = vectors[:, :, layers, numbers]
+        if self.head_weights is not None:
+            pairs = zip(self.head_weights[:, layers, numbers], pair_features(chosen[:, 0], chosen[:, 1]), strict=True)
+            odds = np.sum([weights @ feature for weights, feature in pairs], 0) + self.bias
+            return np.stack([odds, np.ones_like(odds)], 1)
+        pooled: Array = chosen.sum(-2)
         if self.reading.vectors == "rows":
-            pooled[..., 1, :] = pooled[..., 0, :].sum(-1, keepdims=True)
+            pooled[:, 1] = pooled[:, 0].sum(-1, keepdims=True)
         return pooled
 
+
+_ROWS = Reading(keeps_original=False, merge="clark", vectors="rows")
 
 RECIPES = {
     recipe.name: recipe
@@ -63,7 +84,14 @@ RECIPES = {
         Recipe(
             name="equation",
             summary="Equation 6 as the paper prints it. It does best near layer 5.",
-            reading=Reading(keeps_original=False, merge="clark", vectors="rows"),
+            reading=_ROWS,
+        ),
+        Recipe(
+            name="tuned",
+            summary="Better trees from all layers. The model weighed its own heads on raw text, with no gold trees.",
+            reading=_ROWS,
+            decode=eisner,
+            is_fitted=True,
         ),
     )
 }

@@ -26,7 +26,8 @@ class Scores:
     """Symmetric; or, with labels, [dependent, head] with root scores on the diagonal."""
     decode: Decoder
     labels: Mapping[Cell, NDArray[np.str_]] | None = None
-    substitutes: Sequence[Sequence[str]] = ()
+    substitutes: Sequence[Sequence[tuple[int, str]]] = ()
+    """For each word, its substitutes, each with the smallest k that uses it."""
     settings: Mapping[str, str | int]
 
     def tree(self, cell: Cell, root: int | None = None) -> Tree:
@@ -36,7 +37,7 @@ class Scores:
             sentence=self.sentence,
             edges=(),
             root=0,
-            substitutes=tuple(tuple(words[:k]) for words in self.substitutes),
+            substitutes=tuple(tuple(word for rank, word in words if rank <= (k or 0)) for words in self.substitutes),
             settings={**self.settings, **chosen},
         )
         if self.labels is None:

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ssud_core.errors import InputError
+
 UPOS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
     "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
@@ -94,6 +96,8 @@ class Sentence:
     @classmethod
     def from_words(cls, forms: Sequence[str], tags: Sequence[str | None] | None = None) -> "Sentence":
         """A sentence that is already split into words, with UPOS tags if they are known."""
+        if tags and (len(tags) != len(forms) or not set(tags) <= {*UPOS, None}):
+            raise InputError("Give one tag for each word: a universal tag such as NOUN, or None.")
         pairs = zip(forms, tags or [None] * len(forms), strict=True)
         return cls(tuple(Word(unicodedata.normalize("NFC", form), tag) for form, tag in pairs))
 
@@ -140,9 +144,6 @@ class Sentence:
     def with_tags(self, tags: Sequence[str | None]) -> "Sentence":
         pairs = zip(self.words, tags, strict=True)
         return replace(self, words=tuple(replace(word, upos=tag) for word, tag in pairs))
-
-    def at_line(self, line: int) -> "Sentence":
-        return replace(self, line=line)
 
     def with_notes(self, *notes: str) -> "Sentence":
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))

@@ -1,11 +1,13 @@
 """Defaults and limits, defined once for the app, the command line and the API."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ssud_core.errors import SettingError, excerpt
 
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
+MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
 DEFAULT_K = 10
 PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
@@ -22,7 +24,7 @@ _SHORT_NAMES = {
     "bert-base-uncased": DEFAULT_MODEL,
     "bert-base-cased": "google-bert/bert-base-cased",
     "bert-large-uncased": "google-bert/bert-large-uncased",
-    "bert-base-multilingual-cased": "google-bert/bert-base-multilingual-cased",
+    "bert-base-multilingual-cased": MULTILINGUAL_MODEL,
     "distilbert-base-uncased": "distilbert/distilbert-base-uncased",
     "roberta-base": "FacebookAI/roberta-base",
     "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
@@ -34,16 +36,22 @@ SUGGESTED_MODELS = tuple(_SHORT_NAMES.values())
 class Settings:
     """What a parser is built from. k, the layer and the root are chosen for each call."""
 
-    model: str = DEFAULT_MODEL
+    model: str = ""
+    """Left empty, the language's default."""
     method: str = "attention"
     recipe: str = "published"
     tagger: str = "builtin"
+    weights: str = ""
+    """A file from `ssud fit`; left empty, the shipped one for the model."""
     lang: str = "en"
     device: str = "auto"
     precision: str = "auto"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "model", _SHORT_NAMES.get(self.model, self.model))
+        if not re.fullmatch("[a-z]{2,3}", self.lang):
+            raise SettingError(f"A language is given by its ISO 639 code, such as de, and not as {excerpt(self.lang)}.")
+        usual = DEFAULT_MODEL if self.lang == "en" else MULTILINGUAL_MODEL
+        object.__setattr__(self, "model", _SHORT_NAMES.get(self.model, self.model) or usual)
         check_choice("precision", self.precision, PRECISIONS)
 
 

@@ -109,7 +109,7 @@ class Substituter:
         masked = [model.vocabulary.encode(s.sentence.readings, masked=[s.position]) for s in searches]
 
         def work(batch: slice) -> tuple[list[list[float]], list[list[int]]]:
-            scores = model.predict(masked[batch], [search.position for search in searches[batch]])
+            scores = model.predict(masked[batch])
             best = scores.topk(min(size, scores.shape[-1]))
             return best.values.exp().tolist(), best.indices.tolist()
 

@@ -12,11 +12,11 @@ from ssud_core.scoring import Tally, chain_tree, gold_tree
 from ssud_core.sentence import Sentence
 
 
-def read_treebank(path: str | os.PathLike[str]) -> Iterator[Sentence]:
+def read_treebank(path: str | os.PathLike[str], *, lang: str = "en") -> Iterator[Sentence]:
     """The sentences of any file that `ssud parse` reads, lazily. A broken one raises, naming its line."""
     source = Source(os.fspath(path), Path(path))
     source.check()
-    for item in read_source(source):
+    for item in read_source(source, lang=lang):
         if isinstance(item, InputError):
             raise item
         yield item

@@ -102,6 +102,16 @@ def test_out_of_range_raises(analysis, options, message):
         analysis.tree(**options)
 
 
+def test_words_and_tags_are_checked(parser):
+    for attempt in (
+        lambda: Sentence.from_words(["Dogs"], ["NNS"]),
+        lambda: parser.parse(["Dogs", ""]),
+        lambda: parser.parse([]),
+    ):
+        with pytest.raises(SSUDError, match="word"):
+            attempt()
+
+
 def test_a_chosen_root_turns_heads_but_keeps_edges(analysis):
     tree = analysis.tree(root=5)
     assert tree.edges == analysis.tree().edges

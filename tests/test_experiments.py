@@ -133,6 +133,13 @@ def test_extra_columns_pass_through_and_formulas_stay_text(ssud, tmp_path):
     ]
 
 
+def test_conditions_that_differ_only_in_case_get_a_warning(ssud, tmp_path):
+    (tmp_path / "items.csv").write_text(f"{HEADER}1,short,Dogs bark.,1,2\n2,Short,Cats purr.,1,2")
+    assert (
+        'line 3: The conditions "short" and "Short"' in ssud("items", tmp_path / "items.csv", "--method", "chain").err
+    )
+
+
 def test_generated_sentences_agree_and_do_not_repeat():
     items = generated(300)
     assert len({item.sentence.text for item in items}) == 600

@@ -98,6 +98,11 @@ def test_a_model_with_no_output_head_is_refused(tiny, tmp_path):
         Parser(tmp_path, tagger="none").analyze("Owls hunt.")
 
 
+def test_a_model_with_no_attention_is_refused(tiny_model):
+    with pytest.raises(SSUDError, match="attention"):
+        Parser(tiny_model("fnet"), tagger="none").analyze("Owls hunt.")
+
+
 def test_the_models_own_limit_is_refused_before_any_pass(parser, passes):
     with pytest.raises(SSUDError, match=r"word pieces, and the model reads at most 512"):
         parser.analyze(["qzxvkjqzxvkjqzxv"] * 100)

@@ -16,7 +16,7 @@ ROWS = [
     "recipes evidence result scores analysis view export cache",
     "model tagging substitution attention engine",
     "methods pipeline parser treebank",
-    "corpus jobs experiments",
+    "corpus jobs experiments fitting",
     "cli ui __main__",
 ]
 ROW = {name: number for number, names in enumerate(ROWS) for name in names.split()}

@@ -38,12 +38,14 @@ def _root(text: str) -> int | None:
     return None if text == "auto" else _positive(text) - 1
 
 
-def _add_model_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+def _add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--model", help=f"a masked language model on the hub, or a folder (default: {DEFAULT_MODEL})")
+    group.add_argument(
+        "--lang", help="en (default), or another language's code, which makes multilingual BERT the default"
+    )
     group.add_argument("--device", help="auto (default), cpu, cuda, cuda:N or mps")
     group.add_argument("--precision", choices=PRECISIONS, help="default: auto, which is fp32")
-    return group
 
 
 def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
@@ -57,6 +59,7 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
     group.add_argument("--method", choices=METHODS, help=" ".join(f"{m.name}: {m.summary}" for m in METHODS.values()))
     group.add_argument("--recipe", choices=RECIPES, help=" ".join(f"{r.name}: {r.summary}" for r in RECIPES.values()))
     group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
+    group.add_argument("--weights", metavar="FILE", help="from `ssud fit`, in place of the shipped ones")
     _add_model_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("-o", "--output", type=Path, metavar="OUT", help="replaced only when the run has finished")
@@ -121,8 +124,9 @@ def build_parser() -> argparse.ArgumentParser:
     _add_run_options(agreement, several=True)
 
     fit = command("fit", "fit a small read-out of the model to your own data")
-    fit.add_argument("kind", choices=["tagger"])
-    fit.add_argument("files", nargs="+", metavar="FILE", help="treebanks")
+    fit.add_argument("kind", choices=["tagger", "tuned", "ensembles", "weighted"])
+    fit.add_argument("files", nargs="+", metavar="FILE", help="treebanks; for tuned, raw text will do")
+    fit.add_argument("--k", type=int, help="for ensembles: substitutes a word while heads are chosen (default: 0)")
     fit.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: KIND.npz")
     fit.add_argument("--limit", type=_positive, metavar="N", help="use the first N sentences of each file")
     fit.add_argument("--credit", help="what the data was, to be stored in the file (default: the files' names)")

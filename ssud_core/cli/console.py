@@ -24,7 +24,7 @@ from ssud_core.io.source import Source
 from ssud_core.pipeline import Pipeline
 from ssud_core.scores import Cell
 from ssud_core.sentence import Sentence
-from ssud_core.settings import DEFAULT_K, Settings
+from ssud_core.settings import Settings
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
@@ -64,7 +64,7 @@ class Console(ExitStack):
 
     def cells(self) -> list[Cell]:
         """For the commands that take lists. Target-only costs nothing more, so it is there by default."""
-        ks = self.arguments.k or ([0, DEFAULT_K] if "k" in self.pipeline.options else None)
+        ks = self.arguments.k or ([0, self.pipeline.method.default_k] if "k" in self.pipeline.options else None)
         return self.pipeline.cells(ks, self.arguments.layer)
 
     def source(self, name: str) -> Source:

@@ -1,42 +1,64 @@
 """`ssud fit`"""
 
 import argparse
+import importlib
 from pathlib import Path
 
-from ssud_core.cli.console import Console
-from ssud_core.errors import InputError
-from ssud_core.io.fitted import write_fitted
+from ssud_core.cli.console import Console, table
+from ssud_core.errors import InputError, SettingError
+from ssud_core.io.fitted import Fitted, write_fitted
+from ssud_core.methods.ensembles import ensemble_rows
+from ssud_core.scoring import NoGoldTree, gold_tree
 from ssud_core.sentence import Sentence
+from ssud_core.settings import MAX_K, check_range
+
+_USE = {
+    "tagger": "--tagger",
+    "tuned": "--recipe tuned --weights",
+    "ensembles": "--method ensembles --weights",
+    "weighted": "--method weighted --weights",
+}
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ssud_core.tagging.linear import fit_tagger
-
+    kind, options = arguments.kind, {} if arguments.k is None else {"k": arguments.k}
+    if options and kind != "ensembles":
+        raise SettingError(f"The option k does not apply to fitting {kind}.")
+    check_range("k", arguments.k or 0, 0, MAX_K)
     with Console(arguments) as console:
-        sentences = _sentences(console)
-        path = arguments.output or Path(f"{arguments.kind}.npz")
+        engine, path = console.pipeline.engine, arguments.output or Path(f"{kind}.npz")
+        needs_trees = kind in ("ensembles", "weighted")
+        files = [_sentences(console, name, needs_trees=needs_trees) for name in arguments.files]
+        sentences = [sentence for file in files for sentence in file]
+        if needs_trees and not any(len(sentence) > 1 for sentence in sentences):
+            raise InputError("There are no gold trees to fit on: no sentence has a whole tree in its HEAD column.")
+        console.expect(1)
         credit = arguments.credit or ", ".join(Path(name).name for name in arguments.files)
         with console.output(path) as file:
-            write_fitted(
-                file, fit_tagger(console.pipeline.engine.model, sentences, source=credit, progress=console.progress)
-            )
-        console.say(f"Wrote {path}. Use it with --tagger {path}")
+            fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
+            arrays = fit(engine, files if kind == "tuned" else sentences, **options)
+            write_fitted(file, Fitted(kind, engine.settings.model, credit, arrays))
+        if kind == "ensembles":
+            print(table(ensemble_rows(arrays)), end="")
+        console.say(f"Wrote {path}. Use it with {_USE[kind]} {path}")
         return console.status
 
 
-def _sentences(console: Console) -> list[Sentence]:
-    """Those that the model can read whole."""
+def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Sentence]:
+    """Those that the model can read whole. Unannotated ones are passed over if trees are needed."""
     sentences = []
-    for name in console.arguments.files:
-        for item in console.sentences(console.source(name)):
-            if isinstance(item, InputError):
-                console.step(item)
-                continue
-            try:
-                console.pipeline.engine.model.vocabulary.encode(item.readings)
-            except InputError as error:
-                console.step(InputError(str(error), item.line))
-            else:
-                sentences.append(item)
-    console.expect(1)
+    for item in console.sentences(console.source(name)):
+        if isinstance(item, InputError):
+            console.step(item)
+            continue
+        try:
+            if needs_trees:
+                gold_tree(item)
+            console.pipeline.engine.model.vocabulary.encode(item.readings)
+        except NoGoldTree:
+            continue
+        except InputError as error:
+            console.step(error if error.line else InputError(str(error), item.line))
+        else:
+            sentences.append(item)
     return sentences

@@ -16,7 +16,7 @@ from ssud_core.export import Style, contrast_figure, render, trees_figure
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import read_text
-from ssud_core.pipeline import ONLY_PUNCTUATION
+from ssud_core.pipeline import ONLY_PUNCTUATION, check_length
 from ssud_core.result import Tree
 from ssud_core.scores import Cell
 from ssud_core.view import analysis_view, tree_view
@@ -66,6 +66,8 @@ def _input(console: Console, form: str) -> Iterable[Item]:
         sentences = read_text(arguments.text, lang=console.pipeline.settings.lang, one_per_line=arguments.one_per_line)
         if not any(sentence.content for sentence in sentences):
             raise InputError(ONLY_PUNCTUATION)
+        if len(sentences) == 1:
+            check_length(sentences[0])  # before a model is so much as downloaded
         items = list(with_unique_ids(sentences[: arguments.limit]))
         console.expect(len(items))
     elif arguments.file is None and sys.stdin.isatty():

@@ -121,7 +121,7 @@ def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str
 
 def describe(settings: Mapping[str, str | int]) -> str:
     """A tree's settings in a line, for a caption."""
-    shown = {name: value for name, value in settings.items() if name not in ("revision", "direction")}
+    shown = {name: value for name, value in settings.items() if name not in ("revision", "direction", "weights")}
     return ", ".join(
         f"{name.replace('_', ' ')} {value}" if name != "k" else f"k = {value}" for name, value in shown.items()
     )

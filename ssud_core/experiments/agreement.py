@@ -107,7 +107,7 @@ def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | Non
         right, wrong = (model.vocabulary.word_ids(word, verb == 0) for word in (form, other_number(form)))
         if len(right) == len(wrong) == 1 and right != wrong:
             masked = [model.vocabulary.encode(sentence.readings, masked=[verb])]
-            [(_, scores)] = model.in_batches(masked, lambda _: model.predict(masked, [verb]))
+            [(_, scores)] = model.in_batches(masked, lambda _: model.predict(masked))
             gap = float(scores[0, right[0]] - scores[0, wrong[0]])
         bundle = Bundle({"gap": gap}, {})
         if pipeline.cache:

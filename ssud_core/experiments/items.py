@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ssud_core.corpus import Runner
@@ -37,10 +37,25 @@ def read_items(source: Source, lang: str = "en") -> list[Item | InputError]:
     rows = read_table(source, REQUIRED, OPTIONAL)
     if not rows:
         raise InputError(f"{source.name} has a header but no items.")
-    return [row if isinstance(row, InputError) else to_item(row, number, lang) for number, row in enumerate(rows, 1)]
+    return to_items(rows, lang)
 
 
-def to_item(row: Row, number: int, lang: str) -> Item | InputError:
+def to_items(rows: Sequence[Row | InputError], lang: str) -> list[Item | InputError]:
+    items = [row if isinstance(row, InputError) else _item(row, number, lang) for number, row in enumerate(rows, 1)]
+    spellings: dict[str, str] = {}
+    for index, item in enumerate(items):
+        if (
+            isinstance(item, Item)
+            and (first := spellings.setdefault(item.condition.lower(), item.condition)) != item.condition
+        ):
+            note = (
+                f"The conditions {excerpt(first)} and {excerpt(item.condition)} differ only in case, and count as two."
+            )
+            items[index] = replace(item, sentence=item.sentence.with_notes(note))
+    return items
+
+
+def _item(row: Row, number: int, lang: str) -> Item | InputError:
     cells = dict(row.cells)
     try:
         for name in REQUIRED:
@@ -53,7 +68,12 @@ def to_item(row: Row, number: int, lang: str) -> Item | InputError:
     except InputError as error:
         return InputError(str(error), row.line)
     return Item(
-        cells.pop("item", str(number)), cells.pop("condition", "all"), sentence.at_line(row.line), first, second, cells
+        cells.pop("item", str(number)),
+        cells.pop("condition", "all"),
+        replace(sentence, line=row.line),
+        first,
+        second,
+        cells,
     )
 
 
@@ -117,7 +137,7 @@ def _record(item: Item, scores: Scores, cell: Cell) -> Record:
         "margin": None if margin is None else round(margin, 5),
         "path_length": tree.distance(*pair),
     }
-    record |= {name: value for name, value in scores.settings.items() if name != "revision"}
+    record |= {name: value for name, value in scores.settings.items() if name not in ("revision", "weights")}
     return record | {f"{name}_input" if name in record else name: value for name, value in item.extras.items()}
 
 

@@ -3,6 +3,7 @@
 import re
 
 from ssud_core.io.conllu_in import SENT_ID
+from ssud_core.sentence import universal_label
 from ssud_core.tree import PlainTree, edge
 
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*)")
@@ -14,14 +15,14 @@ def to_conllu(tree: PlainTree) -> str:
     sentence = tree.sentence
     ranges = {token.first: token for token in sentence.ranges}
     lines = _comments(tree)
-    for position, (word, head, relation) in enumerate(zip(sentence.words, tree.heads, tree.relations, strict=True)):
+    for position, (word, head, label) in enumerate(zip(sentence.words, tree.heads, tree.relations, strict=True)):
         if token := ranges.get(position):
             lines.append("\t".join([*token.columns[:6], "_", "_", "_", token.columns[9]]))
         misc = [item for item in word.misc.split("|") if item != "_" and not item.startswith(_SCORE)]
         if head is not None and edge(position, head) in tree.scores:
             misc.append(f"{_SCORE}{tree.scores[edge(position, head)]:.4f}")
         upos = word.upos or ("PUNCT" if word.is_punctuation else "X")
-        number = 0 if head is None else head + 1
+        number, relation = (0, "root") if head is None else (head + 1, universal_label(label))
         columns = (position + 1, word.form, word.lemma, upos, word.xpos, word.feats, number, relation, "_")
         lines.append("\t".join([*map(str, columns), "|".join(misc) or "_"]))
     return "\n".join(lines) + "\n\n"
@@ -35,7 +36,7 @@ def _comments(tree: PlainTree) -> list[str]:
     for comment in sentence.comments:
         for name, pattern in (("sent_id", SENT_ID), ("text", _TEXT)):
             if found := pattern.match(comment):
-                is_right = missing.get(name) == found[1]
+                is_right = missing.get(name) == " ".join(found[1].split())
                 if name in missing:
                     lines.append(f"# {name} = {missing.pop(name)}")
                 if not is_right:

@@ -13,6 +13,8 @@ from ssud_core.io.arrays import Bundle, read_bundle, write_bundle
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "data"
 
+Arrays = dict[str, NDArray[Any]]
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -20,12 +22,17 @@ class Fitted:
     model: str
     source: str
     """The data that it was fitted on, for credit."""
-    arrays: dict[str, NDArray[Any]]
+    arrays: Arrays
 
     @property
     def digest(self) -> str:
         content = b"".join(self.arrays[name].tobytes() for name in sorted(self.arrays))
         return hashlib.sha256(content).hexdigest()[:12]
+
+
+def shipped_path(kind: str, model: str) -> Path | None:
+    path = SHIPPED / f"{kind}-{model.removeprefix('google-bert/')}.npz"
+    return path if model.startswith("google-bert/") and path.is_file() else None
 
 
 def write_fitted(file: IO[bytes], fitted: Fitted) -> None:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from ssud_core.recipes import RECIPES
+from ssud_core.settings import DEFAULT_K
+
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
@@ -13,6 +16,7 @@ class Method:
     module: str
     """Its `Scorer` class, which is imported only when it is used."""
     directed: bool = False
+    default_k: int = DEFAULT_K
 
 
 _MODEL = frozenset(["model", "device", "precision", "tagger"])
@@ -26,6 +30,37 @@ METHODS = {
             supervision="No trees. The tag check uses a tagger that was fitted on tagged text.",
             options=_MODEL | {"k", "layer", "recipe", "root"},
             module="attention",
+        ),
+        Method(
+            name="ensembles",
+            summary="The paper's experiment 3: directed, labelled trees from a few heads for each relation.",
+            supervision="Its heads were chosen on gold trees.",
+            options=_MODEL | {"k", "weights", "root"},
+            module="ensembles",
+            directed=True,
+            default_k=3,
+        ),
+        Method(
+            name="weighted",
+            summary="Directed, labelled UD trees from a small network that reads the frozen model's attention.",
+            supervision="Supervised: the network was fitted on gold trees.",
+            options=_MODEL | {"weights", "root"},
+            module="weighted",
+            directed=True,
+        ),
+        Method(
+            name="cpmi",
+            summary="A baseline: how much masking one word changes the probability of another.",
+            supervision="No trees.",
+            options=_MODEL | {"root"},
+            module="cpmi",
+        ),
+        Method(
+            name="cmi",
+            summary="A slow baseline: the conditional mutual information of two positions.",
+            supervision="No trees.",
+            options=_MODEL | {"root"},
+            module="cmi",
         ),
         Method(
             name="chain",
@@ -55,4 +90,5 @@ METHODS = {
 
 
 def options_of(method: str, recipe: str) -> frozenset[str]:
-    return METHODS[method].options
+    options = METHODS[method].options
+    return options - {"layer"} | {"weights"} if "recipe" in options and RECIPES[recipe].is_fitted else options

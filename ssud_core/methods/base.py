@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ssud_core.decoding import Decoder, prim
 from ssud_core.engine import Engine
+from ssud_core.io.fitted import Fitted
 from ssud_core.sentence import Sentence
 from ssud_core.tree import Array
 
@@ -21,7 +22,7 @@ class Scored:
     """[k + 1, layers, words, words], with an axis of 1 where the method has no such option."""
     labels: NDArray[np.str_] | None = None
     """For a directed method: [dependent, head], or that for each k."""
-    substitutes: Sequence[Sequence[str]] = ()
+    substitutes: Sequence[Sequence[tuple[int, str]]] = ()
 
 
 class BaseScorer(ABC):
@@ -31,10 +32,11 @@ class BaseScorer(ABC):
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.decode: Decoder = prim
+        self.fitted: Fitted | None = None
 
     def record(self) -> dict[str, str | int]:
         """What an export says about the method, beyond its name and the model."""
-        return {}
+        return {"weights": f"{self.fitted.digest}, fitted on {self.fitted.source}"} if self.fitted else {}
 
     def identity(self) -> Any:
         """Whatever else its scores depend on, for the cache."""

@@ -65,7 +65,16 @@ class LanguageModel:
             raise ModelError(f"{files.name} is not a masked language model: it cannot fill in a masked word.")
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ModelError(f"{files.name} has no tokenizer files. Save the tokenizer beside the weights.")
-        return cls(network, tokenizer, name=files.name, device=chosen)
+        model = cls(network, tokenizer, name=files.name, device=chosen)
+        if model._stack is None and not model._shows_attention():
+            raise ModelError(f"{files.name} does not give, at every layer, the attention between every two pieces.")
+        return model
+
+    def _shows_attention(self) -> bool:
+        """Some architectures have no attention, or pool pieces, or attend within a window."""
+        ids = torch.tensor([self.vocabulary.encode(["a", "b", "c"]).ids], device=self.device)
+        layers = getattr(self.network.base_model(ids, output_attentions=True), "attentions", None) or ()
+        return [getattr(layer, "shape", ())[2:] for layer in layers] == [(ids.shape[1],) * 2] * self.layers
 
     def start(self, encodings: Sequence[Encoding]) -> Pass:
         if self._stack is None:
@@ -103,13 +112,11 @@ class LanguageModel:
         words = torch.arange(max(map(max, owners)) + 1, device=self.device)
         return (torch.tensor(owners, device=self.device)[:, None, :] == words[:, None]).float()
 
-    def predict(self, encodings: Sequence[Encoding], positions: Sequence[int]) -> Tensor:
-        """Log probabilities at one masked word of each sentence of a batch: [sentences, vocabulary]."""
-        pieces = [encoding.owners.index(position) for encoding, position in zip(encodings, positions, strict=True)]
-        run = self.start(encodings)
-        logits = torch.cat(run.logits(torch.tensor(pieces, device=self.device)))
-        order = torch.cat([group.rows for group in run.groups]).argsort()
-        return logits[order].float().log_softmax(-1)
+    def predict(self, encodings: Sequence[Encoding]) -> Tensor:
+        """Log probabilities at every mask of a batch, in reading order: [masks, vocabulary]."""
+        run, mask = self.start(encodings), self.vocabulary.mask
+        sentences = torch.cat([group.rows[(group.ids == mask).nonzero()[:, 0]] for group in run.groups])
+        return run.logits(mask)[sentences.argsort(stable=True)].float().log_softmax(-1)
 
 
 def word_states(run: Pass, membership: Tensor) -> Tensor:

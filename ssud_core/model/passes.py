@@ -48,8 +48,8 @@ class Pass(ABC):
         """The output of the layer last entered: [sentences, pieces, width]."""
 
     @abstractmethod
-    def logits(self, pieces: Tensor) -> list[Tensor]:
-        """The output head on one piece of each sentence of the batch: [sentences, vocabulary]."""
+    def logits(self, piece: int) -> Tensor:
+        """The output head only where this piece stands, group after group: [places, vocabulary]."""
 
     @abstractmethod
     def _keep(self, kept: list[Tensor]) -> None: ...
@@ -59,10 +59,6 @@ class Pass(ABC):
         kept = [wanted[group.rows].nonzero()[:, 0] for group in self.groups]
         self._keep(kept)
         self.groups = [Group(g.rows[rows], g.ids[rows]) for g, rows in zip(self.groups, kept, strict=True)]
-
-
-def _at(states: Tensor, pieces: Tensor) -> Tensor:
-    return states[torch.arange(len(states), device=states.device), pieces]
 
 
 @dataclass(frozen=True)
@@ -158,11 +154,11 @@ class PackedPass(Pass):
         self._finish_layer()
         return self._split(self._packed)
 
-    def logits(self, pieces: Tensor) -> list[Tensor]:
+    def logits(self, piece: int) -> Tensor:
         while self.layer < len(self._stack.blocks):
             self.attend()
-        chosen = [_at(states, pieces[group.rows]) for states, group in zip(self.states(), self.groups, strict=True)]
-        return list(self._stack.head(torch.cat(chosen)).split([len(part) for part in chosen]))
+        pairs = zip(self.states(), self.groups, strict=True)
+        return self._stack.head(torch.cat([states[group.ids == piece] for states, group in pairs]))
 
     def _keep(self, kept: list[Tensor]) -> None:
         self._packed = torch.cat([states[rows].flatten(0, 1) for states, rows in zip(self.states(), kept, strict=True)])
@@ -189,8 +185,8 @@ class StockPass(Pass):
     def states(self) -> list[Tensor]:
         return [layers[self.layer] for layers in self._states]
 
-    def logits(self, pieces: Tensor) -> list[Tensor]:
-        return [_at(self._network(group.ids).logits, pieces[group.rows]) for group in self.groups]
+    def logits(self, piece: int) -> Tensor:
+        return torch.cat([self._network(group.ids).logits[group.ids == piece] for group in self.groups])
 
     def _keep(self, kept: list[Tensor]) -> None:
         for stored in (self._attention, self._states):

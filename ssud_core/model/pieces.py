@@ -1,7 +1,7 @@
 """From words to the model's pieces, keeping track of which piece belongs to which word."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,11 @@ class Encoding:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def filled(self, pieces: Mapping[int, int]) -> "Encoding":
+        """With every piece of some words replaced, by the words' positions."""
+        ids = (pieces.get(owner, piece) for piece, owner in zip(self.ids, self.owners, strict=True))
+        return Encoding(tuple(ids), self.owners)
+
 
 class Vocabulary:
     """Encodes each word by itself, so that no word can vanish or shift against the attention."""
@@ -24,9 +29,10 @@ class Vocabulary:
     def __init__(self, tokenizer: Any, max_pieces: int) -> None:
         self._tokenizer = tokenizer
         self.max_pieces = max_pieces
+        self.mask: int = tokenizer.mask_token_id
         self._special = list(tokenizer.all_special_tokens)
         framed = tokenizer.encode(tokenizer.mask_token)
-        middle = framed.index(tokenizer.mask_token_id)
+        middle = framed.index(self.mask)
         special_ids = set(tokenizer.all_special_ids)
         self._opening = tuple(piece for piece in framed[:middle] if piece in special_ids)
         self._closing = tuple(piece for piece in framed[middle + 1 :] if piece in special_ids)
@@ -43,7 +49,7 @@ class Vocabulary:
         """Each word at a position in `masked` becomes one mask token."""
         ids, owners = list(self._opening), [-1] * len(self._opening)
         for position, word in enumerate(words):
-            pieces = (self._tokenizer.mask_token_id,) if position in masked else self.word_ids(word, position == 0)
+            pieces = (self.mask,) if position in masked else self.word_ids(word, position == 0)
             ids += pieces
             owners += [position] * len(pieces)
         ids += self._closing

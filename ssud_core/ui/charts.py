@@ -27,15 +27,25 @@ def _show(figure: Any, key: str, height: int) -> None:
     st.plotly_chart(figure, key=key, config={"displaylogo": False, "toImageButtonOptions": {"format": "svg"}})
 
 
-def heatmap(scores: Array, names: Sequence[str], key: str, *, top: float, signed: bool = False) -> None:
+def heatmap(
+    scores: Array, names: Sequence[str], key: str, *, top: float, signed: bool = False, columns: Sequence[str] = ()
+) -> None:
     labels = [_label(name) for name in names]
     scale = ["#d96a10", _CLEAR, "#2f7bd0"] if signed else [_CLEAR, "#2f7bd0"]
     figure = go.Figure(
         go.Heatmap(
-            z=scores, x=labels, y=labels, zmin=-top if signed else 0, zmax=top, colorscale=scale, xgap=1, ygap=1,
-            colorbar={"thickness": 10}, hovertemplate="%{y} for %{x}: %{z:.3f}<extra></extra>",
+            z=scores,
+            x=[_label(name) for name in columns] or labels,
+            y=labels,
+            zmin=-top if signed else 0,
+            zmax=top,
+            colorscale=scale,
+            xgap=1,
+            ygap=1,
+            colorbar={"thickness": 10},
+            hovertemplate="%{y}, %{x}: %{z:.3f}<extra></extra>",
         )
-    )  # fmt: skip
+    )
     if signed:  # so that the sign does not rest on colour alone
         figure.update_traces(
             text=np.where(scores > top / 4, "+", np.where(scores < -top / 4, "−", "")), texttemplate="%{text}"

@@ -41,7 +41,7 @@ def show(view: View) -> None:
     parses = []
     for number, column in enumerate(st.columns(len(changes), border=True)):
         sentence = typed[min(number, len(typed) - 1)]
-        usual = {
+        usual: Parse = {
             "text": sentence.typed or sentence.text,
             "method": "attention",
             "model": view.model,
@@ -50,6 +50,8 @@ def show(view: View) -> None:
             "layer": view.layer,
             "gold": "",
         }
+        if "method" in changes[number] and usual["k"] and changes[number]["method"] in METHODS:
+            usual["k"] = METHODS[changes[number]["method"]].default_k
         parses.append({**usual, **changes[number], "sentence": None if "text" in changes[number] else sentence})
         with column:
             _settings(view, changes, number, parses[-1])
@@ -65,6 +67,8 @@ def show(view: View) -> None:
             plain.error(f"Parse {name}: {error}")
     for note in dict.fromkeys(note for tree in trees.values() for note in tree.sentence.notes):
         plain.note(note)
+    for method in dict.fromkeys(parse["method"] for parse in parses):
+        controls.supervision(method)
     if trees:
         _results(list(trees), list(trees.values()))
 
@@ -127,14 +131,13 @@ def _gold(pasted: str) -> Tree:
     if len(sentences) != 1:
         raise InputError("Paste one sentence in CoNLL-U, with its heads.")
     gold = gold_tree(sentences[0])
-    labels = tuple("root" if head is None else label for head, label in zip(gold.heads, gold.relations, strict=True))
-    return Tree(sentence=gold.sentence, edges=gold.edges, root=gold.root, labels=labels, settings=gold.settings)
+    return Tree(sentence=gold.sentence, edges=gold.edges, root=gold.root, labels=gold.labels, settings=gold.settings)
 
 
 def _tree(view: View, parse: Parse) -> Tree:
     if parse["method"] == GOLD:
         return _gold(parse["gold"])
-    sentence = controls.parsable(parse["sentence"] or read_text(parse["text"], one_per_line=True)[0])
+    sentence = controls.parsable(parse["sentence"] or read_text(parse["text"], lang=view.lang, one_per_line=True)[0])
     settings = view.settings(parse["method"], model=parse["model"], recipe=parse["recipe"])
     options = options_of(settings.method, settings.recipe)
     k, layer = (parse[name] if name in options else None for name in ("k", "layer"))

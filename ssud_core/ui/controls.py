@@ -8,6 +8,7 @@ import streamlit as st
 from ssud_core.analysis import Analysis
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.text import other_readings, read_text, with_words
+from ssud_core.languages import LANGUAGES
 from ssud_core.methods import METHODS
 from ssud_core.pipeline import ONLY_PUNCTUATION, check_length
 from ssud_core.recipes import RECIPES
@@ -21,7 +22,7 @@ from ssud_core.ui.work import Request
 
 K_HELP = "How many substitutes of each word are averaged over. 0 is the sentence alone: target-only."
 LAYER_HELP = "The layer of the model whose attention is read, counted from 1."
-METHOD_HELP = "\n".join(f"- **{method.name}**: {method.summary}" for method in METHODS.values())
+METHOD_HELP = "\n".join(f"- **{method.name}**: {method.summary} *{method.supervision}*" for method in METHODS.values())
 RECIPE_HELP = "How attention becomes a tree.\n\n" + "\n".join(f"- **{r.name}**: {r.summary}" for r in RECIPES.values())
 
 
@@ -92,6 +93,10 @@ def model_settings(view: View) -> None:
     def set_model(name: str) -> None:
         view.model, view.layer, view.head, view.heads = allowed(name, view.model), None, None, ()
 
+    def set_language(lang: str) -> None:
+        view.set_language(lang)
+        view.forget_edits()
+
     st.caption("Recipe", width="content", help=RECIPE_HELP)
     st.segmented_control(
         "Recipe",
@@ -100,7 +105,14 @@ def model_settings(view: View) -> None:
         label_visibility="collapsed",
         **shell.bound("recipe", view.recipe, lambda name: setattr(view, "recipe", name)),
     )
-    with st.popover("Model"):
+    with st.popover("Model", help="Language, model and tagger."):
+        st.selectbox(
+            "Language",
+            list(LANGUAGES),
+            format_func=LANGUAGES.__getitem__,
+            help="It decides how text is split into words, and which model and tagger are used.",
+            **shell.bound("lang", view.lang, set_language),
+        )
         model_box("Model", **shell.bound("model", view.model, set_model))
         st.selectbox(
             "Tagger",
@@ -111,10 +123,16 @@ def model_settings(view: View) -> None:
         )
 
 
+def supervision(method: str) -> None:
+    """Say so wherever a method that learned from gold trees is in use."""
+    if method in METHODS and METHODS[method].directed:
+        st.caption(f"**{method}**: {METHODS[method].supervision}")
+
+
 def sentences(view: View) -> list[Sentence]:
     """All that were typed, the current one as the user edited it."""
     with st.spinner("Starting up…"):  # the first call imports spaCy
-        found = read_text(view.text)
+        found = read_text(view.text, lang=view.lang)
     if view.sentence > len(found):
         shell.remark(f"The link asks for sentence {view.sentence}, and there are {len(found)}. The first is shown.")
         view.sentence = 1
@@ -158,7 +176,7 @@ def request(view: View, sentence: Sentence) -> Request:
 
 def fit_to(view: View, analysis: Analysis) -> int | None:
     """Drop a link's layer or root if the model or the sentence has no such thing. Gives the layer to show."""
-    if view.layer and analysis._layers != [None] and view.layer not in analysis._layers:
+    if view.layer and not analysis._recipe.is_fitted and view.layer not in analysis._layers:
         shell.remark(
             f"The layer must be from 1 to {len(analysis._layers)} for this model, not {view.layer}. The default "
             "is used."
@@ -167,7 +185,7 @@ def fit_to(view: View, analysis: Analysis) -> int | None:
     if view.root and view.root - 1 not in analysis.sentence.content:
         shell.remark(f"Word {view.root} cannot be the root of this sentence. The default is used.")
         view.root = None
-    return (view.layer or analysis._default_layer) if analysis._layers != [None] else None
+    return None if analysis._recipe.is_fitted else view.layer or analysis._default_layer
 
 
 def root_of(view: View) -> int | None:

@@ -1,7 +1,7 @@
 """Explore: what tree does the model give my sentence, what does substitution change, and why?"""
 
 import hashlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -18,42 +18,55 @@ from ssud_core.ui.link import View
 from ssud_core.view import analysis_view, fragile_edges
 
 
+@dataclass(frozen=True)
+class _Explored:
+    request: work.Request
+    analysis: Analysis
+    data: dict[str, Any]
+
+
 def show(view: View) -> None:
     request = controls.request(view, controls.current_sentence(view))
-    identity = hashlib.sha256(repr((request.settings, request.sentence)).encode()).hexdigest()[:16]
     notes, waiting, stage, rest = st.container(), st.container(), st.container(), st.container()
+    shown: _Explored | None = st.session_state.get("explored")
     with waiting:
-        if work.is_ready(request) and work.is_ready(("view", request)):
-            analysis, data = request.wait(), _data(request)
-        else:
-            # Meanwhile: the trees from before an edit, or on a new sentence the target-only tree.
-            earlier = st.session_state.get("explored")
-            if earlier is None or earlier[0] != identity:
-                first_look = replace(request, k=0, added=(), left_out=())
-                controls.fit_to(view, first_look.wait())
-                earlier = (identity, {**_data(first_look), "pending": True, "maxK": DEFAULT_K})
+        if shown is None or shown.data["identity"] != _identity(request):
+            # On a new sentence the target-only tree comes first, unless the rest is there already.
+            shown = _explore(request if work.is_ready(request) else replace(request, k=0, added=(), left_out=()))
+        if shown.request != request:
+            controls.fit_to(view, shown.analysis)
             with stage:
-                _diagram(view, {**earlier[1], "identity": identity, "stale": True})
-            _data(request)
+                _diagram(view, {**shown.data, "stale": True})
+            _explore(request)
             st.rerun()
-    st.session_state.explored = (identity, data)
+    analysis, data = shown.analysis, shown.data
     layer = controls.fit_to(view, analysis)
     with notes:
         for note in analysis.sentence.notes:
             plain.note(note)
+        if analysis._recipe.is_fitted:
+            st.caption(f"**{analysis._recipe.name}**: {analysis._recipe.summary} Scores are log odds.")
     with rest:
         reading.show(view, analysis)
         _downloads(view, analysis, layer, data)
     with stage:  # last, so that the buttons are up to date by the time that the diagram frees them
-        _diagram(view, {**data, "identity": identity, "stale": False})
+        _diagram(view, {**data, "stale": False})
 
 
-def _data(request: work.Request) -> dict[str, Any]:
+def _identity(request: work.Request) -> str:
+    """What stays the same while k and the substitutes are changed."""
+    return hashlib.sha256(repr((request.settings, request.sentence)).encode()).hexdigest()[:16]
+
+
+def _explore(request: work.Request) -> _Explored:
     analysis = request.wait()
     size = 300 * len(analysis.sentence) * len(analysis._layers) * (request.k + 1)
-    return work.wait(
+    data = work.wait(
         ("view", request), lambda _: analysis_view(analysis), priority=Priority.FIRST_LOOK, size=lambda _: size
     )
+    data = {**data, "identity": _identity(request), "pending": request.k == 0, "maxK": DEFAULT_K}
+    explored = st.session_state.explored = _Explored(request, analysis, data)
+    return explored
 
 
 def _state(view: View, data: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ssud_core.io.analysis_out import matrix_csv, numbered_words
 from ssud_core.jobs import Priority
 from ssud_core.settings import DEFAULT_K, default_layer
 from ssud_core.tree import Array
-from ssud_core.ui import charts, controls, diagrams, downloads, plain, shell, work
+from ssud_core.ui import charts, controls, diagrams, downloads, learned, plain, shell, work
 from ssud_core.ui.link import View
 
 _RANKED = 10
@@ -53,6 +53,7 @@ def show(view: View) -> None:
         _enlarged(analysis, scores[:, head[0] - 1, head[1] - 1], head, k)
     best = _ranking(view, analysis, scores) if len(analysis.sentence.content) > 1 else []
     _tree(view, analysis, sorted(known), head, best)
+    learned.show(view)
 
 
 def _enlarged(analysis: Analysis, scores: Array, head: tuple[int, int], k: int) -> None:

@@ -19,7 +19,7 @@ from ssud_core.experiments.items import (
     rates,
     read_items,
     shown_rate,
-    to_item,
+    to_items,
 )
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, to_csv
@@ -45,7 +45,7 @@ def show(view: View) -> None:
         persist_state="session",
         help="Where the items come from.",
     )
-    read = {_TYPED: _typed, _UPLOADED: _uploaded, _AGREEMENT: _generated}[kind]()
+    read = {_TYPED: _typed, _UPLOADED: _uploaded, _AGREEMENT: _generated}[kind](view.lang)
     plan = runs.plan_controls(view, "items")
     if st.button("Run", type="primary", disabled=read is None) and read:
         with st.spinner("Reading the items…"):
@@ -60,7 +60,7 @@ def show(view: View) -> None:
 Reader = Callable[[], tuple[str, Sequence[Item | InputError]]]
 
 
-def _typed() -> Reader:
+def _typed(lang: str) -> Reader:
     st.caption(f"Edit the cells, add rows at the bottom, or paste from a spreadsheet. {_COLUMNS_HELP}")
     if "item-table" not in st.session_state:  # the editor forgets its changes when its page is left
         example = pd.read_csv(io.StringIO(asset("example-items.csv")), dtype=str)
@@ -75,11 +75,11 @@ def _typed() -> Reader:
     )
     return lambda: (
         "the table",
-        [to_item(Row(n, row), n, "en") for n, row in enumerate(records, 1) if any(row.values())],
+        to_items([Row(n, row) for n, row in enumerate(records, 1) if any(row.values())], lang),
     )
 
 
-def _uploaded() -> Reader | None:
+def _uploaded(lang: str) -> Reader | None:
     upload = st.file_uploader(
         f"CSV, TSV or Excel, with the columns {', '.join(OPTIONAL + REQUIRED)}",
         help=f"{_COLUMNS_HELP} Other columns are passed through.",
@@ -87,10 +87,10 @@ def _uploaded() -> Reader | None:
     )
     if upload is None:
         return None
-    return lambda: (upload.name, read_items(Source(upload.name, upload.getvalue())))
+    return lambda: (upload.name, read_items(Source(upload.name, upload.getvalue()), lang))
 
 
-def _generated() -> Reader:
+def _generated(lang: str) -> Reader:
     st.caption(
         "The paper's experiment 2: is the main verb linked to its subject across a relative clause, as in "
         "*the baker that the nurses trust waits* and *the baker that trusts the nurses waits*?"

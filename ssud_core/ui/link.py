@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ssud_core.errors import excerpt
+from ssud_core.languages import LANGUAGES
 from ssud_core.methods import METHODS, options_of
 from ssud_core.recipes import RECIPES
 from ssud_core.sentence import UPOS
@@ -79,6 +80,7 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
     "root": _FROM_ONE,
     "layout": _one_of("beside", "mirrored"),
     "tagger": _one_of(*TAGGERS),
+    "lang": _one_of(*LANGUAGES),
     "words": _several(_pair(_text(500), _one_of(None, *UPOS)), 500),
     "added": _EDITS,
     "left_out": _EDITS,
@@ -108,6 +110,7 @@ class View:
     model: str = DEFAULT_MODEL
     recipe: str = Settings.recipe
     tagger: str = Settings.tagger
+    lang: str = Settings.lang
     words: tuple[tuple[str, str | None], ...] = ()
     """The user's own words and tags for the current sentence."""
     added: tuple[tuple[int, str], ...] = ()
@@ -125,7 +128,14 @@ class View:
         """For a method, with only the options that apply to it."""
         chosen = {"model": self.model, "recipe": self.recipe, "tagger": self.tagger, **changes}
         applying = options_of(method, chosen["recipe"])
-        return Settings(method=method, **{name: value for name, value in chosen.items() if name in applying})
+        return Settings(
+            method=method, lang=self.lang, **{name: value for name, value in chosen.items() if name in applying}
+        )
+
+    def set_language(self, lang: str) -> None:
+        """The model follows the language, if the host offers it."""
+        self.lang, usual = lang, Settings(lang=lang).model
+        self.model = usual if is_allowed_model(usual) else self.model
 
     def forget_edits(self) -> None:
         """They name positions, which mean nothing in another sentence."""
@@ -145,7 +155,9 @@ class View:
 
     def to_query(self) -> dict[str, str]:
         changed = {
-            name: value for name, value in asdict(self).items() if name == "text" or value != getattr(View, name)
+            name: value
+            for name, value in asdict(self).items()
+            if name == "text" or (name == "model" and self.lang != "en") or value != getattr(View, name)
         }
         return {
             name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
@@ -166,6 +178,8 @@ def from_query(query: Mapping[str, str]) -> tuple[View, str | None]:
         values["model"] = Settings(model=values["model"]).model
     view = View(model=offered_models()[0])
     refused = view.update(values)
+    if "model" not in query:
+        view.set_language(view.lang)
     note = f"Part of this link was not understood, so defaults are used for: {', '.join(map(excerpt, refused[:8]))}."
     return view, note if refused else None
 

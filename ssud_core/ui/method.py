@@ -21,8 +21,8 @@ _LIMITS = """
   score beside the chain's.
 - **Direction is not induced.** The tree says that two words are linked, not which is the head. CoNLL-U needs heads, so
   exports point edges away from a root that you or a rule chose. Do not argue from them.
-- **Long edges are mostly missed.** The method finds about three quarters of the gold edges between neighbours, and a
-  quarter of the others.
+- **Long edges are mostly missed.** The paper's recipe finds about three quarters of the gold edges between neighbours,
+  and a quarter of the others.
 - **Function words tend to be heads**, as in Surface-Syntactic UD (SUD), so some "errors" against UD are just
   another analysis.
 - **One tree is weak evidence.** It changes with the layer and the substitutes. Check an edge's margin in Explore, and
@@ -87,12 +87,7 @@ def _steps(analysis: Analysis, k: int, layer: int | None) -> Tree:
             "word fades."
         )
         scores = analysis.scores(k=k, layer=layer)
-        charts.heatmap(
-            scores - scores.min().clip(max=0),
-            numbered_words(sentence),
-            "averaged",
-            top=float(scores.max() - scores.min().clip(max=0)),
-        )
+        charts.heatmap(scores, numbered_words(sentence), "averaged", top=float(abs(scores).max()), signed=layer is None)
     st.subheader("3. Take the strongest tree", anchor=False)
     chain = chain_tree(sentence)
     st.markdown(

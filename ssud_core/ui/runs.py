@@ -87,16 +87,26 @@ def plan_controls(view: View, key: str) -> Plan:
         ks = layers = None
         if "k" in options:
             ks = st.multiselect(
-                "Values of k", range(DEFAULT_K + 1), [0, DEFAULT_K], key=f"{key}-k", placeholder=str(DEFAULT_K),
-                help=f"{controls.K_HELP} Only the largest costs time.", persist_state="session",
-            )  # fmt: skip
+                "Values of k",
+                range(DEFAULT_K + 1),
+                [0, METHODS[method].default_k],
+                key=f"{key}-k-{method}",
+                placeholder=str(METHODS[method].default_k),
+                help=f"{controls.K_HELP} Only the largest costs time.",
+                persist_state="session",
+            )
         if "layer" in options:
             layers = st.multiselect(
-                "Layers", range(1, 25), key=f"{key}-layers", placeholder="the model's default",
-                help=f"{controls.LAYER_HELP} All come from one pass.", persist_state="session",
-            )  # fmt: skip
+                "Layers",
+                range(1, 25),
+                key=f"{key}-layers",
+                placeholder="the model's default",
+                help=f"{controls.LAYER_HELP} All come from one pass.",
+                persist_state="session",
+            )
         if "model" in options:
             controls.model_settings(view)
+    controls.supervision(method)
     return Plan(view.settings(method), sorted(ks) if ks else None, sorted(layers) if layers else None)
 
 

@@ -63,7 +63,7 @@ def show(view: View) -> None:
 def _start(view: View, source: Source, plan: runs.Plan) -> str:
     with st.spinner("Reading the file…"):
         source.check()
-        items: list[Item] = list(itertools.islice(read_source(source), runs.MAX_SENTENCES + 1))
+        items: list[Item] = list(itertools.islice(read_source(source, lang=view.lang), runs.MAX_SENTENCES + 1))
     if len(items) > runs.MAX_SENTENCES:
         raise InputError(
             f"This page takes up to {runs.MAX_SENTENCES:,} sentences. For more, use ssud evaluate or ssud parse."

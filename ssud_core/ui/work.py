@@ -89,7 +89,9 @@ class Request:
             if position in analysis.sentence.content:
                 analysis = running.with_substitute(analysis, position, word)
         for position, word in self.left_out:
-            if position < len(analysis.sentence) and word in analysis._evidence.substitutes[position]:
+            if position < len(analysis.sentence) and any(
+                c.word == word for c in analysis.substitutions[position].accepted
+            ):
                 analysis = analysis.without(position, word)
         return analysis
 

@@ -6,6 +6,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from ssud_core import Parser
 from tests.browser.driving import button, choose, download, edges, edit_cell, idle, settled
 from tests.helpers import EXAMPLE, INPUTS, assert_valid, exported_edges, sentences_of, svg_words
 
@@ -183,3 +184,16 @@ def test_item_sets_typed_in_the_page_and_the_agreement_example(visit):
     button(page, "Run").click()
     expect(page.get_by_text("Finished the agreement example: 20 of 20")).to_be_visible()
     expect(page.get_by_role("heading", name="Does the edge go with the right verb form?")).to_be_visible()
+
+
+def test_tuned_is_one_click_away_and_its_weights_are_shown(visit):
+    page = visit(text=KIDS, layer=4)
+    settled(page)
+    page.get_by_role("radio", name="tuned").click()
+    expect(page.get_by_text("Scores are log odds")).to_be_visible()
+    settled(page)
+    expect(page.get_by_role("slider")).to_have_count(1)
+    assert download(page, "CoNLL-U").decode() == Parser(recipe="tuned").analyze(KIDS).tree().to_conllu()
+    page.get_by_role("link", name="Attention heads").click()
+    expect(page.get_by_role("heading", name="The weights of the recipe tuned")).to_be_visible()
+    expect(page.get_by_role("cell", name="nsubj")).to_be_visible()

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Fits the files in ssud_core/data. Usage: benchmarks/fit_shipped.sh TREEBANKS [NAME...]
+set -euo pipefail
+fit=$1/fit
+shift
+train=$fit/en_ewt-ud-train.conllu.gz
+ewt="UD English-EWT train"
+five="the dev sets of UD English-EWT, German-GSD, French-GSD, Japanese-GSD and Turkish-BOUN"
+
+for name in "${@:-all}"; do
+  one() {  # kind, model, credit, files
+    [[ $name == all || $name == "$1-$2" ]] || return 0
+    ssud fit "$1" "${@:4}" --model "google-bert/$2" --credit "$3" -o "ssud_core/data/$1-$2.npz"
+  }
+  one tagger bert-base-uncased "$ewt" "$train"
+  one tuned bert-base-uncased "the words of $ewt" "$train"
+  one ensembles bert-base-uncased "$ewt" "$train"
+  one weighted bert-base-uncased "$ewt" "$train"
+  one tagger bert-base-multilingual-cased "$five" "$fit"/*-dev.conllu.gz
+  one tuned bert-base-multilingual-cased "the words of $five" "$fit"/*-dev.conllu.gz
+done

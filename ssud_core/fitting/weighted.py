@@ -1,0 +1,62 @@
+"""Fitting the supervised read-out."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from ssud_core.engine import Engine
+from ssud_core.io.fitted import Arrays
+from ssud_core.methods.weighted import Readout, read_features
+from ssud_core.scoring import gold_tree
+from ssud_core.sentence import Sentence, universal_label
+
+MAX_SENTENCES = 5_000
+"""Their attention is held in memory: about 1 GB."""
+_EPOCHS, _MIN_STEPS = 6, 300
+_BATCH_WORDS = 130
+_IGNORED = -100
+
+
+def fit(engine: Engine, sentences: Sequence[Sentence]) -> Arrays:
+    generator = np.random.default_rng(0)
+    drawn = sorted((sentences[index] for index in generator.permutation(len(sentences))[:MAX_SENTENCES]), key=len)
+    labels = sorted({universal_label(word.deprel) for sentence in drawn for word in sentence.words})
+    examples = []
+    for sentence, features in zip(drawn, read_features(engine.model, drawn), strict=True):
+        gold = gold_tree(sentence)
+        heads = [word if head is None else head for word, head in enumerate(gold.heads)]
+        relations = [labels.index(universal_label(label)) for label in gold.relations]
+        relations[gold.root] = _IGNORED
+        examples.append((*features, torch.tensor(heads), torch.tensor(relations)))
+        engine.progress("Reading the treebank", len(examples) / len(drawn))
+    batches = []
+    for size, same in itertools.groupby(examples, lambda example: len(example[1])):
+        while batch := list(itertools.islice(same, max(1, _BATCH_WORDS // size))):
+            batches.append(batch)
+    epochs = max(_EPOCHS, _MIN_STEPS // len(batches))
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        readout = Readout(examples[0][0].shape[-1], examples[0][1].shape[-1], len(labels))
+        optimizer = torch.optim.AdamW(readout.parameters(), weight_decay=0.05)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, epochs * len(batches), pct_start=0.1)
+        for epoch in range(epochs):
+            engine.progress("Fitting the read-out", epoch / epochs)
+            for index in generator.permutation(len(batches)):
+                optimizer.zero_grad()
+                _loss(readout, *map(torch.stack, zip(*batches[index], strict=True))).backward()
+                optimizer.step()
+                schedule.step()
+    return {"labels": np.array(labels), **{name: value.half().numpy() for name, value in readout.state_dict().items()}}
+
+
+def _loss(
+    readout: Readout, attention: torch.Tensor, states: torch.Tensor, heads: torch.Tensor, relations: torch.Tensor
+) -> torch.Tensor:
+    """Each word takes a softmax over its possible heads, and one over the labels of its true arc."""
+    arcs, labels = readout(attention, states)
+    true_arcs = labels.flatten(0, 1)[torch.arange(heads.numel()), heads.flatten()]
+    entropy = torch.nn.CrossEntropyLoss(reduction="sum", ignore_index=_IGNORED)
+    total: torch.Tensor = entropy(arcs.flatten(0, 1), heads.flatten()) + entropy(true_arcs, relations.flatten())
+    return total / _BATCH_WORDS

@@ -1,0 +1,47 @@
+"""Conditional mutual information (Zhang & Hashimoto 2021).
+
+Departure: they run 2,000 Gibbs steps for each pair. Here the second word is summed over its few
+most probable fillers, which estimates the same quantity in six passes.
+"""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from ssud_core.methods.base import BaseScorer, Scored
+from ssud_core.sentence import Sentence
+from ssud_core.tree import Array
+
+FILLERS = 5
+_NEARER_THAN = 10
+
+
+class Scorer(BaseScorer):
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
+        return [Scored(sentence, self._matrix(sentence)[None, None]) for sentence in sentences]
+
+    def _matrix(self, sentence: Sentence) -> Array:
+        model, content = self.engine.model, sentence.content
+        pairs = [(i, j) for i, j in itertools.combinations(content, 2) if j - i < _NEARER_THAN]
+        masked = [model.vocabulary.encode(sentence.readings, masked=pair) for pair in pairs]
+
+        def work(batch: slice) -> list[float]:
+            fillers = model.predict(masked[batch])[1::2].topk(FILLERS)
+            chances = fillers.values.log_softmax(-1).T[..., None]  # [fillers, pairs, 1]
+            filled = (
+                [one.filled({j: piece}) for one, (_, j), piece in zip(masked[batch], pairs[batch], pieces, strict=True)]
+                for pieces in fillers.indices.T.tolist()
+            )
+            given = torch.stack([model.predict(encodings) for encodings in filled])
+            joint = chances + given
+            return (joint.exp() * (given - joint.logsumexp(0))).sum((0, 2)).tolist()
+
+        # Pairs that are too far apart rank below every other.
+        matrix = np.full((len(sentence), len(sentence)), -1, dtype=np.float32)
+        for batch, found in model.in_batches(masked, work):
+            for (i, j), information in zip(pairs[batch], found, strict=True):
+                matrix[i, j] = matrix[j, i] = information
+            self.engine.progress("Masking pairs of words", batch.stop / len(masked))
+        return matrix[np.ix_(content, content)]

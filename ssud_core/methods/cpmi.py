@@ -1,0 +1,44 @@
+"""Contextualised pointwise mutual information (Hoover et al. 2021), absolute and made symmetric."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ssud_core.methods.base import BaseScorer, Scored
+from ssud_core.sentence import Sentence
+from ssud_core.tree import Array
+
+
+class Scorer(BaseScorer):
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
+        return [Scored(sentence, self._matrix(sentence)[None, None]) for sentence in sentences]
+
+    def _matrix(self, sentence: Sentence) -> Array:
+        """Masking two words gives both directions at once.
+
+        Departure: a word's pieces are predicted together, where Hoover et al. go left to right.
+        """
+        model, content = self.engine.model, sentence.content
+        whole = model.vocabulary.encode(sentence.readings)
+        pairs = list(itertools.combinations_with_replacement(content, 2))
+        masked = [whole.filled(dict.fromkeys(pair, model.vocabulary.mask)) for pair in pairs]
+        # [i, j] is log p(word i) with j masked as well; the diagonal, with i alone masked.
+        logs = np.zeros((len(sentence), len(sentence)), dtype=np.float32)
+
+        def work(batch: slice) -> list[tuple[int, int, float]]:
+            asked = [
+                (owner, sum(pair) - owner, piece)
+                for pair in pairs[batch]
+                for piece, owner in zip(whole.ids, whole.owners, strict=True)
+                if owner in pair
+            ]
+            found = model.predict(masked[batch])[list(range(len(asked))), [piece for *_, piece in asked]].tolist()
+            return [(word, other, log) for (word, other, _), log in zip(asked, found, strict=True)]
+
+        for batch, found in model.in_batches(masked, work):
+            for word, other, log in found:
+                logs[word, other] += log
+            self.engine.progress("Masking pairs of words", batch.stop / len(masked))
+        information: Array = np.abs(np.diagonal(logs)[:, None] - logs)[np.ix_(content, content)]
+        return information + information.T

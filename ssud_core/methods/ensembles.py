@@ -1,0 +1,70 @@
+"""Experiment 3: directed trees from a few attention heads for each relation (Limisiewicz et al. 2020)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ssud_core.decoding import arborescence
+from ssud_core.engine import Engine
+from ssud_core.evidence import Evidence
+from ssud_core.io.fitted import Arrays
+from ssud_core.methods.base import BaseScorer, Scored
+from ssud_core.recipes import Reading
+from ssud_core.sentence import Sentence
+from ssud_core.tree import Array, choose_root
+
+READING = Reading(keeps_original=False, merge="rescaled", vectors="rows", keeps_punctuation=True, uses_tags=False)
+OTHER = "other"
+LABELS = (*"amod advmod aux compound conj det nmod nummod obj nsubj cc case mark".split(), OTHER)
+"""The relations that trees are built from."""
+DIRECTIONS = ("dependent to head", "head to dependent")
+
+
+def mean_attention(evidence: Evidence, k: int) -> Array:
+    """Row i is the mean over the target sentence and those substituted at i: [all heads, words, words]."""
+    weights, size = evidence.up_to([k]), len(evidence.span)
+    sums = evidence.sums(evidence.own[:, 0], evidence.substituted[:, 0], weights)[0]
+    counts = 1 + np.bincount(evidence.owners, weights[0], size).astype(np.float32)
+    means: Array = (sums.reshape(size, -1, size) / counts[:, None, None]).swapaxes(0, 1)
+    return means
+
+
+def ensemble_rows(arrays: Arrays) -> list[dict[str, object]]:
+    """Each relation's heads, and how often they find its other word in the sentences they were chosen on."""
+    rows: list[dict[str, object]] = []
+    for relation, members, accuracy in zip(arrays["relations"], arrays["members"], arrays["accuracy"], strict=True):
+        rows.append({"relation": str(relation)})
+        for direction, heads, share in zip(DIRECTIONS, members, accuracy, strict=True):
+            rows[-1][direction] = " ".join(f"{layer}-{head}" for layer, head in np.argwhere(heads) + 1)
+            rows[-1][f"{direction}, %"] = round(100 * float(share), 1)
+    return rows
+
+
+class Scorer(BaseScorer):
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.fitted = engine.weights("ensembles")
+        self.decode = arborescence
+        relations = self.fitted.arrays["relations"].tolist()
+        used = [index for index, name in enumerate(relations) if name in LABELS]
+        self._labels = np.array(["dep" if relations[index] == OTHER else relations[index] for index in used])
+        members = self.fitted.arrays["members"][used].reshape(len(used), 2, -1).astype(np.float32)
+        self._means = members / members.sum(-1, keepdims=True)
+        trust = np.maximum(self.fitted.arrays["accuracy"][used], 1e-3) ** 5
+        self._trust = (trust / trust.sum(-1, keepdims=True))[..., None, None]
+
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
+        results = []
+        for evidence in self.engine.evidence(sentences, READING, k, self.engine.files.layers):
+            attention = np.stack(
+                [np.tensordot(self._means, mean_attention(evidence, each), 1) for each in range(k + 1)]
+            )
+            logs = self._trust * np.log(attention.clip(0.001, 0.999))
+            arcs = logs[:, :, 0] + logs[:, :, 1].swapaxes(-1, -2)  # [k, relation, dependent, head]
+            matrices, words = arcs.max(1).astype(np.float32), np.arange(len(evidence.span))
+            # Left to itself the decoder picks poor roots, so it is given the first verb.
+            matrices[:, words, words] = words == choose_root(evidence.sentence, (), None)[0]
+            results.append(
+                Scored(evidence.sentence, matrices[:, None], self._labels[arcs.argmax(1)], evidence.substitutes)
+            )
+        return results
