@@ -2,7 +2,6 @@
 
 const SVG_TAGS = new Set(["svg", "g", "path", "text", "rect", "title"]);
 const WORD_FONT = '18px "Source Sans", system-ui, sans-serif';
-const STEP = 19;
 
 function make(tag, attributes = {}, ...children) {
   const node = SVG_TAGS.has(tag)
@@ -12,7 +11,7 @@ function make(tag, attributes = {}, ...children) {
     if (name.startsWith("on")) node[name] = value;
     else if (value !== undefined && value !== null && value !== false) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter((child) => child || child === 0));
+  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return node;
 }
 
@@ -53,6 +52,10 @@ function withLevels(arcs) {
 
 const highest = (arcs) => Math.max(0, ...arcs.map((arc) => arc.level));
 
+// Deep nesting gets lower steps, so that the words stay near the middle of the screen.
+const stepOf = (side) => (side.arcs.some((arc) => arc.label) ? 19 : Math.max(9, Math.min(19, 200 / levelsOf(side))));
+const levelsOf = (side) => Math.max(side.room ?? 0, highest(side.arcs));
+
 function layOut(view, arcs = []) {
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = WORD_FONT;
@@ -70,6 +73,7 @@ function layOut(view, arcs = []) {
 }
 
 function drawArcs(view, boxes, side, base, up, actions) {
+  const step = stepOf(side);
   const foot = (arc, word) => {
     const other = arc.left + arc.right - word;
     const beside = side.arcs.filter((a) => (other > word ? a.left : a.right) === word);
@@ -78,9 +82,9 @@ function drawArcs(view, boxes, side, base, up, actions) {
   };
   const nodes = side.arcs.map((arc) => {
     const [start, end] = [foot(arc, arc.left), foot(arc, arc.right)].sort((a, b) => a - b);
-    const top = base + up * arc.level * STEP;
+    const top = base + up * arc.level * step;
     const middle = (start + end) / 2;
-    const bend = Math.min((end - start) / 2, arc.level * STEP, 24);
+    const bend = Math.min((end - start) / 2, arc.level * step, 24);
     const d = `M${start} ${base}V${top - up * bend}Q${start} ${top} ${start + bend} ${top}` +
       `H${end - bend}Q${end} ${top} ${end} ${top - up * bend}V${base}`;
     const name = `${view.words[arc.left].form} – ${view.words[arc.right].form}`;
@@ -106,14 +110,14 @@ function drawArcs(view, boxes, side, base, up, actions) {
   });
   const group = make("g", { style: `--colour: var(--tree-${side.colour})`, "data-tree": side.colour }, nodes);
   if (Number.isInteger(side.root)) {
-    const [x, top] = [boxes[side.root].centre, base + up * (highest(side.arcs) + 0.5) * STEP];
+    const [x, top] = [boxes[side.root].centre, base + up * (highest(side.arcs) + 0.5) * step];
     const label = make("text", { x, y: top + (up < 0 ? -3 : 11) }, "root");
     group.append(make("g", { class: "root" }, make("path", { d: `M${x} ${base}V${top}` }), label));
   }
   return actions ? roving(group) : group;
 }
 
-function drawWords(view, boxes, base, actions) {
+function drawWords(view, boxes, actions) {
   const nodes = view.words.map((word, position) => {
     const { centre, width } = boxes[position];
     const interactive = actions && {
@@ -125,9 +129,9 @@ function drawWords(view, boxes, base, actions) {
     return make(
       "g",
       { class: actions?.chosen?.word === position ? "word chosen" : "word", ...interactive },
-      make("rect", { x: centre - width / 2, y: base + 3, width, height: 38, rx: 5 }),
-      make("text", { class: "form", x: centre, y: base + 21, style: `font: ${WORD_FONT}`, direction: view.rightToLeft ? "rtl" : null }, word.shown),
-      word.inTree && make("text", { class: "tag", x: centre, y: base + 36 }, word.tag ?? ""),
+      make("rect", { x: centre - width / 2, y: 3, width, height: 38, rx: 5 }),
+      make("text", { class: "form", x: centre, y: 21, style: `font: ${WORD_FONT}`, direction: view.rightToLeft ? "rtl" : null }, word.shown),
+      word.inTree && make("text", { class: "tag", x: centre, y: 36 }, word.tag ?? ""),
     );
   });
   const group = make("g", {}, view.rightToLeft ? nodes.reverse() : nodes);
@@ -136,19 +140,24 @@ function drawWords(view, boxes, base, actions) {
 
 // One line of words with a tree above it, and perhaps another below.
 // A side is {title, colour, arcs, root, room}; `room` reserves levels, so that the words hold still.
-function drawPanel(view, layout, above, below, zoom = 1, actions = null) {
-  const room = (side) => (Math.max(side.room ?? 0, highest(side.arcs)) + (Number.isInteger(side.root) ? 1.3 : 0.5)) * STEP;
-  const title = (side) => side?.title && make("h3", { style: `--colour: var(--tree-${side.colour})`, dir: "auto" }, side.title);
-  const base = room(above);
-  const height = base + 44 + (below ? room(below) : 0);
-  const svg = make(
-    "svg",
-    { viewBox: `0 0 ${layout.width} ${height}`, width: layout.width * zoom, height: height * zoom, role: "group", "aria-label": above.title },
-    drawArcs(view, layout.boxes, above, base, -1, actions),
-    drawWords(view, layout.boxes, base, actions && { ...actions, panel: above.colour }),
-    below && drawArcs(view, layout.boxes, below, base + 44, 1, actions),
-  );
-  return make("div", { class: "panel" }, title(above), svg, title(below));
+// Laying out text is the slow part, so `update` changes the trees and leaves the words alone.
+function drawPanel(view, layout, sides, zoom, actions = null) {
+  const titles = sides.map((side) => make("h3", { style: `--colour: var(--tree-${side.colour})`, dir: "auto" }));
+  const trees = sides.map(() => make("g"));
+  const words = drawWords(view, layout.boxes, actions && { ...actions, panel: sides[0].colour });
+  const svg = make("svg", { width: layout.width * zoom, role: "group" }, trees[0], words, trees[1]);
+  const panel = make("div", { class: "panel" }, titles[0], svg, titles[1]);
+  panel.update = (changed) => {
+    const [above, below = 0] = changed.map((side) => levelsOf(side) * stepOf(side) + (Number.isInteger(side.root) ? 25 : 10));
+    svg.setAttribute("viewBox", `0 ${-above} ${layout.width} ${above + 44 + below}`);
+    svg.setAttribute("height", (above + 44 + below) * zoom);
+    changed.forEach((side, index) => {
+      titles[index].textContent = side.title;
+      trees[index].replaceChildren(drawArcs(view, layout.boxes, side, 44 * index, index ? 1 : -1, actions));
+    });
+  };
+  panel.update(sides);
+  return panel;
 }
 
 function drawKey(entries, ...more) {
@@ -165,7 +174,7 @@ function drawKey(entries, ...more) {
 function drawFixed(views, [shared, unshared] = ["in every tree", "not shared"]) {
   const panels = views.map((view) => {
     const side = { ...view.fixed, arcs: withLevels(view.fixed.arcs) };
-    return drawPanel(view, layOut(view, side.arcs), side, null, 1.1);
+    return drawPanel(view, layOut(view, side.arcs), [side], 1.1);
   });
   const differs = views.some((view) => view.fixed.arcs.some((arc) => arc.differs));
   return make(

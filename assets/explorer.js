@@ -75,7 +75,7 @@ class Explorer {
     input.oninput = () => {
       this.dragging = true;
       this.state[name] = input.valueAsNumber;
-      this.draw();
+      this.follow();
     };
     // Letting go where the drag began fires no change event.
     input.onchange = input.onpointerup = () => this.dragging && this.commit({ [name]: input.valueAsNumber });
@@ -123,7 +123,8 @@ class Explorer {
     return Math.max(0.85, Math.min(1.3, fit(beside ? 2 : 1)));
   }
 
-  draw() {
+  // The sides of each panel.
+  get sides() {
     const { view, layerIndex } = this;
     const [target, ssud] = [this.edges(0, layerIndex), this.edges(this.k, layerIndex)];
     const room = Math.max(...view.trees.map((_, k) => highest([...this.edges(k, layerIndex).values()])));
@@ -131,23 +132,40 @@ class Explorer {
       title, colour, room, root: this.state.root,
       arcs: [...own].map(([key, arc]) => ({ ...arc, differs: !other.has(key) })),
     });
-    const sides = [side("Target-only", 0, target, ssud), side(`SSUD, k = ${this.k}`, 1, ssud, target)];
+    const both = [side("Target-only", 0, target, ssud), side(`SSUD, k = ${this.k}`, 1, ssud, target)];
+    return view.pending ? [[both[0]]] : this.state.layout === "mirrored" ? [both] : both.map((one) => [one]);
+  }
+
+  draw() {
     const actions = { chosen: this.chosen, choose: (chosen) => this.choose(chosen) };
-    const panel = (above, below) => drawPanel(view, this.layout, above, below, this.scale, actions);
-    const waiting = () => make("div", { class: "panel waiting", style: "--colour: var(--tree-1)" },
+    const waiting = make("div", { class: "panel waiting", style: "--colour: var(--tree-1)" },
       make("h3", {}, "SSUD"), make("p", { class: "muted" }, "Trying substitutes…"));
-    const panels = view.pending ? [panel(sides[0]), waiting()]
-      : this.state.layout === "mirrored" ? [panel(...sides)] : sides.map((each) => panel(each));
-    const shared = sides[0].arcs.filter((arc) => !arc.differs).length;
-    const count = make("b", { role: "status" }, view.pending ? "" : `${shared} of ${target.size} edges shared`);
-    const details = !this.chosen ? allSubstitutes(this) : this.chosen.edge ? edgeDetails(this, this.chosen) : wordDetails(this, this.chosen.word);
+    this.panels = this.sides.map((sides) => drawPanel(this.view, this.layout, sides, this.scale, actions));
     for (const update of this.inputs) update();
+    keepingFocus(this.root, () => this.stage.replaceChildren(...this.panels, ...(this.view.pending ? [waiting] : [])));
+    this.drawDetails();
+  }
+
+  // A step of a drag: the arcs at once, and the tables under them when the hand pauses.
+  follow() {
+    this.sides.forEach((sides, index) => this.panels[index].update(sides));
+    for (const update of this.inputs) update();
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => this.drawDetails(), 200);
+  }
+
+  drawDetails() {
+    const { chosen } = this;
+    const details = !chosen ? allSubstitutes(this) : chosen.edge ? edgeDetails(this, chosen) : wordDetails(this, chosen.word);
+    clearTimeout(this.pause);
     keepingFocus(this.root, () => {
-      this.stage.replaceChildren(...panels);
       this.inspector.replaceChildren(...details.filter(Boolean));
       this.overview.replaceChildren(...overview(this));
     });
+    const { arcs } = this.sides[0][0];
+    const shared = `${arcs.filter((arc) => !arc.differs).length} of ${arcs.length} edges shared`;
     const meanings = [["shared", "in both trees"], ["differs", "in this tree only"], ["fragile", "fragile: other substitutes could change it"]];
+    const count = make("b", { role: "status" }, !this.view.pending && shared);
     this.key.replaceChildren(drawKey(meanings, count, make("span", {}, "Keyboard: Tab, arrows, Enter")));
   }
 }

@@ -1,6 +1,5 @@
 """Peak memory of `ssud parse` at the sentence limit, and as a corpus grows tenfold. Linux only."""
 
-import itertools
 import os
 import subprocess
 import sys
@@ -11,11 +10,21 @@ from benchmarks.results import publish
 from ssud_core.experiments.agreement import generated
 from ssud_core.settings import MAX_WORDS
 
-_CLAUSE = "the old sailor said that a storm had pushed their boat past the harbour and "
+_STORY = (
+    "When the old sailor finally reached the harbour after three weeks at sea, he told the waiting crowd that a "
+    "violent "
+    "storm had pushed his small boat far beyond the northern islands, where he survived on rainwater and raw "
+    "fish until "
+    "a passing merchant ship noticed the torn red flag which he had tied to the top of the mast, but the captain "
+    "refused "
+    "to change course without orders from the owners of the cargo, so several members of the crew secretly lowered a "
+    "barrel of fresh bread into the dark water and shouted directions across the waves before the wind carried their "
+    "voices away toward a distant coast that nobody in the village had ever seen on any printed map or chart"
+)
 
 
 def sentence_of(words: int) -> str:
-    return " ".join(itertools.islice(itertools.cycle(_CLAUSE.split()), words - 1)) + " left."
+    return " ".join(_STORY.split()[:words]).rstrip(",") + "."
 
 
 def peak_mb(*arguments: object) -> float:

@@ -1,5 +1,6 @@
 """One thread owns the models, and everyone's requests take turns on it."""
 
+import atexit
 import logging
 import threading
 import time
@@ -64,7 +65,16 @@ class Worker:
         self._jobs: dict[Hashable, Job[Any]] = {}
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="ssud-worker", daemon=True)
+        self._working = threading.Lock()
         self._thread.start()
+        atexit.register(self._wind_down)
+
+    def _wind_down(self) -> None:
+        """Python aborts if it exits while this thread is inside torch, so let the batch in hand end."""
+        with self._changed:
+            for job in self._jobs.values():
+                job.waiters.clear()
+        self._working.acquire(timeout=10)
 
     def ask(
         self,
@@ -120,7 +130,8 @@ class Worker:
             with self._changed:
                 job = self._changed.wait_for(lambda: self._take(len(Priority)))
             if job:
-                self._run(job)
+                with self._working:
+                    self._run(job)
 
     def _run(self, job: Job[Any]) -> None:
         def progress(stage: str, share: float) -> None:

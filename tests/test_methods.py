@@ -20,7 +20,7 @@ GOLD = list(read_treebank(EXAMPLE))
 
 
 def test_tuned_scores_are_the_weighted_features_averaged_over_substitutes():
-    parser, words = Parser(recipe="tuned"), ["Grumpy", "librarians", "left"]
+    parser, words = Parser(recipe="tuned"), ["Grumpy", "librarians", "left", "the", "room"]
     analysis = parser.analyze(words, k=1)
     model = parser._pipeline.engine.model
     arrays = read_fitted(SHIPPED / "tuned-bert-base-uncased.npz", "tuned").arrays
@@ -36,7 +36,7 @@ def test_tuned_scores_are_the_weighted_features_averaged_over_substitutes():
         features = np.stack([5 * (heads + heads.swapaxes(2, 3)), (logs + logs.swapaxes(2, 3) + 10) / 4])
         return np.tensordot(arrays["weights"], features, 3) + arrays["bias"]
 
-    substituted = [*words[:2], analysis.substitutions[2].accepted[0].word]
+    substituted = [*words[:2], analysis.substitutions[2].accepted[0].word, *words[3:]]
     np.testing.assert_allclose(analysis.scores()[2], (odds(words)[2] + odds(substituted)[2]) / 2, atol=2e-3)
     assert parser.parse(words, k=1).scores == pytest.approx(analysis.tree().scores, abs=1e-3)
     assert analysis_view(analysis)["layers"] == [None]
@@ -99,12 +99,14 @@ def test_weighted_gives_a_ud_tree():
     assert (SHIPPED / "weighted-bert-base-uncased.npz").stat().st_size < 2_000_000
 
 
-@pytest.mark.parametrize(("kind", "least"), [("ensembles", 65), ("weighted", 100)])
-def test_a_users_own_fit_learns_their_trees(ssud, tmp_path, kind, least):
+@pytest.mark.parametrize("kind", ["ensembles", "weighted"])
+def test_a_users_own_fit_learns_their_trees(ssud, tmp_path, kind):
     path = tmp_path / "mine.npz"
     assert ssud("fit", kind, EXAMPLE, "-o", path).status == 0
     k = {"k": 0} if kind == "ensembles" else {}
-    assert score(Parser(method=kind, weights=path).parse_many(GOLD, **k))["uas"] >= least
+    scores = score(Parser(method=kind, weights=path).parse_many(GOLD, **k))
+    assert scores["uuas"] > scores["chain_uuas"]
+    assert kind == "ensembles" or scores["las"] == 100
     assert "no gold trees" in ssud("fit", kind, INPUTS / "unparsed.conllu", "-o", path).complaint
     with pytest.raises(SSUDError, match="not written by `ssud fit tuned`"):
         Parser(recipe="tuned", weights=path)

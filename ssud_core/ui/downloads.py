@@ -75,7 +75,7 @@ def style_options() -> Style:
         )
         gloss = st.text_area(
             "Gloss row",
-            height="content",
+            height=68,
             key="gloss",
             placeholder="optional: a gloss for each word, between spaces",
             help="Shown under the words. With several sentences, one line for each.",

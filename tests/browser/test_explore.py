@@ -84,6 +84,7 @@ def test_words_edges_and_substitutes_by_keyboard(visit, parser, analysis):
     settled(page)
     assert download(page, "CoNLL-U").decode() == expected.to_conllu()
     page.get_by_role("button", name="SSUD, k = 10: edge kids – run").press("Enter")
+    expect(inspector.get_by_role("heading")).to_have_text("The edge “kids – run”")
     expect(inspector).to_contain_text(f"is {expected.scores[1, 2]:.3f}")
     expect(inspector).to_contain_text("would take its place. It wins by a margin of 0.")
     inspector.get_by_role("button", name="Layer 4, k = 2:").click()
