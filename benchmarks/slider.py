@@ -5,10 +5,12 @@ import time
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.memory import sentence_of
 from benchmarks.results import publish
 from tests.browser.driving import address, launch, serving, settled
 
+# A hard case: the model links repeated words, so many arcs are long and cross.
+_CLAUSE = "the old sailor said that a storm had pushed their boat past the harbour"
+_SENTENCE = " and ".join([_CLAUSE] * 4) + " left."
 # Each step is timed from the input event until the browser has laid out and painted the frame.
 _DRAG = """async (slider) => {
   const times = [];
@@ -27,7 +29,7 @@ _DRAG = """async (slider) => {
 def main() -> None:
     with serving() as (url, _), sync_playwright() as playwright:
         page = launch(playwright).new_page(viewport={"width": 1280, "height": 900})
-        page.goto(address(url, text=sentence_of(60)))
+        page.goto(address(url, text=_SENTENCE))
         page.locator('[data-tree="1"]').wait_for(timeout=900_000)
         settled(page)
         page.wait_for_timeout(2_000)

@@ -78,21 +78,22 @@ def download(page, name):
 
 
 def choose(page, label, option, nth=0):
-    box = page.get_by_role("combobox", name=label).nth(nth)
-    box.click()
-    box.fill(option)
+    page.get_by_role("combobox", name=label).nth(nth).click()
+    page.keyboard.press("ControlOrMeta+A")
+    page.keyboard.type(option)
     page.get_by_role("option", name=option).first.click()
 
 
 def edit_cell(page, row, x, text):
-    """Streamlit's tables are a canvas, with rows 35 pixels high."""
-    canvas = page.locator('[data-testid="data-grid-canvas"]')
+    """Streamlit's tables are a canvas, with rows 35 pixels high, that gives no sign of being ready."""
+    canvas, editor = page.locator('[data-testid="data-grid-canvas"]'), page.locator("#portal textarea")
     canvas.scroll_into_view_if_needed()
-    page.wait_for_timeout(600)  # it may still be sliding open
-    box = canvas.bounding_box()
-    page.mouse.click(box["x"] + x, box["y"] + 35 * row + 17)
-    page.wait_for_timeout(300)
+    for _ in range(20):
+        page.wait_for_timeout(700)
+        if editor.count():
+            break
+        box = canvas.bounding_box()
+        page.mouse.dblclick(box["x"] + x, box["y"] + 35 * row + 17, delay=50)
+    editor.fill(text)
     page.keyboard.press("Enter")
-    page.locator("#portal textarea").fill(text)
-    page.keyboard.press("Enter")
-    page.wait_for_timeout(500)  # the table waits before it reports an edit
+    page.wait_for_timeout(700)  # the table waits before it reports an edit

@@ -22,6 +22,7 @@ def upload(page, path):
 def target_only(page):
     page.get_by_role("button", name="Remove 10").click()
     page.keyboard.press("Escape")
+    expect(button(page, "Remove 10")).to_have_count(0)
     idle(page)
 
 
@@ -171,10 +172,10 @@ def test_item_sets_from_a_file(visit, ssud):
 
 def test_item_sets_typed_in_the_page_and_the_agreement_example(visit):
     page = visit("items")
-    target_only(page)
     edit_cell(page, 1, 300, "<b>*odd*</b>")
     idle(page)
     assert b"<b>*odd*</b>" in download(page, "Save this table")
+    target_only(page)
     button(page, "Run").click()
     expect(page.get_by_text("Finished the table: 6 of 6")).to_be_visible()
     expect(page.locator(".xtick").first).to_have_text("<b>*odd*</b>")
