@@ -54,7 +54,7 @@ const highest = (arcs) => Math.max(0, ...arcs.map((arc) => arc.level));
 
 // Deep nesting gets lower steps, so that the words stay near the middle of the screen.
 const stepOf = (side) => (side.arcs.some((arc) => arc.label) ? 19 : Math.max(9, Math.min(19, 200 / levelsOf(side))));
-const levelsOf = (side) => Math.max(side.room ?? 0, highest(side.arcs));
+const levelsOf = (side) => Math.max(1, side.room ?? 0, highest(side.arcs));
 
 function layOut(view, arcs = []) {
   const ruler = document.createElement("canvas").getContext("2d");
@@ -73,7 +73,7 @@ function layOut(view, arcs = []) {
 }
 
 function drawArcs(view, boxes, side, base, up, actions) {
-  const step = stepOf(side);
+  const { step } = side;
   const foot = (arc, word) => {
     const other = arc.left + arc.right - word;
     const beside = side.arcs.filter((a) => (other > word ? a.left : a.right) === word);
@@ -100,8 +100,7 @@ function drawArcs(view, boxes, side, base, up, actions) {
     return make(
       "g",
       { class: ["arc", ...marks, chosen ? "chosen" : ""].join(" "), "data-edge": `${arc.left}-${arc.right}`, ...interactive },
-      make("title", {}, name),
-      make("path", { class: "halo", d }),
+      actions && [make("title", {}, name), make("path", { class: "halo", d })],
       make("path", { class: "line", d }),
       arc.differs && make("path", { class: "mark", d: `M${diamond} ${top - 6}l6 6l-6 6l-6 -6z` }),
       Number.isInteger(arc.arrow) && make("path", { class: "mark", d: `M${foot(arc, arc.arrow)} ${base - up * 2}l-4 ${up * 9}h8z` }),
@@ -140,23 +139,24 @@ function drawWords(view, boxes, actions) {
 
 // One line of words with a tree above it, and perhaps another below.
 // A side is {title, colour, arcs, root, room}; `room` reserves levels, so that the words hold still.
-// Laying out text is the slow part, so `update` changes the trees and leaves the words alone.
+// `follow` fits other trees into the same box, so that during a drag nothing else moves or is laid out again.
 function drawPanel(view, layout, sides, zoom, actions = null) {
-  const titles = sides.map((side) => make("h3", { style: `--colour: var(--tree-${side.colour})`, dir: "auto" }));
-  const trees = sides.map(() => make("g"));
-  const words = drawWords(view, layout.boxes, actions && { ...actions, panel: sides[0].colour });
-  const svg = make("svg", { width: layout.width * zoom, role: "group" }, trees[0], words, trees[1]);
-  const panel = make("div", { class: "panel" }, titles[0], svg, titles[1]);
-  panel.update = (changed) => {
-    const [above, below = 0] = changed.map((side) => levelsOf(side) * stepOf(side) + (Number.isInteger(side.root) ? 25 : 10));
-    svg.setAttribute("viewBox", `0 ${-above} ${layout.width} ${above + 44 + below}`);
-    svg.setAttribute("height", (above + 44 + below) * zoom);
-    changed.forEach((side, index) => {
-      titles[index].textContent = side.title;
-      trees[index].replaceChildren(drawArcs(view, layout.boxes, side, 44 * index, index ? 1 : -1, actions));
-    });
+  const heights = sides.map((side) => levelsOf(side) * stepOf(side));
+  const arcsOf = (side, index, use) => {
+    const step = Math.min(19, heights[index] / levelsOf(side));
+    return drawArcs(view, layout.boxes, { ...side, step }, 44 * index, index ? 1 : -1, use);
   };
-  panel.update(sides);
+  const [above, below = 0] = sides.map((side, index) => heights[index] + (Number.isInteger(side.root) ? 25 : 10));
+  const titles = sides.map((side) => make("h3", { style: `--colour: var(--tree-${side.colour})`, dir: "auto" }, side.title));
+  const trees = sides.map((side, index) => make("g", {}, arcsOf(side, index, actions)));
+  const words = drawWords(view, layout.boxes, actions && { ...actions, panel: sides[0].colour });
+  const height = above + 44 + below;
+  const box = { viewBox: `0 ${-above} ${layout.width} ${height}`, width: layout.width * zoom, height: height * zoom, role: "group" };
+  const panel = make("div", { class: "panel" }, titles[0], make("svg", box, trees[0], words, trees[1]), titles[1]);
+  panel.follow = (changed) => changed.forEach((side, index) => {
+    titles[index].textContent = side.title;
+    trees[index].replaceChildren(arcsOf(side, index, null));
+  });
   return panel;
 }
 

@@ -148,7 +148,7 @@ class Explorer {
 
   // A step of a drag: the arcs at once, and the tables under them when the hand pauses.
   follow() {
-    this.sides.forEach((sides, index) => this.panels[index].update(sides));
+    this.sides.forEach((sides, index) => this.panels[index].follow(sides));
     for (const update of this.inputs) update();
     clearTimeout(this.pause);
     this.pause = setTimeout(() => this.drawDetails(), 200);
