@@ -63,6 +63,7 @@ def test_sizes_and_greyscale(pair, tmp_path):
     grey = picture(width_cm=7.62, greyscale=True)
     assert (grey.width, round(grey.info["dpi"][0])) == (900, 300)
     assert np.ptp(np.array(grey), axis=-1).max() == 0
+    assert np.array(grey)[[0, -1]].min() == np.array(grey)[:, [0, -1]].min() == 255
     assert np.ptp(np.array(picture()), axis=-1).max() > 100
     (tmp_path / "tree.pdf").write_bytes(render(contrast_figure([pair], Style(width_cm=7.62)), "pdf"))
     info = subprocess.run([program("pdfinfo"), tmp_path / "tree.pdf"], capture_output=True, text=True).stdout

@@ -22,7 +22,10 @@ def to_png(figure: Figure) -> bytes:
     drawing = draw(figure)
     image = Image.open(io.BytesIO(vl_convert.svg_to_png(_sized(drawing, _DPI))))
     output = io.BytesIO()
-    image.convert("RGB").save(output, "PNG", dpi=(_DPI, _DPI))
+    # Rounding to whole pixels leaves a sliver of the border transparent.
+    Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB").save(
+        output, "PNG", dpi=(_DPI, _DPI)
+    )
     return output.getvalue()
 
 

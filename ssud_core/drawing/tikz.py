@@ -69,7 +69,7 @@ def _word(text: str) -> str:
 def _panel(panel: Panel, greyscale: bool) -> Iterator[str]:
     order = slice(None, None, -1 if panel.right_to_left else 1)
     columns = list(range(1, len(panel.words) + 1))[order]
-    yield r"\begin{dependency}[edge slant=0pt, label style={draw=none, fill=white, inner sep=1pt}]"
+    yield r"\begin{dependency}[label style={draw=none, fill=white, inner sep=1pt}]"
     yield r"  \begin{deptext}[column sep=0.8em]"
     yield "    " + r" \& ".join(map(_word, panel.words[order])) + r" \\"
     if panel.glosses:
