@@ -1,10 +1,12 @@
 """Download buttons. Each file is made when its button is clicked, from what the page was showing."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import streamlit as st
+from streamlit import runtime
 
 from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.render import check_drawable
@@ -35,14 +37,22 @@ _FIGURES = {
     "LaTeX": ("tikz", "tex", "A document for the tikz-dependency package."),
 }
 
+_HELD = itertools.cycle(range(24))
+"""The places in which the latest downloads are kept."""
+
 
 def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, disabled: bool = False) -> None:
     ending = name.rsplit(".", 1)[1]
 
-    def content() -> str | bytes:
+    def content() -> bytes:
         made = make()
-        # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark; R and pandas skip the mark.
-        return made.encode("utf-8-sig") if ending == "csv" and isinstance(made, str) and not made.isascii() else made
+        if isinstance(made, str):
+            # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark; R and pandas skip the mark.
+            made = made.encode("utf-8-sig" if ending == "csv" and not made.isascii() else "utf-8")
+        # Streamlit deletes a file that was made on a click as soon as anyone's page has rerun twice,
+        # which on a busy server is before the browser has fetched it. A file that is referred to stays.
+        runtime.get_instance().media_file_mgr.add(made, _TYPES[ending], f"held-{next(_HELD)}", name, True)
+        return made
 
     st.download_button(
         label, content, name, _TYPES[ending], help=why, on_click="ignore", disabled=disabled, key=f"get-{name}"

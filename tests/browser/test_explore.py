@@ -193,6 +193,17 @@ def test_eight_browsers_each_get_their_own_tree(visit, parser):
         assert download(page, "CoNLL-U").decode() == parser.analyze(text).tree(layer=layer).to_conllu()
 
 
+def test_a_download_outlasts_what_other_users_do(visit):
+    mine, theirs = visit(text="Owls chase mice."), visit(text="Owls chase mice.")
+    settled(mine)
+    with mine.expect_download() as started:
+        button(mine, "CoNLL-U").click()
+    for text in ("Cats chase mice.", "Dogs chase mice."):
+        type_sentence(theirs, text)
+        settled(theirs, [*text[:-1].split(), "."])
+    assert "# text = Owls chase mice." in mine.request.get(started.value.url).text()
+
+
 def test_quick_changes_leave_no_backlog_on_a_fresh_streamlit_run(visit, tmp_path, monkeypatch):
     """Also: `streamlit run app.py` works, and a deep link is served without app.py ever having run."""
     monkeypatch.setenv("SSUD_CACHE_DIR", str(tmp_path))
