@@ -17,5 +17,5 @@ for name in "${@:-all}"; do
   one ensembles bert-base-uncased "$ewt" "$train"
   one weighted bert-base-uncased "$ewt" "$train"
   one tagger bert-base-multilingual-cased "$five" "$fit"/*-dev.conllu.gz
-  one tuned bert-base-multilingual-cased "the words of $five" "$fit"/*-dev.conllu.gz
+  one tuned bert-base-multilingual-cased "the words of $five" "$fit"/*-dev.conllu.gz --lang xx
 done

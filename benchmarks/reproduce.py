@@ -1,9 +1,11 @@
-"""Experiments 1 and 2 beside the paper's figures. Stop it at any time: a rerun resumes from the cache."""
+"""Experiments 1 to 3 beside the paper's figures. Stop it at any time: a rerun resumes from the cache."""
 
 import json
 from pathlib import Path
 
+from benchmarks.evidence import remembering, with_weights
 from benchmarks.results import (
+    SAMPLE,
     beside,
     english,
     evaluated,
@@ -18,7 +20,9 @@ from ssud_core import read_treebank
 from ssud_core.corpus import serial
 from ssud_core.experiments import agreement
 from ssud_core.experiments.items import shown_rate
+from ssud_core.fitting import ensembles
 from ssud_core.intervals import paired_bootstrap
+from ssud_core.methods.ensembles import DIRECTIONS
 
 KS = [0, 1, 3, 5, 10]
 # From the paper's tables 1, 2, 4 and 5. UUAS is by scheme, k and layer.
@@ -29,9 +33,10 @@ PAPER = {
     ("SUD", 0, 10): 56.0,
     ("SUD", 10, 10): 59.0,
 }
-PAPER_LARGE = 45.5
+PAPER_LARGE = (45.5, 47.0)
 PAPER_AGREEMENT = {"obj": (71.1, 79.5), "subj": (54.7, 63.0)}
 AGREEMENT_WITH_SUBSTITUTES = 500
+PAPER_ENSEMBLES = {0: (52.8, 22.5), 3: (54.5, 26.3)}
 
 
 def experiment1(folder: Path) -> None:
@@ -57,7 +62,7 @@ def experiment1(folder: Path) -> None:
 
 
 def trees(folder: Path) -> None:
-    base, sample = pipeline(), english(folder, "en_pud-200-{}.conllu")
+    base, sample = pipeline(), english(folder, SAMPLE)
     cells = base.cells([0, 10])
     lines = (folder / "paper" / "en_pud-200-published-trees.jsonl").read_text().splitlines()
     pairs = list(zip(scored(base, sample[0], cells), map(json.loads, lines), strict=True))
@@ -86,7 +91,14 @@ def tagger(folder: Path) -> None:
 def large(folder: Path) -> None:
     running = pipeline(model="google-bert/bert-large-uncased")
     ud, sud = (report["results"][0]["uuas"] for report in evaluated(running, english(folder), running.cells([0])))
-    publish("large", [{"layer": 17, "k": 0, "UUAS, UD": beside(ud, PAPER_LARGE), "UUAS, SUD": beside(sud, None)}])
+    rows = [{"sentences": "all 1,000", "k": 0, "UUAS, UD": beside(ud, PAPER_LARGE[0]), "UUAS, SUD": beside(sud)}]
+    fast = pipeline(model=running.settings.model, fast=True)
+    ud, sud = (report["results"] for report in evaluated(fast, english(folder, SAMPLE), fast.cells([0, 10])))
+    for ours, other, paper in zip(ud, sud, (None, PAPER_LARGE[1]), strict=True):
+        row = {"sentences": "every fifth", "k": "10, `--fast`" if ours["k"] else 0}
+        row |= {"UUAS, UD": beside(ours["uuas"], paper), "UUAS, SUD": beside(other["uuas"])}
+        rows.append(row | {"over k = 0, UD": interval(ours["over_target_only"]) if ours["k"] else ""})
+    publish("large", rows)
 
 
 def experiment2(folder: Path) -> None:
@@ -117,5 +129,20 @@ def experiment2(folder: Path) -> None:
     publish("behaviour", behaviour)
 
 
+def experiment3(folder: Path) -> None:
+    """The paper's protocol: heads chosen on the test set itself, the gold root given, labels whole."""
+    golds, rows, selections = english(folder)[:1], [], {}
+    for k, (uas, las) in PAPER_ENSEMBLES.items():
+        arrays = ensembles.fit(remembering().engine, golds[0], k)
+        running = with_weights("ensembles", arrays, method="ensembles")
+        [result] = evaluated(running, golds, running.cells([k]), gold_root=True)[0]["results"]
+        rows.append({"k": k, "UAS": beside(result["uas"], uas), "LAS": beside(result["las_with_subtypes"], las)})
+        for relation, accuracy in zip(arrays["relations"], 100 * arrays["accuracy"], strict=True):
+            row = selections.setdefault(relation, {"relation": relation})
+            row |= {f"{name}, k = {k}": beside(share) for name, share in zip(DIRECTIONS, accuracy, strict=True)}
+    publish("experiment3", rows)
+    publish("selection", list(selections.values()))
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, [experiment1, trees, tagger, large, experiment2])
+    run_parts(__doc__, [experiment1, trees, tagger, large, experiment2, experiment3])

@@ -21,6 +21,7 @@ from ssud_core.scoring import gold_tree
 from ssud_core.settings import Settings
 
 ROOT = Path(__file__).parent.parent
+SAMPLE = "en_pud-200-{}.conllu"
 
 
 def publish(name: str, rows: Sequence[dict[str, Any]]) -> None:
@@ -50,9 +51,9 @@ def scored(running: Pipeline, sentences: Sequence[Sentence], cells: Sequence[Cel
         yield outcome
 
 
-def english(folder: Path, name: str = "en_pud-{}-test.conllu") -> list[list[Sentence]]:
+def english(folder: Path, name: str = "en_pud-{}-test.conllu", *, every: int = 1) -> list[list[Sentence]]:
     """The same sentences in UD and in SUD."""
-    return [list(read_treebank(folder / "paper" / name.format(scheme))) for scheme in ("ud", "sud")]
+    return [list(read_treebank(folder / "paper" / name.format(scheme)))[::every] for scheme in ("ud", "sud")]
 
 
 def evaluated(
@@ -66,7 +67,7 @@ def evaluated(
     return [evaluation.report() for evaluation in evaluations]
 
 
-def beside(ours: float, theirs: float | None) -> str:
+def beside(ours: float, theirs: float | None = None) -> str:
     return f"{ours:.1f}" if theirs is None else f"{ours:.1f} ({theirs:.1f})"
 
 

@@ -8,11 +8,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
-from ssud_core.errors import SettingError
 from ssud_core.io.arrays import Bundle, read_bundle, write_bundle
 from ssud_core.io.atomic import replacing
+from ssud_core.settings import configured_bytes
 
 _VERSION = 1
 """Part of every key. Raise it whenever the same inputs would give other numbers."""
@@ -28,8 +26,10 @@ class Cache:
     """One `.npz` file an entry. Processes share it with no lock, because a rename is atomic."""
 
     def __init__(self, folder: Path | None = None, *, max_bytes: int | None = None) -> None:
+        import platformdirs  # here, so that the GPU check runs with only torch and transformers installed
+
         self.folder = folder or Path(os.environ.get("SSUD_CACHE_DIR") or platformdirs.user_cache_dir("ssud"))
-        self.max_bytes = _configured_bytes() if max_bytes is None else max_bytes
+        self.max_bytes = configured_bytes("SSUD_CACHE_MB", _DEFAULT_MB) if max_bytes is None else max_bytes
         self._unchecked_bytes = self.max_bytes  # so that the first write checks the size
         self._warned = False
 
@@ -72,10 +72,3 @@ class Cache:
                 break
             path.unlink(missing_ok=True)
             total -= size
-
-
-def _configured_bytes() -> int:
-    value = os.environ.get("SSUD_CACHE_MB", str(_DEFAULT_MB))
-    if not value.isdecimal():
-        raise SettingError(f"SSUD_CACHE_MB must be a whole number of megabytes, not {value!r}.")
-    return int(value) * 1_000_000

@@ -12,17 +12,23 @@ Outcome = Scores | InputError
 Runner = Callable[[Iterable[Item], Sequence[Cell]], Iterator[Outcome]]
 """Gives one outcome for each item, in order."""
 
+_BATCHES_A_CHUNK = 16
+"""Several batches at once keep the last, smallest rounds of substitution efficient."""
 _MAX_CHUNK = 64
+_KEPT = 8
+"""A target sentence counts as this many, since all its attention stays in memory until its chunk ends."""
 
 
-def chunks(items: Iterable[Item], cells: Sequence[Cell], pieces: Callable[[], int]) -> Iterator[list[Item]]:
+def chunks(
+    pipeline: Pipeline, items: Iterable[Item], cells: Sequence[Cell], pieces: Callable[[], int]
+) -> Iterator[list[Item]]:
     """Runs of sentences that together give the model about `pieces()` of work."""
-    k = max(k or 0 for k, _ in cells)
+    passes = max(k or pipeline.scorer.passes_a_word for k, _ in cells)
     chunk: list[Item] = []
     work = 0
     for item in items:
         chunk.append(item)
-        work += len(item) * (1 + k * len(item)) if isinstance(item, Sentence) else 0
+        work += len(item) * (_KEPT + passes * len(item)) if isinstance(item, Sentence) else 0
         if work >= pieces() or len(chunk) >= _MAX_CHUNK:
             yield chunk
             chunk, work = [], 0
@@ -40,14 +46,14 @@ def score_chunk(pipeline: Pipeline, chunk: Sequence[Item], cells: Sequence[Cell]
     return [next(scored) if isinstance(item, Sentence) else item for item in chunk]
 
 
-def serial(pipeline: Pipeline) -> Runner:
-    def pieces() -> int:
-        # Several batches at once keep the last, smallest rounds of substitution efficient.
-        # Until the model has run, the results may all be cached, and it need never load.
-        return 2 * pipeline.engine.model.batch_pieces if pipeline.engine.has_run else 1
+def chunk_pieces(pipeline: Pipeline) -> int:
+    """Until the model has run, the results may all be cached, and it need never load."""
+    return _BATCHES_A_CHUNK * pipeline.engine.model.batch_pieces if pipeline.engine.has_run else 1
 
+
+def serial(pipeline: Pipeline) -> Runner:
     def run(items: Iterable[Item], cells: Sequence[Cell]) -> Iterator[Outcome]:
-        for chunk in chunks(items, cells, pieces):
+        for chunk in chunks(pipeline, items, cells, lambda: chunk_pieces(pipeline)):
             yield from score_chunk(pipeline, chunk, cells)
 
     return run

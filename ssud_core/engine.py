@@ -1,7 +1,7 @@
 """The model and the tagger that some settings call for. Neither is loaded until it is needed."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,11 +34,11 @@ def _load(files: ModelFiles, device: str, precision: str) -> "LanguageModel":
 
 
 class Engine:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, choose_precision: Callable[[], str]) -> None:
         self.settings = settings
         self.progress: Progress = silent
         """Whoever is waiting for the work in hand."""
-        self.precision = "fp32" if settings.precision == "auto" else settings.precision
+        self._choose_precision = choose_precision
         self.has_run = False
         self._external: Stanza | Spacy | None = None
         self._fitted: Fitted | None = None
@@ -84,6 +84,10 @@ class Engine:
         self.has_run = True
         return model
 
+    @functools.cached_property
+    def precision(self) -> str:
+        return self._choose_precision() if self.settings.precision == "auto" else self.settings.precision
+
     @property
     def files(self) -> ModelFiles:
         return self._locate(self.settings.model)
@@ -91,6 +95,11 @@ class Engine:
     @property
     def model(self) -> "LanguageModel":
         return self._loaded(self.settings.model)
+
+    @property
+    def is_fast(self) -> bool:
+        """Whether the fast approximation was asked for, and can serve the model."""
+        return self.settings.fast and self.files.in_bert_family
 
     @property
     def borrows_tagger(self) -> bool:
@@ -145,7 +154,7 @@ class Engine:
         reader = Reader(model, reading, depth, in_pass)
         read = [[sentence.words[position].reading for position in reading.span(sentence)] for sentence in sentences]
         targets = list(reader.targets([model.vocabulary.encode(words) for words in read]))
-        substituter = Substituter(reader, None if in_pass else tagger, self.settings.lang)
+        substituter = Substituter(reader, None if in_pass else tagger, self.settings.lang, self.is_fast)
         return [
             Evidence(
                 sentence=sentence,

@@ -64,10 +64,13 @@ class Evidence:
         own: [words, ...]; substituted: [substitutes, ...]; weights: [weightings, substitutes].
         Gives [weightings, words, ...].
         """
-        sums = np.repeat(own[None], len(weights), 0)
-        for word in np.unique(self.owners):
-            mine = self.owners == word
-            sums[:, word] += np.tensordot(weights[:, mine].astype(own.dtype), substituted[mine], 1)
+        places = np.arange(len(self.owners)) - np.searchsorted(self.owners, self.owners)
+        most = places.max(initial=0) + 1
+        entries = np.zeros((len(own), most, *own.shape[1:]), own.dtype)
+        shares = np.zeros((len(own), most, len(weights)), own.dtype)
+        entries[self.owners, places], shares[self.owners, places] = substituted, weights.T
+        added = shares.swapaxes(1, 2) @ entries.reshape(len(own), most, -1)
+        sums: Array = own + added.swapaxes(0, 1).reshape(-1, *own.shape)
         return sums
 
     def scores(self, recipe: Recipe, heads: Sequence[tuple[int, int]], weights: Array) -> Array:

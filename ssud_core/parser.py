@@ -34,6 +34,7 @@ class Parser:
         lang: str = Settings.lang,
         device: str = Settings.device,
         precision: str = Settings.precision,
+        fast: bool = Settings.fast,
         cache: bool = True,
     ) -> None:
         settings = Settings(
@@ -45,6 +46,7 @@ class Parser:
             lang=lang,
             device=device,
             precision=precision,
+            fast=fast,
         )
         self._pipeline = Pipeline(settings, Cache() if cache else None)
 

@@ -19,7 +19,9 @@ from ssud_core.languages import language_notes
 from ssud_core.methods import METHODS, options_of
 from ssud_core.methods.attention import Scorer as AttentionScorer
 from ssud_core.methods.base import BaseScorer, Scored
+from ssud_core.precision import automatic_precision
 from ssud_core.recipes import RECIPES
+from ssud_core.result import Tree
 from ssud_core.scores import Cell, Scores
 from ssud_core.sentence import Sentence
 from ssud_core.settings import MAX_K, MAX_WORDS, Settings, check_choice, check_range, default_layer
@@ -43,7 +45,7 @@ class Pipeline:
         self.options = options_of(settings.method, settings.recipe)
         usual = asdict(Settings(lang=settings.lang, method=settings.method))
         self.check_options(*(name for name, value in asdict(settings).items() if value != usual[name]))
-        self.engine = Engine(settings)
+        self.engine = Engine(settings, self._choose_precision)
         self.scorer: BaseScorer = importlib.import_module(f"ssud_core.methods.{self.method.module}").Scorer(self.engine)
 
     def check_options(self, *names: str) -> None:
@@ -71,7 +73,8 @@ class Pipeline:
         if self.settings.lang != "en":
             method["lang"] = self.settings.lang
         model = {"model": self.settings.model, "revision": engine.files.revision}
-        return {**model, **method, "tagger": engine.tagger_name, "precision": engine.precision}
+        fast = {"approximation": "fast"} if engine.is_fast else {}
+        return {**model, **method, "tagger": engine.tagger_name, "precision": engine.precision, **fast}
 
     def key(self, kind: str, sentence: Sentence, **more: Any) -> str:
         return cache_key(
@@ -125,6 +128,15 @@ class Pipeline:
             raise SettingError("An analysis made with k = 0 takes no substitutes.")
         return replace(analysis, _evidence=self.engine.with_substitute(analysis._evidence, position, word.strip()))
 
+    def _choose_precision(self) -> str:
+        def trees(precision: str, sentences: Sequence[Sentence]) -> list[Tree]:
+            trial = Pipeline(replace(self.settings, precision=precision), None)
+            trial.engine.progress = self.engine.progress
+            [cell] = trial.cells()
+            return [scores.tree(cell) for scores in trial.score(sentences, [cell])]
+
+        return automatic_precision(self.settings, self.engine.files.revision, self.cache, trees)
+
     def _prepared(self, sentences: list[Sentence]) -> list[Sentence]:
         """Tagged, and without the reader's notes, which do not belong in the cache."""
         bare = [replace(sentence, notes=()) for sentence in sentences]
@@ -137,6 +149,8 @@ class Pipeline:
                 *notes,
                 f"No built-in tagger fits {self.settings.model}, so the tagger is {self.engine.tagger_name}.",
             ]
+        if self.settings.fast and not self.engine.is_fast:
+            notes = [*notes, f"The fast approximation cannot serve {self.settings.model}, so this tree is exact."]
         notes = [*notes, *language_notes(self.settings)] if "model" in self.options else notes
         return sentence.with_tags(bundle.facts["tags"]).with_notes(*notes)
 

@@ -1,5 +1,6 @@
 """Defaults and limits, defined once for the app, the command line and the API."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ MAX_SENTENCE_LINES = 2_000
 MAX_UPLOAD_MB = 50
 MAX_UNPACKED_MB = 200
 MAX_TABLE_ROWS = 20_000
+MAX_WORKERS = 64
+"""Local ones. Each holds a model."""
 
 _SHORT_NAMES = {
     "bert-base-uncased": DEFAULT_MODEL,
@@ -46,6 +49,7 @@ class Settings:
     lang: str = "en"
     device: str = "auto"
     precision: str = "auto"
+    fast: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z]{2,3}", self.lang):
@@ -58,6 +62,13 @@ class Settings:
 def default_layer(layers: int) -> int:
     """The paper's layer for 12 and 24 layers; otherwise five sixths of the way up, as 10 of 12."""
     return 17 if layers == 24 else max(1, round(layers * 5 / 6))
+
+
+def configured_bytes(variable: str, default_mb: int) -> int:
+    value = os.environ.get(variable, str(default_mb))
+    if not value.isdecimal():
+        raise SettingError(f"{variable} must be a whole number of megabytes, not {value!r}.")
+    return int(value) * 1_000_000
 
 
 def check_choice(name: str, value: str, choices: Iterable[str]) -> None:

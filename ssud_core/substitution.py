@@ -1,19 +1,26 @@
 """Finding each word's substitutes, and reading the attention of the sentences that they make."""
 
-from collections.abc import Callable, Sequence
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ssud_core.attention import Probe, Reader, Target
+from ssud_core.attention import Reader, Target
 from ssud_core.languages import FIXED_WORDS
+from ssud_core.probing import Prober, Site
 from ssud_core.progress import Progress
 from ssud_core.recipes import Reading, as_vectors
 from ssud_core.sentence import Sentence, Word
 from ssud_core.slots import Candidate, Slot
 from ssud_core.tagging import Tagger
+from ssud_core.tagging.linear import LinearTagger
 from ssud_core.tree import Array
 
 _SUBSTITUTED_TAGS = frozenset(["ADJ", "ADV", "NOUN", "PROPN", "VERB", "ADP", "DET"])
-_STAGE = "Trying substitutes"
+_BASE_PIECES = 1_500
+"""About 170 MB on bert-base."""
+_Outcome = tuple[str | None, Array | None]
+"""The tag that a substitute gets, and its vectors if the tag is right."""
 
 
 def why_not_substituted(word: Word, reading: Reading, lang: str) -> str | None:
@@ -32,7 +39,7 @@ def why_not_substituted(word: Word, reading: Reading, lang: str) -> str | None:
     return None
 
 
-@dataclass
+@dataclass(eq=False)
 class _Search:
     """The search for one word's substitutes."""
 
@@ -53,13 +60,30 @@ class _Search:
     def index(self) -> int:
         return self.span.index(self.position)
 
-    def next_candidates(self, k: int) -> range:
-        """The next stretch of the pool: just long enough to reach k if all of it passes."""
+    @functools.cached_property
+    def site(self) -> Site:
+        readings = self.sentence.readings
+        first = next((candidate.word for candidate in self.pool if candidate.rejection is None), None)
+        return Site(tuple(readings[position] for position in self.span), self.index, self.word.upos, first)
+
+    def next_candidates(self, k: int, whole: bool) -> list[Candidate]:
+        """The rest of the pool, or just enough of it to reach k if all of that passes."""
         stop, wanted = len(self.seen), k - len(self.vectors)
         while stop < len(self.pool) and wanted:
-            wanted -= self.pool[stop].rejection is None
+            wanted -= self.pool[stop].rejection is None and not whole
             stop += 1
-        return range(len(self.seen), stop)
+        return self.pool[len(self.seen) : stop]
+
+    def record(self, candidate: Candidate, outcome: _Outcome | None, k: int) -> None:
+        if len(self.vectors) == k:
+            return
+        if outcome:
+            tag, vectors = outcome
+            if vectors is not None and tag == self.word.upos:
+                self.vectors.append(vectors)
+            else:
+                candidate = replace(candidate, rejection=f"tagged {tag}, not {self.word.upos}")
+        self.seen.append(candidate)
 
     def with_word(self, word: str) -> list[str]:
         readings = self.sentence.readings
@@ -71,12 +95,16 @@ class _Search:
         return Slot(self.word.form, tuple(self.seen), reason)
 
 
+_Trial = tuple[_Search, str]
+
+
 @dataclass(frozen=True)
 class Substituter:
     reader: Reader
     tagger: Tagger | None
     """A tagger that needs a run of its own; one that shares the model's pass is the reader's."""
     lang: str
+    fast: bool
 
     def run(
         self, sentences: Sequence[Sentence], targets: Sequence[Target], k: int, progress: Progress
@@ -92,8 +120,14 @@ class Substituter:
                 plans[-1].append(Slot(word.form, (), reason) if reason else _Search(sentence, position, span, target))
         searches = [item for plan in plans for item in plan if isinstance(item, _Search)]
         self._fill_pools(searches, k, progress)
-        while self._round(searches, k, progress):
-            pass
+        finished = 0
+
+        def report(done: float) -> None:
+            progress("Trying substitutes", 0.1 + 0.9 * (finished + done) / len(searches))
+
+        for wave in self._waves(searches):
+            self._search(wave, k, report)
+            finished += len(wave)
         return [
             (
                 [item.slot() if isinstance(item, _Search) else item for item in plan],
@@ -131,55 +165,69 @@ class Substituter:
         word_ids = self.reader.model.vocabulary.word_ids
         return word_ids(word, search.index == 0) == word_ids(search.word.reading, search.index == 0)
 
-    def _round(self, searches: list[_Search], k: int, progress: Progress) -> bool:
-        """Try as many candidates for each word as it still lacks, all words together.
+    def _waves(self, searches: list[_Search]) -> Iterator[list[_Search]]:
+        """Searches that run together. The fast approximation holds all their base sentences in memory."""
+        vocabulary = self.reader.model.vocabulary
+        wave: list[_Search] = []
+        held = 0
+        for search in searches:
+            is_split = len(vocabulary.word_ids(search.word.reading, search.index == 0)) > 1
+            if self.fast and (is_split or not wave or wave[-1].sentence is not search.sentence):
+                if held > _BASE_PIECES:
+                    yield wave
+                    wave, held = [], 0
+                held += len(vocabulary.encode(search.site.words))
+            wave.append(search)
+        if wave:
+            yield wave
 
-        This accepts just what trying them one by one would. Returns whether any were left to try.
+    def _search(self, searches: list[_Search], k: int, report: Callable[[float], None]) -> None:
+        """Try, round by round, as many candidates for each word as it still lacks, all words together.
+
+        This accepts just what trying them one by one would. A GPU loses more by the wait between rounds
+        than by needless candidates, so it tries every pool whole. `report` is told how many words are done.
         """
-        trials = [(search, search.pool[rank]) for search in searches for rank in search.next_candidates(k)]
-        live = [(search, candidate.word) for search, candidate in trials if candidate.rejection is None]
-        done = sum(len(search.vectors) if search.next_candidates(k) else k for search in searches)
+        prober, check = Prober(self.reader, [search.site for search in searches], fast=self.fast), self._check(searches)
+        whole = self.reader.model.is_accelerated
+        while trials := [(search, candidate) for search in searches for candidate in search.next_candidates(k, whole)]:
+            live = [(search, candidate.word) for search, candidate in trials if candidate.rejection is None]
+            done = sum(len(search.vectors) / k if search.next_candidates(k, whole) else 1 for search in searches)
+            outcomes = []
+            for outcome in self._try(prober, live, check(live)):
+                outcomes.append(outcome)
+                report(min(len(searches), done + 0.6 * len(outcomes) / k))  # about that share of candidates pass
+            found = iter(outcomes)
+            for search, candidate in trials:
+                search.record(candidate, None if candidate.rejection else next(found), k)
 
-        def report(tried: int) -> None:  # about two thirds of the candidates pass
-            progress(_STAGE, 0.1 + 0.9 * (done + 0.6 * tried) / (k * len(searches)))
+    def _check(self, searches: list[_Search]) -> Callable[[list[_Trial]], list[str | None]]:
+        """How substitutes are tagged before their attention is read. With no such tagger, all go on."""
+        tagger = self.tagger
+        if tagger is None:
+            return lambda trials: [search.word.upos for search, _ in trials]
+        if self.fast and isinstance(tagger, LinearTagger):
+            sites = {s: replace(s.site, words=tuple(s.sentence.readings), index=s.position) for s in searches}
+            prober = Prober(Reader(tagger.model, self.reader.reading, 1, tagger), list(sites.values()), fast=True)
+            return lambda trials: [tag for tag, _ in prober.run([(sites[search], word) for search, word in trials])]
 
-        outcomes = iter(self._try(live, report))
-        for search, candidate in trials:
-            if candidate.rejection is None:
-                tag, vectors = next(outcomes)
-                if vectors is not None and tag == search.word.upos:
-                    search.vectors.append(vectors)
-                else:
-                    candidate = replace(candidate, rejection=f"tagged {tag}, not {search.word.upos}")
-            search.seen.append(candidate)
-        return bool(trials)
-
-    def _try(
-        self, trials: list[tuple[_Search, str]], report: Callable[[int], None]
-    ) -> list[tuple[str | None, Array | None]]:
-        """The tag that each substitute gets, and its vectors if the tag is right."""
-        reader = self.reader
-        tags = [search.word.upos for search, _ in trials]
-        if self.tagger and trials:
+        def check(trials: list[_Trial]) -> list[str | None]:
             # Departure: after a punctuation mark the released code checks the wrong word's tag.
-            tagged = self.tagger.tag([search.with_word(word) for search, word in trials])
-            tags = [found[search.position] for found, (search, _) in zip(tagged, trials, strict=True)]
-        outcomes: list[tuple[str | None, Array | None]] = [(tag, None) for tag in tags]
-        numbers, probes = [], []
-        for number, ((search, word), tag) in enumerate(zip(trials, tags, strict=True)):
-            if tag != search.word.upos:
-                continue
-            if self._is_original(search, word):  # its sentence is the target, which has been read
+            tagged = tagger.tag([search.with_word(word) for search, word in trials]) if trials else []
+            return [found[search.position] for found, (search, _) in zip(tagged, trials, strict=True)]
+
+        return check
+
+    def _try(self, prober: Prober, trials: list[_Trial], tags: list[str | None]) -> Iterator[_Outcome]:
+        asked = [
+            tag == s.word.upos and not self._is_original(s, word) for (s, word), tag in zip(trials, tags, strict=True)
+        ]
+        probed = prober.run([(search.site, word) for search, word in itertools.compress(trials, asked)])
+        for (search, _), tag, is_asked in zip(trials, tags, asked, strict=True):
+            if is_asked:
+                yield next(probed)
+            elif tag == search.word.upos:  # the word itself: its sentence is the target, which has been read
                 target = search.target
-                vectors = as_vectors(target.matrices, reader.reading, [search.index])[0]
-                outcomes[number] = (target.tags[search.index] if target.tags else tag, vectors)
+                vectors = as_vectors(target.matrices, self.reader.reading, [search.index])[0]
+                yield (target.tags[search.index] if target.tags else tag), vectors
             else:
-                readings = search.with_word(word)
-                numbers.append(number)
-                probes.append(
-                    Probe(reader.model.vocabulary.encode([readings[i] for i in search.span]), search.index, tag)
-                )
-        for count, (number, outcome) in enumerate(zip(numbers, reader.probes(probes), strict=True), 1):
-            outcomes[number] = outcome
-            report(count)
-        return outcomes
+                yield tag, None

@@ -79,11 +79,16 @@ def imports_torch(*arguments):
     return " torch\n" in ran.stderr
 
 
-def test_help_and_cached_results_need_no_torch():
+def test_help_and_cached_results_need_no_torch_and_a_downloaded_model_no_network(monkeypatch, analysis):
     assert not imports_torch("--help")
     command = ("parse", INPUTS / "no-comments.conllu", "--k", 0, "--layer", 2)
-    assert imports_torch(*command)
-    assert not imports_torch(*command)
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.getsockname()[1]}")
+        assert imports_torch(*command)
+        assert not imports_torch(*command)
+        hub.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            hub.accept()
 
 
 def test_standard_input_and_utf8_out_whatever_the_console_is():

@@ -4,8 +4,9 @@ import torch
 import transformers
 
 from ssud_core import Parser, Sentence, SSUDError
+from ssud_core.model.devices import choose_device
 from ssud_core.model.hub import locate
-from ssud_core.model.language_model import LanguageModel, choose_device
+from ssud_core.model.language_model import LanguageModel
 from ssud_core.settings import DEFAULT_MODEL
 from tests import reference
 
@@ -77,9 +78,10 @@ def test_auto_takes_an_accelerator_that_is_there(monkeypatch, cuda, mps, chosen)
     assert choose_device("auto").type == chosen
 
 
-def test_no_tensor_is_made_on_the_default_device(parser):
+@pytest.mark.parametrize("fast", [False, True])
+def test_no_tensor_is_made_on_the_default_device(fast):
     """With "meta" as the default, a tensor that is not put on the model's device cannot be used."""
-    uncached = Parser(cache=False, device="cpu")
+    uncached = Parser(cache=False, device="cpu", fast=fast)
     expected = uncached.analyze("Owls hunt mice.", k=2).scores()
     with torch.device("meta"):
         np.testing.assert_array_equal(uncached.analyze("Owls hunt mice.", k=2).scores(), expected)
@@ -87,7 +89,10 @@ def test_no_tensor_is_made_on_the_default_device(parser):
 
 @pytest.mark.skipif(choose_device("auto").type == "cpu", reason="there is no GPU")
 def test_the_gpu_agrees_with_the_cpu():
-    gpu, cpu = (Parser(device=name, cache=False).analyze("Owls hunt small mice.", k=3) for name in ("auto", "cpu"))
+    gpu, cpu = (
+        Parser(device=name, precision="fp32", cache=False).analyze("Owls hunt small mice.", k=3)
+        for name in ("auto", "cpu")
+    )
     np.testing.assert_allclose(gpu.scores(), cpu.scores(), atol=1e-4)
 
 

@@ -14,9 +14,9 @@ ROWS = [
     "errors sentence tree settings slots languages progress resources",
     "io decoding scoring intervals comparison drawing",
     "recipes evidence result scores analysis view export cache",
-    "model tagging substitution attention engine",
-    "methods pipeline parser treebank",
-    "corpus jobs experiments fitting",
+    "model tagging substitution probing attention engine",
+    "methods precision pipeline parser treebank",
+    "corpus cluster jobs experiments fitting",
     "cli ui __main__",
 ]
 ROW = {name: number for number, names in enumerate(ROWS) for name in names.split()}

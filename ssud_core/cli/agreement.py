@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ssud_core.cli.console import Console, table
 from ssud_core.cli.items import collect
+from ssud_core.drawing.diagram import describe
 from ssud_core.errors import InputError
 from ssud_core.experiments import agreement
 from ssud_core.experiments.items import Item
@@ -32,7 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
             elif form == "csv":
                 console.write(file, [to_csv(records)])
             else:
-                console.write(file, ["Per cent, with 95% intervals.\n\n", table(agreement.report_rows(results))])
+                heading = f"Per cent, with 95% intervals.\n{describe(console.pipeline.record())}\n\n"
+                console.write(file, [heading, table(agreement.report_rows(results))])
         return console.status
 
 

@@ -45,7 +45,9 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
         "--lang", help="en (default), or another language's code, which makes multilingual BERT the default"
     )
     group.add_argument("--device", help="auto (default), cpu, cuda, cuda:N or mps")
-    group.add_argument("--precision", choices=PRECISIONS, help="default: auto, which is fp32")
+    group.add_argument(
+        "--precision", choices=PRECISIONS, help="default: auto, which is fp32, or fp16 on a GPU that passes a trial"
+    )
 
 
 def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
@@ -60,11 +62,17 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
     group.add_argument("--recipe", choices=RECIPES, help=" ".join(f"{r.name}: {r.summary}" for r in RECIPES.values()))
     group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
     group.add_argument("--weights", metavar="FILE", help="from `ssud fit`, in place of the shipped ones")
+    group.add_argument(
+        "--fast", action="store_true", help="approximate the substituted sentences; a few edges in a hundred change"
+    )
     _add_model_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("-o", "--output", type=Path, metavar="OUT", help="replaced only when the run has finished")
     group.add_argument("--limit", type=_positive, metavar="N", help="stop after N sentences")
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    spread = group.add_mutually_exclusive_group()
+    spread.add_argument("--workers", type=_positive, metavar="N", help="use N local processes, or GPUs (needs Dask)")
+    spread.add_argument("--scheduler", metavar="ADDRESS", help="use a running Dask cluster, as in tcp://HOST:8786")
 
 
 def _add_parse(parser: argparse.ArgumentParser) -> None:

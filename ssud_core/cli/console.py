@@ -24,7 +24,7 @@ from ssud_core.io.source import Source
 from ssud_core.pipeline import Pipeline
 from ssud_core.scores import Cell
 from ssud_core.sentence import Sentence
-from ssud_core.settings import Settings
+from ssud_core.settings import MAX_WORKERS, Settings, check_range
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
@@ -60,7 +60,16 @@ class Console(ExitStack):
         return 1 if self.problems else 0
 
     def runner(self) -> Runner:
-        return serial(self.pipeline)
+        workers, address = self.arguments.workers, self.arguments.scheduler
+        if workers is None and address is None:
+            return serial(self.pipeline)
+        check_range("--workers", workers or 1, 1, MAX_WORKERS)
+        from ssud_core.cluster import on_scheduler, on_workers
+
+        pipeline = self.pipeline
+        return self.enter_context(
+            on_workers(pipeline, workers) if workers else on_scheduler(pipeline, address, self.say)
+        )
 
     def cells(self) -> list[Cell]:
         """For the commands that take lists. Target-only costs nothing more, so it is there by default."""

@@ -35,6 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     Figure(panels=(), width_cm=style.width_cm)  # refuses a wrong width before the model runs
     if form in ("png", "pdf") and arguments.output is None and sys.stdout.isatty():
         raise SettingError(f"Name a file for the figure, as in -o tree.{form}.")
+    if form == "html" and (arguments.workers or arguments.scheduler):
+        raise SettingError("An HTML file is made in one process. Leave out --workers and --scheduler.")
     with Console(arguments) as console:
         pipeline = console.pipeline
         pipeline.check_options(*["root"] * (arguments.root is not None), *["k"] * arguments.compare)

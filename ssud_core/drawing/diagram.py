@@ -31,6 +31,7 @@ class Side:
     arcs: tuple[Arc, ...]
     colour: str
     root: int | None = None
+    is_approximate: bool = False
 
     @property
     def levels(self) -> int:
@@ -66,10 +67,12 @@ class Figure:
     @property
     def key(self) -> list[str]:
         """What the kinds of arc in this figure mean."""
-        arcs = [arc for panel in self.panels for side in panel.sides for arc in side.arcs]
+        sides = [side for panel in self.panels for side in panel.sides]
+        arcs = [arc for side in sides for arc in side.arcs]
         meanings = {
             "Thick, with a diamond: not shared.": any(arc.differs for arc in arcs),
             "Dashed: fragile when substitutes are resampled.": any(arc.fragile for arc in arcs),
+            "Made with the fast approximation.": any(side.is_approximate for side in sides),
         }
         return [meaning for meaning, shown in meanings.items() if shown]
 
@@ -98,7 +101,8 @@ def side(
             dependent = pair[0] if tree.heads[pair[0]] == pair[1] else pair[1]
             arc = replace(arc, label=tree.relations[dependent], arrow=dependent)
         arcs.append(arc)
-    return Side(title, tuple(arcs), COLOURS[colour], tree.root if tree.directed or tree.root_was_chosen else None)
+    root = tree.root if tree.directed or tree.root_was_chosen else None
+    return Side(title, tuple(arcs), COLOURS[colour], root, "approximation" in tree.settings)
 
 
 def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str | None = None) -> Panel:
@@ -122,6 +126,5 @@ def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str
 def describe(settings: Mapping[str, str | int]) -> str:
     """A tree's settings in a line, for a caption."""
     shown = {name: value for name, value in settings.items() if name not in ("revision", "direction", "weights")}
-    return ", ".join(
-        f"{name.replace('_', ' ')} {value}" if name != "k" else f"k = {value}" for name, value in shown.items()
-    )
+    forms = {"k": "k = {}", "approximation": "{} approximation"}
+    return ", ".join(forms.get(name, name.replace("_", " ") + " {}").format(value) for name, value in shown.items())

@@ -1,6 +1,6 @@
 """The model teaches itself which attention heads carry syntax, from nothing but words.
 
-No tag and no tree is read. The constants were chosen on EWT's development set.
+No tag and no tree is read. The constants were chosen on the development sets.
 """
 
 import itertools
@@ -23,24 +23,35 @@ from ssud_core.tree import Array
 
 ROUNDS = 4
 """With more, the trees drift towards SUD's and then get worse."""
-_COMMON_WORDS = 10
 _SEED_LAYERS = (1 / 3, 2 / 3)
 """As shares of the model's depth: layers 4 to 8 of 12."""
 _SEED_SCALE = 10
 _POSITIONAL = 0.4
-HEADING_COST = 2.0
-"""What it costs one of the commonest words to have a dependent, in log odds."""
 _PENALTY = 1e-4
 _LENGTHS = range(8, 41)
 _MIN_SENTENCES, _MAX_SENTENCES = 20, 1_500
 
 
 @dataclass(frozen=True)
+class Nudge:
+    """What it costs one of the commonest words to have a dependent, in log odds."""
+
+    words: int
+    cost: float
+
+
+ENGLISH = Nudge(10, 2)
+"""Chosen to suit both UD and SUD."""
+OTHER_LANGUAGES = Nudge(40, 4)
+"""One for them all, chosen on UD."""
+
+
+@dataclass(frozen=True)
 class Text:
     """Sentences in order of length. Arrays have a row for each pair of words in each."""
 
-    is_common: list[list[bool]]
-    """For each word of each sentence."""
+    ranks: list[list[int]]
+    """For each word of each sentence, how many words of its file are commoner."""
     features: Array
     """[pairs, 2 features × heads]"""
     seed: Array
@@ -48,24 +59,27 @@ class Text:
 
 
 def fit(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Arrays:
-    return self_train(read(engine, files), engine)
+    return self_train(read(engine, files), engine, ENGLISH if engine.settings.lang == "en" else OTHER_LANGUAGES)
 
 
 def read(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Text:
-    """Each file has its own commonest words, so that files may be in different languages."""
+    """Each file has its own commonest words and an equal turn, so that files may be in different languages."""
     usable = []
     for sentences in files:
         bare = [[word.reading for word in s.words if not looks_like_punctuation(word.form)] for s in sentences]
         counts = Counter(word.lower() for words in bare for word in words)
-        common = {word for word, _ in counts.most_common(_COMMON_WORDS)}
-        usable += [(words, [word.lower() in common for word in words]) for words in bare if len(words) in _LENGTHS]
+        ranks = {word: rank for rank, (word, _) in enumerate(counts.most_common())}
+        fitting = [(words, [ranks[word.lower()] for word in words]) for words in bare if len(words) in _LENGTHS]
+        usable += [
+            (turn, fitting[index]) for turn, index in enumerate(np.random.default_rng(0).permutation(len(fitting)))
+        ]
     if len(usable) < _MIN_SENTENCES:
         raise InputError(
             f"Self-training needs {_MIN_SENTENCES} sentences of {_LENGTHS[0]} to {_LENGTHS[-1]} words, and does best "
             f"with a thousand. This text has {len(usable)}."
         )
-    drawn = np.random.default_rng(0).permutation(len(usable))[:_MAX_SENTENCES]
-    chosen = sorted((usable[index] for index in drawn), key=lambda pair: len(pair[0]))
+    drawn = sorted(usable, key=lambda pair: pair[0])[:_MAX_SENTENCES]
+    chosen = sorted((pair for _, pair in drawn), key=lambda pair: len(pair[0]))
     model = engine.model
     reader = Reader(model, RECIPES["tuned"].reading, model.layers)
     features, squares, offsets = [], [], []
@@ -84,10 +98,10 @@ def read(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Text:
     first, last = (round(layers * share) for share in _SEED_LAYERS)
     seeding = ((first <= depth) & (depth <= last) & ~np.array(positional)).astype(np.float32)
     seed = np.concatenate([square @ seeding for square in squares])
-    return Text([marks for _, marks in chosen], np.concatenate(features), _SEED_SCALE * seed, (layers, width))
+    return Text([ranked for _, ranked in chosen], np.concatenate(features), _SEED_SCALE * seed, (layers, width))
 
 
-def self_train(text: Text, engine: Engine, *, rounds: int = ROUNDS, heading_cost: float = HEADING_COST) -> Arrays:
+def self_train(text: Text, engine: Engine, nudge: Nudge, rounds: int = ROUNDS) -> Arrays:
     """Fit a logistic regression to the current trees, decode again with its scores, and repeat."""
     mean = text.features.mean(0)
     features = torch.from_numpy(text.features - mean)
@@ -95,26 +109,26 @@ def self_train(text: Text, engine: Engine, *, rounds: int = ROUNDS, heading_cost
     scores = text.seed
     for done in range(rounds):
         engine.progress("Self-training", done / rounds)
-        _regress(features, torch.from_numpy(best_edges(text, scores, heading_cost)).float(), weights, bias)
+        _regress(features, torch.from_numpy(best_edges(text, scores, nudge)).float(), weights, bias)
         scores = (features @ weights.detach()).numpy()
     found = weights.detach().numpy()
     return {"weights": found.reshape(2, *text.shape), "bias": np.array(bias.item() - found @ mean, dtype=np.float32)}
 
 
-def best_edges(text: Text, scores: Array, heading_cost: float) -> NDArray[np.bool_]:
+def best_edges(text: Text, scores: Array, nudge: Nudge) -> NDArray[np.bool_]:
     """Whether each pair is an edge of its sentence's best tree.
 
     The commonest words are mostly function words, and those are mostly leaves. Only the trees that
     teach get this nudge; the weights learn it, so parsing needs no word list.
     """
     found, start = [], 0
-    for size, same in itertools.groupby(text.is_common, len):
-        is_common = np.array(list(same))
+    for size, same in itertools.groupby(text.ranks, len):
+        is_common = np.array(list(same)) < nudge.words
         left, right = np.triu_indices(size, 1)
         stop = start + len(is_common) * len(left)
         matrices = np.zeros((len(is_common), size, size))
         matrices[:, left, right] = matrices[:, right, left] = scores[start:stop].reshape(len(matrices), -1)
-        heads = eisner(matrices - heading_cost * is_common[:, None, :])
+        heads = eisner(matrices - nudge.cost * is_common[:, None, :])
         found.append(((heads[:, left] == right) | (heads[:, right] == left)).ravel())
         start = stop
     return np.concatenate(found)

@@ -12,8 +12,8 @@ from ssud_core.methods.weighted import Readout, read_features
 from ssud_core.scoring import gold_tree
 from ssud_core.sentence import Sentence, universal_label
 
-MAX_SENTENCES = 5_000
-"""Their attention is held in memory: about 1 GB."""
+MAX_PAIRS = 6_000_000
+"""Pairs of words whose attention is held in memory: 2 GB on bert-base, and all of EWT train."""
 _EPOCHS, _MIN_STEPS = 6, 300
 _BATCH_WORDS = 130
 _IGNORED = -100
@@ -21,7 +21,9 @@ _IGNORED = -100
 
 def fit(engine: Engine, sentences: Sequence[Sentence]) -> Arrays:
     generator = np.random.default_rng(0)
-    drawn = sorted((sentences[index] for index in generator.permutation(len(sentences))[:MAX_SENTENCES]), key=len)
+    shuffled = [sentences[index] for index in generator.permutation(len(sentences))]
+    fits = np.cumsum([len(sentence) ** 2 for sentence in shuffled]) <= MAX_PAIRS
+    drawn = sorted(itertools.compress(shuffled, fits), key=len)
     labels = sorted({universal_label(word.deprel) for sentence in drawn for word in sentence.words})
     examples = []
     for sentence, features in zip(drawn, read_features(engine.model, drawn), strict=True):

@@ -28,7 +28,7 @@ METHODS = {
             name="attention",
             summary="The paper's method: a spanning tree over attention, averaged over substitutions.",
             supervision="No trees. The tag check uses a tagger that was fitted on tagged text.",
-            options=_MODEL | {"k", "layer", "recipe", "root"},
+            options=_MODEL | {"k", "layer", "recipe", "root", "fast"},
             module="attention",
         ),
         Method(

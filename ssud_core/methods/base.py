@@ -28,6 +28,8 @@ class Scored:
 class BaseScorer(ABC):
     is_costly = True
     """Whether its results are worth caching."""
+    passes_a_word = 0
+    """Roughly how often it runs the model for each word, substitutes aside."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine

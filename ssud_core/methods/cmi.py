@@ -19,6 +19,8 @@ _NEARER_THAN = 10
 
 
 class Scorer(BaseScorer):
+    passes_a_word = 40
+
     def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
         return [Scored(sentence, self._matrix(sentence)[None, None]) for sentence in sentences]
 

@@ -11,6 +11,8 @@ from ssud_core.tree import Array
 
 
 class Scorer(BaseScorer):
+    passes_a_word = 10
+
     def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
         return [Scored(sentence, self._matrix(sentence)[None, None]) for sentence in sentences]
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,13 @@ class ModelFiles:
     folder: Path
     revision: str
     layers: int
+    in_bert_family: bool
+
+
+def in_bert_family(config: Mapping[str, Any]) -> bool:
+    """Whether the model's layers can be run one at a time, which `--fast` needs."""
+    kinds = ("bert", "distilbert", "roberta", "xlm-roberta", "camembert")
+    return config.get("model_type") in kinds and not config.get("is_decoder")
 
 
 def locate(name: str, progress: Progress = silent) -> ModelFiles:
@@ -38,7 +46,7 @@ def locate(name: str, progress: Progress = silent) -> ModelFiles:
         layers = config.get("num_hidden_layers") or config["n_layers"]
     except (OSError, ValueError, KeyError) as error:
         raise ModelError(f"{name} is not a masked language model: it has no config.json of one.") from error
-    return ModelFiles(name, folder, revision, layers)
+    return ModelFiles(name, folder, revision, layers, in_bert_family(config))
 
 
 def fingerprint(folder: Path) -> str:

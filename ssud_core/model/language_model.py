@@ -7,28 +7,14 @@ import torch
 import transformers
 from torch import Tensor
 
-from ssud_core.errors import ModelError, SettingError, excerpt, first_line
+from ssud_core.errors import ModelError, first_line
+from ssud_core.model.devices import DTYPES, batch_pieces, choose_device, is_out_of_memory
 from ssud_core.model.hub import ModelFiles
-from ssud_core.model.passes import PackedPass, Pass, StockPass, bert_stack
+from ssud_core.model.passes import PackedPass, Pass, StockPass
 from ssud_core.model.pieces import Encoding, Vocabulary
+from ssud_core.model.stack import bert_stack
 
 T = TypeVar("T")
-
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-# On a CPU, larger batches are no faster and make cancelling slow.
-_BATCH_PIECES = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
-
-
-def choose_device(name: str) -> torch.device:
-    present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
-    if name == "auto":
-        return torch.device(next(kind for kind, count in present.items() if count))
-    kind, _, index = name.partition(":")
-    if kind not in present or not (index or "0").isdecimal():
-        raise SettingError(f"There is no device {excerpt(name)}. Choose from: auto, cpu, cuda, cuda:N, mps.")
-    if int(index or 0) >= present[kind]:
-        raise SettingError(f"PyTorch finds no {name} device on this computer. Use --device auto or cpu.")
-    return torch.device(f"{kind}:{index}" if index else kind)
 
 
 class LanguageModel:
@@ -37,8 +23,9 @@ class LanguageModel:
         self.device = device
         self.network = network.eval().requires_grad_(False).to(device)
         self.layers: int = network.config.num_hidden_layers
-        self.batch_pieces = _BATCH_PIECES.get(device.type, _BATCH_PIECES["cpu"])
-        self._stack = bert_stack(network)
+        self.is_accelerated = device.type != "cpu"
+        self.batch_pieces = batch_pieces(device)
+        self.stack = bert_stack(network)
         # The RoBERTa family numbers its positions from just after the padding index.
         reserved = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1) + 1
         positions = getattr(network.config, "max_position_embeddings", tokenizer.model_max_length) - reserved
@@ -54,7 +41,7 @@ class LanguageModel:
             network, loading = transformers.AutoModelForMaskedLM.from_pretrained(
                 files.folder,
                 attn_implementation="eager",  # the others return no attention weights
-                dtype=_DTYPES[precision],
+                dtype=DTYPES[precision],
                 output_loading_info=True,
                 trust_remote_code=False,
             )
@@ -66,7 +53,7 @@ class LanguageModel:
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ModelError(f"{files.name} has no tokenizer files. Save the tokenizer beside the weights.")
         model = cls(network, tokenizer, name=files.name, device=chosen)
-        if model._stack is None and not model._shows_attention():
+        if model.stack is None and not model._shows_attention():
             raise ModelError(f"{files.name} does not give, at every layer, the attention between every two pieces.")
         return model
 
@@ -77,23 +64,25 @@ class LanguageModel:
         return [getattr(layer, "shape", ())[2:] for layer in layers] == [(ids.shape[1],) * 2] * self.layers
 
     def start(self, encodings: Sequence[Encoding]) -> Pass:
-        if self._stack is None:
+        if self.stack is None:
             return StockPass(self.network, encodings, self.device)
-        return PackedPass(self._stack, encodings, self.device)
+        return PackedPass(self.stack, encodings, self.device)
 
-    def in_batches(self, encodings: Sequence[Encoding], work: Callable[[slice], T]) -> Iterator[tuple[slice, T]]:
+    def in_batches(
+        self, encodings: Sequence[Encoding], work: Callable[[slice], T], size: Callable[[Encoding], int] = len
+    ) -> Iterator[tuple[slice, T]]:
         """Do `work` on runs of `encodings`, halving the batch for good when memory runs out."""
         start = 0
         while start < len(encodings):
-            stop, pieces = start + 1, len(encodings[start])
-            while stop < len(encodings) and pieces + len(encodings[stop]) <= self.batch_pieces:
-                pieces += len(encodings[stop])
+            stop, pieces = start + 1, size(encodings[start])
+            while stop < len(encodings) and pieces + size(encodings[stop]) <= self.batch_pieces:
+                pieces += size(encodings[stop])
                 stop += 1
             try:
                 with torch.inference_mode():
                     result = work(slice(start, stop))
             except RuntimeError as error:
-                if not _is_out_of_memory(error):
+                if not is_out_of_memory(error):
                     raise
                 if stop - start == 1:
                     raise ModelError(
@@ -115,7 +104,8 @@ class LanguageModel:
     def predict(self, encodings: Sequence[Encoding]) -> Tensor:
         """Log probabilities at every mask of a batch, in reading order: [masks, vocabulary]."""
         run, mask = self.start(encodings), self.vocabulary.mask
-        sentences = torch.cat([group.rows[(group.ids == mask).nonzero()[:, 0]] for group in run.groups])
+        rows = torch.cat([group.rows.repeat_interleave(group.ids.shape[1]) for group in run.groups])
+        sentences = rows[torch.cat([group.ids.flatten() for group in run.groups]) == mask]
         return run.logits(mask)[sentences.argsort(stable=True)].float().log_softmax(-1)
 
 
@@ -127,9 +117,3 @@ def word_states(run: Pass, membership: Tensor) -> Tensor:
     for group, pieces in zip(run.groups, states, strict=True):
         words[group.rows] = means[group.rows, :, : pieces.shape[1]] @ pieces.float()
     return words
-
-
-def _is_out_of_memory(error: RuntimeError) -> bool:
-    """CUDA has a class for it; MPS and the CPU only say so."""
-    text = str(error)
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in text or "can't allocate memory" in text

@@ -5,16 +5,20 @@ attention and states, may drop sentences that it no longer wants, and stops when
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor
 
 from ssud_core.model.pieces import Encoding
+from ssud_core.model.stack import Stack
 
-Module = Callable[[Tensor], Tensor]
+Role = Literal["query", "key", "value"]
+_ALL = slice(None)
+_CPU_ROWS = 512
+"""A layer's widest step takes this many rows at a time: more spill from the cache and cost page faults."""
 
 
 @dataclass(frozen=True)
@@ -49,68 +53,18 @@ class Pass(ABC):
 
     @abstractmethod
     def logits(self, piece: int) -> Tensor:
-        """The output head only where this piece stands, group after group: [places, vocabulary]."""
+        """The output head only where this piece stands, group after group: [places, vocabulary]. It ends the pass."""
 
     @abstractmethod
     def _keep(self, kept: list[Tensor]) -> None: ...
 
     def keep(self, wanted: Tensor) -> None:
         """Go on with only the sentences of the batch that are true in `wanted`."""
-        kept = [wanted[group.rows].nonzero()[:, 0] for group in self.groups]
+        # How many are left has to be known on the host. This asks once, and not once for each group.
+        flags = wanted[torch.cat([group.rows for group in self.groups])].cpu().split([len(g.rows) for g in self.groups])
+        kept = [flag.nonzero()[:, 0].to(wanted.device) for flag in flags]
         self._keep(kept)
         self.groups = [Group(g.rows[rows], g.ids[rows]) for g, rows in zip(self.groups, kept, strict=True)]
-
-
-@dataclass(frozen=True)
-class Block:
-    """One layer of the BERT family, as the modules that transformers loaded."""
-
-    query: Module
-    key: Module
-    value: Module
-    output: Module
-    first_norm: Module
-    widen: Module
-    narrow: Module
-    second_norm: Module
-
-
-@dataclass(frozen=True)
-class Stack:
-    embed: Module
-    blocks: list[Block]
-    head: Module
-    attention_heads: int
-
-
-def bert_stack(network: Any) -> Stack | None:
-    """The network's parts, if it is of the BERT family, whose layers `PackedPass` can run."""
-    config, base = network.config, network.base_model
-    if config.model_type == "distilbert":
-        blocks = [
-            Block(
-                layer.attention.q_lin, layer.attention.k_lin, layer.attention.v_lin, layer.attention.out_lin,
-                layer.sa_layer_norm, torch.nn.Sequential(layer.ffn.lin1, layer.ffn.activation),
-                layer.ffn.lin2, layer.output_layer_norm,
-            )
-            for layer in base.transformer.layer
-        ]  # fmt: skip
-        head = torch.nn.Sequential(
-            network.vocab_transform, network.activation, network.vocab_layer_norm, network.vocab_projector
-        )
-    elif config.model_type in ("bert", "roberta", "xlm-roberta", "camembert") and not config.is_decoder:
-        blocks = [
-            Block(
-                layer.attention.self.query, layer.attention.self.key, layer.attention.self.value,
-                layer.attention.output.dense, layer.attention.output.LayerNorm,
-                layer.intermediate, layer.output.dense, layer.output.LayerNorm,
-            )
-            for layer in base.encoder.layer
-        ]  # fmt: skip
-        head = network.cls if config.model_type == "bert" else network.lm_head
-    else:
-        return None
-    return Stack(base.embeddings, blocks, head, config.num_attention_heads)
 
 
 class PackedPass(Pass):
@@ -122,31 +76,39 @@ class PackedPass(Pass):
         self._packed = torch.cat([stack.embed(group.ids).flatten(0, 1) for group in self.groups])
         self._unfinished: list[Tensor] = []
 
-    def _split(self, packed: Tensor) -> list[Tensor]:
-        parts = packed.split([group.ids.numel() for group in self.groups])
-        return [part.unflatten(0, group.ids.shape) for part, group in zip(parts, self.groups, strict=True)]
+    def _shapes(self) -> list[torch.Size]:
+        """For each group, its sentences and how many rows of the matrix each has."""
+        return [group.ids.shape for group in self.groups]
 
-    def _by_head(self, project: Module) -> list[Tensor]:
+    def _split(self, packed: Tensor) -> list[Tensor]:
+        shapes = self._shapes()
+        parts = packed.split([shape.numel() for shape in shapes])
+        return [part.unflatten(0, shape) for part, shape in zip(parts, shapes, strict=True)]
+
+    def _by_head(self, role: Role) -> list[Tensor]:
+        """The current layer's queries, keys or values: [sentences, heads, pieces, head width]."""
+        project = getattr(self._stack.blocks[self.layer - 1], role)
         packed = project(self._packed).unflatten(1, (self._stack.attention_heads, -1))
         return [part.transpose(1, 2) for part in self._split(packed)]
 
-    def _finish_layer(self) -> None:
+    def _finish_layer(self, rows: Tensor | slice = _ALL) -> None:
         if not self._unfinished:
             return
         block = self._stack.blocks[self.layer - 1]
-        pairs = zip(self._unfinished, self._by_head(block.value), strict=True)
+        pairs = zip(self._unfinished, self._by_head("value"), strict=True)
         mixed = torch.cat([(weights @ values).transpose(1, 2).flatten(2).flatten(0, 1) for weights, values in pairs])
         self._unfinished = []
-        packed = block.first_norm(block.output(mixed).add_(self._packed))
-        self._packed = block.second_norm(block.narrow(block.widen(packed)).add_(packed))
+        self._packed = block.first_norm(block.output(mixed[rows]).add_(self._packed[rows]))
+        for part in self._packed.split(_CPU_ROWS) if mixed.is_cpu else [self._packed]:
+            part.add_(block.narrow(block.widen(part)))
+        self._packed = block.second_norm(self._packed)
 
     def attend(self) -> list[Tensor]:
         self._finish_layer()
-        block = self._stack.blocks[self.layer]
         self.layer += 1
         self._unfinished = [
             (queries @ keys.mT).mul_(keys.shape[-1] ** -0.5).softmax(-1)
-            for queries, keys in zip(self._by_head(block.query), self._by_head(block.key), strict=True)
+            for queries, keys in zip(self._by_head("query"), self._by_head("key"), strict=True)
         ]
         return self._unfinished
 
@@ -157,11 +119,13 @@ class PackedPass(Pass):
     def logits(self, piece: int) -> Tensor:
         while self.layer < len(self._stack.blocks):
             self.attend()
-        pairs = zip(self.states(), self.groups, strict=True)
-        return self._stack.head(torch.cat([states[group.ids == piece] for states, group in pairs]))
+        self._finish_layer(torch.cat([group.ids.flatten() for group in self.groups]) == piece)
+        return self._stack.head(self._packed)
 
     def _keep(self, kept: list[Tensor]) -> None:
-        self._packed = torch.cat([states[rows].flatten(0, 1) for states, rows in zip(self.states(), kept, strict=True)])
+        self._finish_layer()
+        pairs = zip(self._split(self._packed), kept, strict=True)
+        self._packed = torch.cat([states[rows].flatten(0, 1) for states, rows in pairs])
 
 
 class StockPass(Pass):

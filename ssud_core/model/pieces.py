@@ -22,6 +22,12 @@ class Encoding:
         ids = (pieces.get(owner, piece) for piece, owner in zip(self.ids, self.owners, strict=True))
         return Encoding(tuple(ids), self.owners)
 
+    def replaced(self, position: int, piece: int) -> "Encoding":
+        """With a word of one piece at this position."""
+        start = self.owners.index(position)
+        stop = start + self.owners.count(position)
+        return Encoding((*self.ids[:start], piece, *self.ids[stop:]), self.owners[: start + 1] + self.owners[stop:])
+
 
 class Vocabulary:
     """Encodes each word by itself, so that no word can vanish or shift against the attention."""
@@ -36,7 +42,8 @@ class Vocabulary:
         special_ids = set(tokenizer.all_special_ids)
         self._opening = tuple(piece for piece in framed[:middle] if piece in special_ids)
         self._closing = tuple(piece for piece in framed[middle + 1 :] if piece in special_ids)
-        self.word_ids = functools.lru_cache(maxsize=20_000)(self._word_ids)
+        self.word_ids = functools.lru_cache(maxsize=50_000)(self._word_ids)
+        self.spell = functools.cache(self._spell)
 
     def _word_ids(self, word: str, first: bool) -> tuple[int, ...]:
         for token in self._special:  # a typed [MASK] is text
@@ -66,7 +73,7 @@ class Vocabulary:
             for position, word in enumerate(words)
         ]
 
-    def spell(self, piece: int) -> str:
+    def _spell(self, piece: int) -> str:
         return str(self._tokenizer.decode([piece]).strip())
 
     def is_whole_word(self, piece: int, *, first: bool) -> bool:

@@ -69,6 +69,7 @@ def show(view: View) -> None:
         plain.note(note)
     for method in dict.fromkeys(parse["method"] for parse in parses):
         controls.supervision(method)
+    controls.computation(*(tree.settings for tree in trees.values()))
     if trees:
         _results(list(trees), list(trees.values()))
 
@@ -222,7 +223,7 @@ def _results(names: list[str], trees: list[Tree]) -> None:
         downloads.figure_buttons(figure, "comparison")
         downloads.button(
             "Differences CSV",
-            "differences.csv",
+            downloads.csv_name("differences", *(tree.settings for tree in trees)),
             lambda: to_csv(rows),
             "The table of differing edges.",
             disabled=not rows,

@@ -1,6 +1,7 @@
 """The controls that several pages share: the sentence, the model, k and the layer."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
@@ -105,7 +106,7 @@ def model_settings(view: View) -> None:
         label_visibility="collapsed",
         **shell.bound("recipe", view.recipe, lambda name: setattr(view, "recipe", name)),
     )
-    with st.popover("Model", help="Language, model and tagger."):
+    with st.popover("Model", help="Language, model, tagger and speed."):
         st.selectbox(
             "Language",
             list(LANGUAGES),
@@ -121,6 +122,20 @@ def model_settings(view: View) -> None:
             + "\n".join(f"- **{n}**: {t}" for n, t in TAGGERS.items()),
             **shell.bound("tagger", view.tagger, lambda name: setattr(view, "tagger", name)),
         )
+        st.toggle(
+            "Fast approximation",
+            help="Recomputes only the words that a substitute affects most. It takes about half the time, and less "
+            "on long sentences. A few edges in a hundred change.",
+            **shell.bound("fast", view.fast, lambda chosen: setattr(view, "fast", chosen)),
+        )
+
+
+def computation(*records: Mapping[str, object]) -> None:
+    """Say whether the substituted sentences behind some trees were computed exactly."""
+    if any("approximation" in record for record in records):
+        st.caption(":material/bolt: **Fast approximation.** A few edges in a hundred differ from the exact trees'.")
+    elif any("recipe" in record for record in records):
+        st.caption("Computed exactly. **Model** offers a fast approximation.")
 
 
 def supervision(method: str) -> None:

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -57,6 +57,11 @@ def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, 
     st.download_button(
         label, content, name, _TYPES[ending], help=why, on_click="ignore", disabled=disabled, key=f"get-{name}"
     )
+
+
+def csv_name(stem: str, *records: Mapping[str, object]) -> str:
+    """A bare table has no place for settings, so its name says if it is approximate."""
+    return f"{stem}-fast.csv" if any("approximation" in record for record in records) else f"{stem}.csv"
 
 
 def tree_buttons(trees: Sequence[Tree], stem: str) -> None:

@@ -47,6 +47,7 @@ def show(view: View) -> None:
         if analysis._recipe.is_fitted:
             st.caption(f"**{analysis._recipe.name}**: {analysis._recipe.summary} Scores are log odds.")
     with rest:
+        controls.computation(analysis._settings)
         reading.show(view, analysis)
         _downloads(view, analysis, layer, data)
     with stage:  # last, so that the buttons are up to date by the time that the diagram frees them
@@ -115,13 +116,13 @@ def _downloads(view: View, analysis: Analysis, layer: int | None, data: dict[str
         )
         downloads.button(
             "Substitutes CSV",
-            "substitutes.csv",
+            downloads.csv_name("substitutes", ssud.settings),
             lambda: substitutes_csv(analysis.substitutions, ssud),
             "Every candidate, and its fate.",
         )
         downloads.button(
             "Scores CSV",
-            "scores.csv",
+            downloads.csv_name("scores", tree.settings),
             lambda: matrix_csv(analysis.sentence, scores),
             "The matrix that the tree is read from.",
         )

@@ -23,6 +23,7 @@ def show(view: View) -> None:
     analysis = request.wait()
     for note in analysis.sentence.notes:
         plain.note(note)
+    controls.computation(analysis._settings)
     layer = controls.fit_to(view, analysis) or default_layer(len(analysis._evidence.target))
     st.slider(
         "Substitutes per word, k",
@@ -69,7 +70,7 @@ def _enlarged(analysis: Analysis, scores: Array, head: tuple[int, int], k: int) 
             charts.heatmap(matrix, numbered_words(analysis.sentence), f"heatmap-{stem}", top=top, signed=signed)
             downloads.button(
                 "Matrix CSV",
-                f"head-{head[0]}-{head[1]}-{stem}.csv",
+                downloads.csv_name(f"head-{head[0]}-{head[1]}-{stem}", analysis._settings),
                 functools.partial(matrix_csv, analysis.sentence, matrix),
                 "These numbers.",
             )

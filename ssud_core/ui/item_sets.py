@@ -166,4 +166,9 @@ def _results(run: runs.Run[list[Record]]) -> None:
             lambda: to_csv(records),
             "A row for each item, condition, k and layer, for R or pandas.",
         )
-        downloads.button("Rates CSV", "rates.csv", lambda: to_csv(found), "The rates and intervals that are plotted.")
+        downloads.button(
+            "Rates CSV",
+            downloads.csv_name("rates", run.record),
+            lambda: to_csv(found),
+            "The rates and intervals that are plotted.",
+        )

@@ -81,6 +81,7 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
     "layout": _one_of("beside", "mirrored"),
     "tagger": _one_of(*TAGGERS),
     "lang": _one_of(*LANGUAGES),
+    "fast": lambda value: type(value) is bool,
     "words": _several(_pair(_text(500), _one_of(None, *UPOS)), 500),
     "added": _EDITS,
     "left_out": _EDITS,
@@ -111,6 +112,7 @@ class View:
     recipe: str = Settings.recipe
     tagger: str = Settings.tagger
     lang: str = Settings.lang
+    fast: bool = Settings.fast
     words: tuple[tuple[str, str | None], ...] = ()
     """The user's own words and tags for the current sentence."""
     added: tuple[tuple[int, str], ...] = ()
@@ -124,9 +126,9 @@ class View:
     items: str = ""
     """The names of runs that the server holds."""
 
-    def settings(self, method: str = "attention", **changes: str) -> Settings:
+    def settings(self, method: str = "attention", **changes: Any) -> Settings:
         """For a method, with only the options that apply to it."""
-        chosen = {"model": self.model, "recipe": self.recipe, "tagger": self.tagger, **changes}
+        chosen = {"model": self.model, "recipe": self.recipe, "tagger": self.tagger, "fast": self.fast, **changes}
         applying = options_of(method, chosen["recipe"])
         return Settings(
             method=method, lang=self.lang, **{name: value for name, value in chosen.items() if name in applying}

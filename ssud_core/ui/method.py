@@ -111,6 +111,8 @@ def methods_sentence(tree: Tree) -> str:
         if settings["k"]
         else "for the target sentence alone"
     )
+    if settings["k"] and "approximation" in settings:
+        averaged += ", with the fast approximation for the substituted sentences"
     edits = f" Substitutes were edited: {settings['edited_substitutes']}." if "edited_substitutes" in settings else ""
     return (
         "Undirected dependency trees were induced with SSUD (Jian & Reddy, 2023) as implemented in SSUD Explorer "

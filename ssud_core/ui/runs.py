@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -47,6 +47,7 @@ class Run(Generic[T]):
     results: list[T] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
+    record: Mapping[str, object] = field(default_factory=dict)
     summary: Any = None
     bytes: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -64,6 +65,7 @@ class Run(Generic[T]):
             else:
                 with self.lock:
                     scores = keep(outcome)
+                    self.record = scores.settings
                     self.notes.update(dict.fromkeys(scores.sentence.notes))
                 self.bytes += 2_000 * len(scores.sentence) + sum(matrix.nbytes for matrix in scores.matrices.values())
             if self.bytes > _KEPT_BYTES / 2:
@@ -144,6 +146,7 @@ def watch(name: str, show: Callable[[Run[Any]], None]) -> None:
     with st.container():
         _status(run, was_running, count)
     if run.results:
+        controls.computation(run.record)
         show(run)
     drawn = time.monotonic()
     while was_running:

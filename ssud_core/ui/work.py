@@ -14,14 +14,14 @@ from ssud_core.jobs import Dropped, Priority, Worker
 from ssud_core.pipeline import Pipeline
 from ssud_core.progress import Progress
 from ssud_core.sentence import Sentence
-from ssud_core.settings import Settings
+from ssud_core.settings import Settings, configured_bytes
 
 T = TypeVar("T")
 
 
 @st.cache_resource(show_spinner=False)
 def worker() -> Worker:
-    return Worker()
+    return Worker(max_bytes=configured_bytes("SSUD_RESULTS_MB", 500))
 
 
 @functools.cache

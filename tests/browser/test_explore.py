@@ -6,6 +6,7 @@ import sys
 
 from playwright.sync_api import expect
 
+from ssud_core import Parser
 from ssud_core.io.arrays import read_bundle
 from tests.browser.driving import address, button, download, edges, edit_cell, serving, settled, type_sentence
 from tests.helpers import ROOT, assert_valid, compiled, exported_edges, svg_words
@@ -191,6 +192,24 @@ def test_eight_browsers_each_get_their_own_tree(visit, parser):
     for layer, (page, text) in enumerate(zip(pages, texts, strict=True), 3):
         settled(page)
         assert download(page, "CoNLL-U").decode() == parser.analyze(text).tree(layer=layer).to_conllu()
+
+
+def test_the_page_says_whether_it_shows_the_exact_or_the_fast_tree(visit):
+    page = visit(text="Old owls chase small mice.")
+    settled(page)
+    expect(page.get_by_text("Computed exactly.")).to_be_visible()
+    page.get_by_test_id("stPopoverButton").click()
+    page.get_by_text("Fast approximation", exact=True).click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("A few edges in a hundred differ")).to_be_visible()
+    settled(page)
+    assert (
+        download(page, "CoNLL-U").decode() == Parser(fast=True).analyze("Old owls chase small mice.").tree().to_conllu()
+    )
+    assert "fast=true" in page.url
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_role("heading", name="Agreement")).to_be_visible()
+    expect(page.get_by_text("A few edges in a hundred differ")).to_be_visible()
 
 
 def test_a_download_outlasts_what_other_users_do(visit):

@@ -1,0 +1,173 @@
+"""Every method on English PUD, what `tuned` owes to each part, and other languages. A rerun resumes from the cache."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.evidence import remembering, with_weights
+from benchmarks.results import (
+    SAMPLE,
+    beside,
+    english,
+    evaluated,
+    interval,
+    pipeline,
+    publish,
+    publish_in_app,
+    run_parts,
+)
+from ssud_core import Sentence, read_treebank
+from ssud_core.evidence import Evidence
+from ssud_core.experiments.evaluation import Evaluation
+from ssud_core.fitting import tuned
+from ssud_core.pipeline import Pipeline
+from ssud_core.scores import Scores
+from ssud_core.scoring import gold_tree
+from ssud_core.tree import Array
+
+TUNED_K = 5
+_LANGUAGES = {"ar": "Arabic", "fr": "French", "de": "German", "ja": "Japanese", "tr": "Turkish"}
+_TIMED_WORDS = 18
+"""The median length in English PUD."""
+
+
+@dataclass(frozen=True)
+class _Row:
+    name: str
+    supervision: str
+    settings: dict[str, str] = field(default_factory=dict)
+    ks: Sequence[int] = ()
+    """The first is reported. Another lets it share a run with a later row."""
+    every: int = 1
+    paper: tuple[float | None, float | None] = (None, None)
+    is_slow: bool = False
+
+
+_ROWS = [
+    _Row("`chain`", "none", {"method": "chain"}),
+    _Row("`published`, k = 0", "none", ks=[0, 10], paper=(44.3, 56.0)),
+    _Row("`published`, k = 10", "tags", ks=[10], paper=(46.4, 59.0), is_slow=True),
+    _Row("`cpmi`", "none", {"method": "cpmi"}, every=8, paper=(43, None), is_slow=True),
+    _Row("`cmi`", "none", {"method": "cmi"}, every=40, is_slow=True),
+    _Row("`tuned`, k = 0", "a few settings", {"recipe": "tuned"}, [0]),
+    _Row("`ensembles`, k = 0", "choice of heads", {"method": "ensembles"}, [0]),
+    _Row("`weighted`", "gold trees", {"method": "weighted"}),
+    _Row("`spacy`", "gold trees, not UD", {"method": "spacy"}),
+]
+
+
+def _seconds(row: _Row, sentences: Sequence[Sentence]) -> float:
+    running = Pipeline(pipeline(**row.settings).settings, None)
+    cells, timed = running.cells(row.ks[:1]), sentences[: 2 if row.is_slow else 30]
+    running.score([Sentence.from_words(["Dogs", "bark"])], cells)  # loads the model
+    start = time.perf_counter()
+    for scores in running.score(timed, cells):
+        scores.tree(cells[0])
+    return (time.perf_counter() - start) / len(timed)
+
+
+def overview(folder: Path) -> None:
+    timed = [sentence for sentence in english(folder)[0] if len(sentence.content) == _TIMED_WORDS]
+    rows, seconds = [], []
+    for row in _ROWS:
+        running = pipeline(**row.settings)
+        reports = evaluated(running, english(folder, every=row.every), running.cells(row.ks))
+        ud, sud = (report["results"][0] for report in reports)
+        rows.append(
+            {
+                "trees": row.name,
+                "supervision": row.supervision,
+                "sentences": f"{reports[0]['sentences']:,}",
+                "UUAS, UD": beside(ud["uuas"], row.paper[0]),
+                "over the chain, UD": interval(ud["over_chain"]) if seconds else "",
+                "UUAS, SUD": beside(sud["uuas"], row.paper[1]),
+                **{key.upper(): beside(ud[key]) if key in ud else "" for key in ("uas", "las")},
+            }
+        )
+        seconds.append(_seconds(row, timed))
+        if running.settings.recipe == "tuned":
+            publish_in_app([{"trees": "recipe tuned, k = 0", "UD": beside(ud["uuas"]), "SUD": beside(sud["uuas"])}])
+    publish("overview", [row | {"cost": f"{cost / seconds[1]:.1f}"} for row, cost in zip(rows, seconds, strict=True)])
+
+
+def ablation(folder: Path) -> None:
+    golds, engine = english(folder, SAMPLE), pipeline().engine
+    text = tuned.read(engine, [list(read_treebank(folder / "fit" / "en_ewt-ud-train.conllu.gz"))])
+    rows = []
+    for nudge in (tuned.Nudge(0, 0), tuned.ENGLISH, tuned.OTHER_LANGUAGES):
+        for rounds in (1, tuned.ROUNDS):
+            running = with_weights("tuned", tuned.self_train(text, engine, nudge, rounds), recipe="tuned")
+            ud, sud = (report["results"][0]["uuas"] for report in evaluated(running, golds, running.cells([0])))
+            row = {
+                "cost of heading": f"{nudge.cost}, for {nudge.words} words" if nudge.cost else "none",
+                "rounds": rounds,
+            }
+            rows.append(row | {"UUAS, UD": beside(ud), "UUAS, SUD": beside(sud)})
+    publish("ablation", rows)
+
+
+def _weightings(evidence: Evidence) -> dict[str, Array]:
+    """Which substitutes count, under each rule."""
+    chances = np.array([candidate.probability for slot in evidence.slots for candidate in slot.accepted])
+    is_open = ~np.isin(np.array(evidence.sentence.tags)[evidence.span][evidence.owners], ["ADP", "DET"])
+    return {
+        **{f"k = {k}": evidence.ranks <= k for k in (0, 1, 3, TUNED_K)},
+        f"{TUNED_K}, but 1 for adpositions and determiners": is_open | (evidence.ranks == 1),
+        f"{TUNED_K}, but none for those": is_open,
+        f"up to {TUNED_K} with a probability of 1% or more": chances >= 0.01,
+    }
+
+
+def substitution(folder: Path) -> None:
+    running, golds = remembering(recipe="tuned"), english(folder, every=8)
+    recipe, layers = running.scorer.recipe, running.engine.files.layers
+    evaluations: list[Evaluation] = []
+    for sentences in zip(*golds, strict=True):
+        [evidence] = running.engine.evidence(sentences[:1], recipe.reading, TUNED_K, layers)
+        rules = _weightings(evidence)
+        found = recipe.edge_weights(evidence.scores(recipe, evidence.heads_of(None), np.array(list(rules.values()))))
+        # Each rule stands in the place of a k, so the first is what the others are compared with.
+        matrices = {(number, None): matrix for number, matrix in enumerate(found)}
+        scores = Scores(
+            sentence=evidence.sentence,
+            span=evidence.span,
+            matrices=matrices,
+            decode=recipe.decode,
+            settings={"method": ""},
+        )
+        evaluations = evaluations or [Evaluation(list(matrices)) for _ in golds]
+        for evaluation, sentence in zip(evaluations, sentences, strict=True):
+            evaluation.add(scores, gold_tree(sentence))
+    rows = [{"substitutes a word": name} for name in rules]
+    for scheme, evaluation in zip(("UD", "SUD"), evaluations, strict=True):
+        for row, result in zip(rows, evaluation.report()["results"], strict=True):
+            gain = result.get("over_target_only")
+            row |= {f"UUAS, {scheme}": beside(result["uuas"]), f"gain, {scheme}": interval(gain) if gain else ""}
+    publish("substitution", rows)
+
+
+def languages(folder: Path) -> None:
+    rows, scores = [], []
+    for lang, name in _LANGUAGES.items():
+        gold = list(read_treebank(folder / "test" / f"{lang}_pud-ud-test.conllu.gz"))
+        runs = [pipeline(lang=lang, recipe=recipe) for recipe in ("published", "tuned")]
+        reports = [evaluated(running, [gold], running.cells([0]))[0] for running in runs]
+        scores.append([reports[0]["chain"]["uuas"], *(report["results"][0]["uuas"] for report in reports)])
+        rows.append((name, scores[-1], interval(reports[1]["results"][0]["over_chain"])))
+    means = np.mean(scores, 0)
+    rows.append(("mean", means, f"{means[2] - means[0]:+.1f}"))
+    titles = ("chain", "`published`", "`tuned`")
+    publish(
+        "languages",
+        [
+            {"language": name, **dict(zip(titles, map(beside, row), strict=True)), "`tuned` over the chain": gain}
+            for name, row, gain in rows
+        ],
+    )
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [overview, ablation, substitution, languages])
