@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/ssud $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -17,19 +17,21 @@ _KEPT_BYTES = 10_000_000_000
 """English PUD takes 2 GB at k = 3."""
 
 
-def remembering(**settings: Any) -> Pipeline:
+def remembering(at_least: int = 0, **settings: Any) -> Pipeline:
+    """A run for k = `at_least` also serves every smaller k."""
     running = Pipeline(Settings(**settings), None)
     store, run = Cache(Cache().folder / "evidence", max_bytes=_KEPT_BYTES), running.engine.evidence
     keying = Pipeline(Settings(**{**settings, "method": "attention", "recipe": "published", "weights": ""}), None)
 
     def evidence(sentences: Sequence[Sentence], reading: Reading, k: int, depth: int) -> list[Evidence]:
-        found = []
-        for sentence in sentences:
-            key = keying.key("evidence", sentence, reading=asdict(reading), k=k, depth=depth)
-            if (bundle := store.get(key)) is None:
-                store.put(key, bundle := run([sentence], reading, k, depth)[0].to_bundle())
-            found.append(Evidence.from_bundle(bundle, sentence, reading, k))
-        return found
+        k = max(k, at_least)
+        keys = [keying.key("evidence", sentence, reading=asdict(reading), k=k, depth=depth) for sentence in sentences]
+        bundles = {key: store.get(key) for key in keys}
+        missing = {key: sentence for key, sentence in zip(keys, sentences, strict=True) if not bundles[key]}
+        for key, found in zip(missing, run(list(missing.values()), reading, k, depth), strict=True):
+            bundles[key] = found.to_bundle()
+            store.put(key, bundles[key])
+        return [Evidence.from_bundle(bundles[key], s, reading, k) for key, s in zip(keys, sentences, strict=True)]
 
     running.engine.evidence = evidence
     return running

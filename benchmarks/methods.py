@@ -54,6 +54,7 @@ _ROWS = [
     _Row("`cmi`", "none", {"method": "cmi"}, every=40, is_slow=True),
     _Row("`tuned`, k = 0", "a few settings", {"recipe": "tuned"}, [0]),
     _Row("`ensembles`, k = 0", "choice of heads", {"method": "ensembles"}, [0]),
+    _Row("`ensembles`, k = 3", "choice of heads", {"method": "ensembles"}, [3], is_slow=True),
     _Row("`weighted`", "gold trees", {"method": "weighted"}),
     _Row("`spacy`", "gold trees, not UD", {"method": "spacy"}),
 ]
@@ -73,7 +74,8 @@ def overview(folder: Path) -> None:
     timed = [sentence for sentence in english(folder)[0] if len(sentence.content) == _TIMED_WORDS]
     rows, seconds = [], []
     for row in _ROWS:
-        running = pipeline(**row.settings)
+        shares_experiment3 = row.settings.get("method") == "ensembles"
+        running = remembering(3, **row.settings) if shares_experiment3 else pipeline(**row.settings)
         reports = evaluated(running, english(folder, every=row.every), running.cells(row.ks))
         ud, sud = (report["results"][0] for report in reports)
         rows.append(

@@ -133,8 +133,8 @@ def experiment3(folder: Path) -> None:
     """The paper's protocol: heads chosen on the test set itself, the gold root given, labels whole."""
     golds, rows, selections = english(folder)[:1], [], {}
     for k, (uas, las) in PAPER_ENSEMBLES.items():
-        arrays = ensembles.fit(remembering().engine, golds[0], k)
-        running = with_weights("ensembles", arrays, method="ensembles")
+        arrays = ensembles.fit(remembering(max(PAPER_ENSEMBLES)).engine, golds[0], k)
+        running = with_weights("ensembles", arrays, method="ensembles", at_least=max(PAPER_ENSEMBLES))
         [result] = evaluated(running, golds, running.cells([k]), gold_root=True)[0]["results"]
         rows.append({"k": k, "UAS": beside(result["uas"], uas), "LAS": beside(result["las_with_subtypes"], las)})
         for relation, accuracy in zip(arrays["relations"], 100 * arrays["accuracy"], strict=True):

@@ -21,6 +21,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """Test processes, which start after this, share out the cores."""
+    if processes := config.getoption("numprocesses"):
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, os.cpu_count() // processes)))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share costly fixtures, and all browser tests share one server."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["SSUD_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
