@@ -1,5 +1,6 @@
 """Every method on English PUD, what `tuned` owes to each part, and other languages. A rerun resumes from the cache."""
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ import numpy as np
 
 from benchmarks.evidence import remembering, with_weights
 from benchmarks.results import (
+    ROOT,
     SAMPLE,
     beside,
     english,
@@ -159,6 +161,11 @@ def languages(folder: Path) -> None:
         reports = [evaluated(running, [gold], running.cells([0]))[0] for running in runs]
         scores.append([reports[0]["chain"]["uuas"], *(report["results"][0]["uuas"] for report in reports)])
         rows.append((name, scores[-1], interval(reports[1]["results"][0]["over_chain"])))
+    gains = {
+        lang: {"published": round(published - chain, 1), "tuned": round(best - chain, 1)}
+        for lang, (chain, published, best) in zip(_LANGUAGES, scores, strict=True)
+    }
+    (ROOT / "assets" / "languages.json").write_text(json.dumps(gains, indent=1) + "\n")  # for the app's warnings
     means = np.mean(scores, 0)
     rows.append(("mean", means, f"{means[2] - means[0]:+.1f}"))
     titles = ("chain", "`published`", "`tuned`")

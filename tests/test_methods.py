@@ -10,8 +10,9 @@ import torch
 from ssud_core import Parser, Sentence, SSUDError, read_treebank, score
 from ssud_core.fitting.ensembles import select
 from ssud_core.io.fitted import SHIPPED, read_fitted
+from ssud_core.languages import language_notes
 from ssud_core.methods.cmi import FILLERS
-from ssud_core.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from ssud_core.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL, Settings
 from ssud_core.view import analysis_view
 from tests import reference
 from tests.helpers import EXAMPLE, INPUTS, assert_valid
@@ -172,3 +173,18 @@ def test_another_language_gets_its_own_model_tokenizer_tagger_and_word_list():
     assert Parser(DEFAULT_MODEL, lang="fr")._pipeline.record()["tagger"] == f"builtin, on {MULTILINGUAL_MODEL}"
     with pytest.raises(SSUDError, match="ISO 639"):
         Parser(lang="German")
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"lang": "de", "recipe": "tuned"}, None),
+        ({"lang": "de"}, "In German the recipe published is no better than linking"),
+        ({"lang": "tr", "recipe": "tuned"}, "In Turkish the recipe tuned is only 5.2 points better"),
+        ({"lang": "pl", "recipe": "tuned"}, "In Polish these trees have not been measured"),
+        ({"lang": "de", "recipe": "tuned", "weights": "mine.npz"}, "In German these trees have not been measured"),
+    ],
+)
+def test_a_language_is_flagged_unless_its_trees_clearly_beat_the_chain(options, said):
+    notes = language_notes(Settings(**options))
+    assert notes[0].startswith(said) if said else notes == []
