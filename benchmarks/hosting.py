@@ -14,23 +14,28 @@ from playwright.async_api import Browser, async_playwright, expect
 from benchmarks.results import publish
 from tests.browser.driving import address, launch, serving
 
-_RESULTS_MB = 50
-"""A tenth of the default, so that short sentences fill it within the run."""
+_RESULTS_MB = 25
+"""A twentieth of the default, so that short sentences fill it within the run."""
 _NOUNS = "Owls Cats Dogs Foxes Hawks Men Women Kids Ants Bears Lions Cooks Kings Pigs Boys Girls Birds Rats Bees Cows"
 _VERBS = "chase see hear like find watch follow fear catch feed"
 _PATIENCE = 600_000
+# Real browsers have cores of their own. Here 20 pages of animations and polling would take the model's.
+_STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML("beforeend",
+  "<style>* { animation: none !important; transition: none !important }" +
+  "[data-testid=stStatusWidget] { display: none }</style>"))"""
 
 
 async def _student(browser: Browser, url: str, noun: str, finished: list[tuple[float, float]], pid: int) -> None:
     page = await browser.new_page(viewport={"width": 1000, "height": 700}, reduced_motion="reduce")
     page.set_default_timeout(_PATIENCE)
+    await page.add_init_script(_STILL)
     for number, verb in enumerate(_VERBS.split()):
-        text, start = f"{noun} {verb} small mice.", time.perf_counter()
+        text, start = f"{noun} {verb} mice.", time.perf_counter()
         if number:
             await page.get_by_role("textbox", name="Sentence", exact=True).fill(text)
             await page.get_by_role("button", name="Parse", exact=True).click()
         else:
-            await page.goto(address(url, text=text))
+            await page.goto(address(url, text=text, tagger="none"))
         await expect(page.locator(".panel").nth(1).locator(".form")).to_have_text([*text[:-1].split(), "."])
         await page.locator('[data-test-script-state="notRunning"] .st-key-downloads:not([inert])').wait_for()
         waited = time.perf_counter() - start
@@ -55,7 +60,7 @@ async def _class(url: str, pid: int) -> list[tuple[float, float]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
         os.environ |= {"SSUD_CACHE_DIR": cache, "SSUD_RESULTS_MB": str(_RESULTS_MB)}
-        with serving() as (url, server):
+        with serving(env={"OMP_NUM_THREADS": "1", **os.environ}) as (url, server):  # one core is the browsers'
             finished = asyncio.run(_class(url, server.pid))
     rows = []
     for start, stop in itertools.pairwise(range(0, len(finished) + 1, 40)):

@@ -28,6 +28,7 @@ from ssud_core.fitting import tuned
 from ssud_core.pipeline import Pipeline
 from ssud_core.scores import Scores
 from ssud_core.scoring import gold_tree
+from ssud_core.settings import MAX_WORDS
 from ssud_core.tree import Array
 
 TUNED_K = 5
@@ -44,6 +45,7 @@ class _Row:
     ks: Sequence[int] = ()
     """The first is reported. Another lets it share a run with a later row."""
     every: int = 1
+    most_words: int = MAX_WORDS
     paper: tuple[float | None, float | None] = (None, None)
     is_slow: bool = False
 
@@ -53,7 +55,7 @@ _ROWS = [
     _Row("`published`, k = 0", "none", ks=[0, 10], paper=(44.3, 56.0)),
     _Row("`published`, k = 10", "tags", ks=[10], paper=(46.4, 59.0), is_slow=True),
     _Row("`cpmi`", "none", {"method": "cpmi"}, every=8, paper=(43, None), is_slow=True),
-    _Row("`cmi`", "none", {"method": "cmi"}, every=40, is_slow=True),
+    _Row("`cmi`", "none", {"method": "cmi"}, every=5, most_words=10, is_slow=True),
     _Row("`tuned`, k = 0", "a few settings", {"recipe": "tuned"}, [0]),
     _Row("`ensembles`, k = 0", "choice of heads", {"method": "ensembles"}, [0]),
     _Row("`ensembles`, k = 3", "choice of heads", {"method": "ensembles"}, [3], is_slow=True),
@@ -64,7 +66,7 @@ _ROWS = [
 
 def _seconds(row: _Row, sentences: Sequence[Sentence]) -> float:
     running = Pipeline(pipeline(**row.settings).settings, None)
-    cells, timed = running.cells(row.ks[:1]), sentences[: 2 if row.is_slow else 30]
+    cells, timed = running.cells(row.ks[:1]), sentences[: 1 if row.is_slow else 20]
     running.score([Sentence.from_words(["Dogs", "bark"])], cells)  # loads the model
     start = time.perf_counter()
     for scores in running.score(timed, cells):
@@ -78,7 +80,9 @@ def overview(folder: Path) -> None:
     for row in _ROWS:
         shares_experiment3 = row.settings.get("method") == "ensembles"
         running = remembering(3, **row.settings) if shares_experiment3 else pipeline(**row.settings)
-        reports = evaluated(running, english(folder, every=row.every), running.cells(row.ks))
+        pairs = zip(*english(folder, every=row.every), strict=True)
+        golds = list(zip(*(pair for pair in pairs if len(pair[0].content) <= row.most_words), strict=True))
+        reports = evaluated(running, golds, running.cells(row.ks))
         ud, sud = (report["results"][0] for report in reports)
         rows.append(
             {

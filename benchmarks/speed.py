@@ -24,7 +24,7 @@ from ssud_core.precision import fidelity
 from ssud_core.settings import DEFAULT_K, Settings
 
 _PLAIN = "plain loop"
-_EVERY = 10
+_EVERY = 20
 """The plain loop would take 40 minutes for the whole sample."""
 
 

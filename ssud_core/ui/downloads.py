@@ -1,12 +1,13 @@
 """Download buttons. Each file is made when its button is clicked, from what the page was showing."""
 
 import functools
-import itertools
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.render import check_drawable
@@ -37,12 +38,9 @@ _FIGURES = {
     "LaTeX": ("tikz", "tex", "A document for the tikz-dependency package."),
 }
 
-_HELD = itertools.cycle(range(24))
-"""The places in which the latest downloads are kept."""
-
 
 def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, disabled: bool = False) -> None:
-    ending = name.rsplit(".", 1)[1]
+    ending, session = name.rsplit(".", 1)[1], get_script_run_ctx()
 
     def content() -> bytes:
         made = make()
@@ -50,8 +48,11 @@ def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, 
             # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark; R and pandas skip the mark.
             made = made.encode("utf-8-sig" if ending == "csv" and not made.isascii() else "utf-8")
         # Streamlit deletes a file that was made on a click as soon as anyone's page has rerun twice,
-        # which on a busy server is before the browser has fetched it. A file that is referred to stays.
-        runtime.get_instance().media_file_mgr.add(made, _TYPES[ending], f"held-{next(_HELD)}", name, True)
+        # which on a busy server is before the browser has fetched it. One that a session holds stays.
+        hold = functools.partial(runtime.get_instance().media_file_mgr.add, made, _TYPES[ending], name, name, True)
+        holding = add_script_run_ctx(threading.Thread(target=hold), session)
+        holding.start()
+        holding.join()
         return made
 
     st.download_button(

@@ -58,11 +58,13 @@ def wait(
     priority: Priority = Priority.SENTENCE,
     size: Callable[[T], int] = lambda _: 1_000_000,
 ) -> T:
-    """Updating the bar is also where Streamlit stops this script once the user has moved on."""
-    bar = st.empty()
+    """`client` reads the session's state, which is where Streamlit stops this script once the user has moved on."""
+    bar, shown = st.empty(), None
     job = worker().ask(key, work, client=client(), priority=priority, size=size)
     while not job.done.wait(0.25) or isinstance(job.outcome, Dropped):
-        bar.progress(min(1.0, job.share), f"{literal(job.stage)}…")
+        if shown != (job.share, job.stage):  # a class that waits in the queue should not slow the model
+            shown = (job.share, job.stage)
+            bar.progress(min(1.0, job.share), f"{literal(job.stage)}…")
         if not job.done.is_set() or isinstance(job.outcome, Dropped):
             job = worker().ask(key, work, client=client(), priority=priority, size=size)
     bar.empty()
