@@ -41,6 +41,9 @@ function drawHeads({ cells, size, layers, heads, chosen }, setTriggerValue) {
 }
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
+  // Updates that arrive while this script is still loading are delivered in any order.
+  if (data.stamp < parentElement.stamp) return;
+  parentElement.stamp = data.stamp;
   if (data.view) return showExplorer(parentElement, data, setStateValue);
   const holder = (parentElement.holder ??= parentElement.appendChild(make("div")));
   keepingFocus(holder, () => holder.replaceChildren(data.trees ? drawFixed(data.trees, data.key) : drawHeads(data, setTriggerValue)));

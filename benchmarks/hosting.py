@@ -12,23 +12,19 @@ import psutil
 from playwright.async_api import Browser, async_playwright, expect
 
 from benchmarks.results import publish
-from tests.browser.driving import address, launch, serving
+from tests.browser.driving import STILL, address, launch, serving
 
 _RESULTS_MB = 25
 """A twentieth of the default, so that short sentences fill it within the run."""
 _NOUNS = "Owls Cats Dogs Foxes Hawks Men Women Kids Ants Bears Lions Cooks Kings Pigs Boys Girls Birds Rats Bees Cows"
 _VERBS = "chase see hear like find watch follow fear catch feed"
 _PATIENCE = 600_000
-# Real browsers have cores of their own. Here 20 pages of animations and polling would take the model's.
-_STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML("beforeend",
-  "<style>* { animation: none !important; transition: none !important }" +
-  "[data-testid=stStatusWidget] { display: none }</style>"))"""
 
 
 async def _student(browser: Browser, url: str, noun: str, finished: list[tuple[float, float]], pid: int) -> None:
     page = await browser.new_page(viewport={"width": 1000, "height": 700}, reduced_motion="reduce")
     page.set_default_timeout(_PATIENCE)
-    await page.add_init_script(_STILL)
+    await page.add_init_script(STILL)
     for number, verb in enumerate(_VERBS.split()):
         text, start = f"{noun} {verb} mice.", time.perf_counter()
         if number:

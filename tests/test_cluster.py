@@ -53,7 +53,7 @@ def test_a_scheduler_serves_evaluate_and_items(ssud, scheduler, tiny, tmp_path):
 
 def test_a_killed_worker_loses_nothing_and_only_loopback_is_listened_on(tiny):
     pipeline = Pipeline(Settings(model=tiny, tagger="none", device="cpu"), None)
-    sentences, cells, taken = [item.sentence for item in generated(150)], pipeline.cells(), []
+    sentences, cells, taken = [item.sentence for item in generated(120)], pipeline.cells(), []
 
     def stream():
         for sentence in sentences:

@@ -1,6 +1,7 @@
 """The browser component that draws trees and attention heads."""
 
 import base64
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -21,6 +22,15 @@ def _component() -> Callable[..., Any]:
     return st.components.v2.component("ssud", css=asset("explorer.css"), js=explorer_script() + asset("component.js"))
 
 
+def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], object]) -> None:
+    """New data gets a new stamp, by which the component knows an update that has been overtaken."""
+    last, stamp = st.session_state.get(f"mounted-{key}", (None, 0))
+    if data != last:
+        stamp = max(time.time(), stamp + 0.001)
+        st.session_state[f"mounted-{key}"] = data, stamp
+    _component()(key=key, data={**data, "stamp": stamp}, **callbacks)
+
+
 def explorer(view: dict[str, Any], state: dict[str, Any], keep: Callable[[dict[str, Any]], None]) -> None:
     """`keep` gets each change that the user finishes."""
 
@@ -31,7 +41,7 @@ def explorer(view: dict[str, Any], state: dict[str, Any], keep: Callable[[dict[s
             keep(change)
 
     data = {"view": view, "state": state, "seen": st.session_state.get("explorer_seen", 0)}
-    _component()(key="explorer", data=data, on_change_change=changed)
+    _mount("explorer", data, on_change_change=changed)
 
 
 def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str) -> None:
@@ -40,7 +50,7 @@ def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str) -> None:
         tree_view(tree, title, colour=number, differing=comparison.differing(number))
         for number, (tree, title) in enumerate(zip(shown, titles, strict=True))
     ]
-    _component()(key=key, data={"trees": views})
+    _mount(key, {"trees": views})
 
 
 def against_gold(shown: Mapping[str, PlainTree], gold: PlainTree, key: str) -> None:
@@ -51,7 +61,7 @@ def against_gold(shown: Mapping[str, PlainTree], gold: PlainTree, key: str) -> N
         title += f": {comparison.shared(0, 1)} of {comparison.size(1)} gold edges"
         views.append(tree_view(tree, title, colour=number, differing=comparison.differing(0)))
     views.append(tree_view(gold, "Gold", colour=2, differing=comparison.differing(1)))
-    _component()(key=key, data={"trees": views, "key": ["agrees with gold", "not in gold; in the gold tree, missed"]})
+    _mount(key, {"trees": views, "key": ["agrees with gold", "not in gold; in the gold tree, missed"]})
 
 
 def thumbnails(scores: Array, chosen: tuple[int, int], keep: Callable[[Any], object]) -> None:
@@ -66,4 +76,4 @@ def thumbnails(scores: Array, chosen: tuple[int, int], keep: Callable[[Any], obj
         "heads": scores.shape[1],
         "chosen": chosen,
     }
-    _component()(key="thumbnails", data=data, on_pick_change=lambda: keep(st.session_state.thumbnails["pick"]))
+    _mount("thumbnails", data, on_pick_change=lambda: keep(st.session_state.thumbnails["pick"]))

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driving import PATIENCE, address, launch, serving
+from tests.browser.driving import PATIENCE, STILL, address, launch, serving
 from tests.helpers import missing
 
 
@@ -26,6 +26,7 @@ def visit(browser, server):
     def open_page(path="", *, url=None, **query):
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_default_timeout(PATIENCE)
+        page.add_init_script(STILL)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
         local = ("http://127.0.0.1:", "file:", "data:", "blob:")

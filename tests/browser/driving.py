@@ -14,6 +14,10 @@ from tests.helpers import SSUD
 
 PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
+# Users' browsers have cores and GPUs of their own. Here, many pages that animate in software would starve the model.
+STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML("beforeend",
+  "<style>* { animation: none !important; transition: none !important }" +
+  "[data-testid=stStatusWidget] { display: none }</style>"))"""
 
 
 @contextmanager

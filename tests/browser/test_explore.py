@@ -7,9 +7,12 @@ import sys
 from playwright.sync_api import expect
 
 from ssud_core import Parser
+from ssud_core.drawing.html import explorer_script
 from ssud_core.io.arrays import read_bundle
+from ssud_core.resources import asset
+from ssud_core.view import tree_view
 from tests.browser.driving import address, button, download, edges, edit_cell, serving, settled, type_sentence
-from tests.helpers import ROOT, assert_valid, compiled, exported_edges, svg_words
+from tests.helpers import ROOT, assert_valid, compiled, exported_edges, svg_words, tree_of
 
 KIDS = "The kids run in a park."
 MARKUP = "The <img/src=x/onerror=alert(1)> owes $5 & **10%** </script> =a_b."
@@ -198,7 +201,7 @@ def test_the_page_says_whether_it_shows_the_exact_or_the_fast_tree(visit):
     page = visit(text="Old owls chase small mice.")
     settled(page)
     expect(page.get_by_text("Computed exactly.")).to_be_visible()
-    page.get_by_test_id("stPopoverButton").click()
+    page.get_by_test_id("stPopoverButton").filter(visible=True).click()
     page.get_by_text("Fast approximation", exact=True).click()
     page.keyboard.press("Escape")
     expect(page.get_by_text("A few edges in a hundred differ")).to_be_visible()
@@ -210,6 +213,18 @@ def test_the_page_says_whether_it_shows_the_exact_or_the_fast_tree(visit):
     page.get_by_role("link", name="Compare").click()
     expect(page.get_by_role("heading", name="Agreement")).to_be_visible()
     expect(page.get_by_text("A few edges in a hundred differ")).to_be_visible()
+
+
+def test_an_update_that_was_overtaken_is_not_drawn(visit):
+    page = visit(url="about:blank")
+    stamps = {"Cats purr": 1, "Owls hunt": 3, "Dogs bark": 2}
+    updates = [{"trees": [tree_view(tree_of(text))], "stamp": stamp} for text, stamp in stamps.items()]
+    deliver = """async ([script, updates]) => {
+      const component = await import(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
+      for (const data of updates) component.default({ data, parentElement: document.body });
+    }"""
+    page.evaluate(deliver, [explorer_script() + asset("component.js"), json.loads(json.dumps(updates))])
+    expect(page.locator(".form")).to_have_text(["Owls", "hunt"])
 
 
 def test_a_download_outlasts_what_other_users_do(visit):
@@ -238,6 +253,6 @@ def test_quick_changes_leave_no_backlog_on_a_fresh_streamlit_run(visit, tmp_path
         type_sentence(page, "Cats purr.")
         settled(page, ["Cats", "purr", "."])
         # The worker takes jobs in order, so any that had not been dropped would be in the cache by now.
-        analyses = [read_bundle(path).arrays["substituted"] for path in tmp_path.glob("*.npz")]
+        analyses = [read_bundle(path).arrays.get("substituted", ()) for path in tmp_path.glob("*.npz")]
         assert sorted(found.shape[-1] for found in analyses if len(found)) == [2, 2]
         page.goto("about:blank")
