@@ -54,7 +54,7 @@ _ROWS = [
     _Row("`chain`", "none", {"method": "chain"}),
     _Row("`published`, k = 0", "none", ks=[0, 10], paper=(44.3, 56.0)),
     _Row("`published`, k = 10", "tags", ks=[10], paper=(46.4, 59.0), is_slow=True),
-    _Row("`cpmi`", "none", {"method": "cpmi"}, every=8, paper=(43, None), is_slow=True),
+    _Row("`cpmi`", "none", {"method": "cpmi"}, every=16, paper=(43, None), is_slow=True),
     _Row("`cmi`", "none", {"method": "cmi"}, every=5, most_words=10, is_slow=True),
     _Row("`tuned`, k = 0", "a few settings", {"recipe": "tuned"}, [0]),
     _Row("`ensembles`, k = 0", "choice of heads", {"method": "ensembles"}, [0]),

@@ -8,6 +8,7 @@ import numpy as np
 
 from ssud_core.decoding import Decoder, eisner, prim
 from ssud_core.sentence import Sentence
+from ssud_core.settings import RECIPE_SUMMARIES
 from ssud_core.tree import Array
 
 
@@ -38,7 +39,6 @@ def pair_features(paid: Array, received: Array) -> tuple[Array, Array]:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Recipe:
     name: str
-    summary: str
     reading: Reading
     decode: Decoder = prim
     is_fitted: bool = False
@@ -46,6 +46,10 @@ class Recipe:
     head_weights: Array | None = None
     """Once they are loaded: [2 features, layers, heads]."""
     bias: float = 0
+
+    @property
+    def summary(self) -> str:
+        return RECIPE_SUMMARIES[self.name]
 
     def edge_weights(self, scores: Array) -> Array:
         """Join each pair's two directions: [..., words, words]."""
@@ -78,17 +82,14 @@ RECIPES = {
     for recipe in (
         Recipe(
             name="published",
-            summary="What the authors' released code computes. It reproduces the paper's tables.",
             reading=Reading(keeps_original=True, merge="released", vectors="columns"),
         ),
         Recipe(
             name="equation",
-            summary="Equation 6 as the paper prints it. It does best near layer 5.",
             reading=_ROWS,
         ),
         Recipe(
             name="tuned",
-            summary="Better trees from all layers. The model weighed its own heads on raw text, with no gold trees.",
             reading=_ROWS,
             decode=eisner,
             is_fitted=True,

@@ -1,4 +1,4 @@
-"""The command line's options. Nothing here may import torch."""
+"""The command line's options. Nothing here may import torch or NumPy."""
 
 import argparse
 import re
@@ -8,8 +8,7 @@ from typing import NoReturn
 
 from ssud_core import __version__
 from ssud_core.methods import METHODS
-from ssud_core.recipes import RECIPES
-from ssud_core.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS
+from ssud_core.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS, RECIPE_SUMMARIES
 from ssud_core.tagging import TAGGERS
 
 FORMATS = ("conllu", "json", "svg", "png", "pdf", "tikz", "html")
@@ -59,7 +58,9 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
         group.add_argument("--k", type=int, help=f"substitutes a word; 0 is target-only (default: {DEFAULT_K})")
         group.add_argument("--layer", type=int, help="counted from 1 (default: 10 of 12, 17 of 24)")
     group.add_argument("--method", choices=METHODS, help=" ".join(f"{m.name}: {m.summary}" for m in METHODS.values()))
-    group.add_argument("--recipe", choices=RECIPES, help=" ".join(f"{r.name}: {r.summary}" for r in RECIPES.values()))
+    group.add_argument(
+        "--recipe", choices=RECIPE_SUMMARIES, help=" ".join(f"{name}: {s}" for name, s in RECIPE_SUMMARIES.items())
+    )
     group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
     group.add_argument("--weights", metavar="FILE", help="from `ssud fit`, in place of the shipped ones")
     group.add_argument(

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ssud_core.recipes import RECIPES
 from ssud_core.settings import DEFAULT_K
 
 
@@ -90,5 +89,7 @@ METHODS = {
 
 
 def options_of(method: str, recipe: str) -> frozenset[str]:
+    from ssud_core.recipes import RECIPES  # `--help` reads this module, and should not wait for NumPy
+
     options = METHODS[method].options
     return options - {"layer"} | {"weights"} if "recipe" in options and RECIPES[recipe].is_fitted else options
