@@ -58,7 +58,6 @@ _ROWS = [
     _Row("`cmi`", "none", {"method": "cmi"}, every=5, most_words=10, is_slow=True),
     _Row("`tuned`, k = 0", "a few settings", {"recipe": "tuned"}, [0]),
     _Row("`ensembles`, k = 0", "choice of heads", {"method": "ensembles"}, [0]),
-    _Row("`ensembles`, k = 3", "choice of heads", {"method": "ensembles"}, [3], is_slow=True),
     _Row("`weighted`", "gold trees", {"method": "weighted"}),
     _Row("`spacy`", "gold trees, not UD", {"method": "spacy"}),
 ]

@@ -46,8 +46,9 @@ def show(view: View) -> None:
             plain.note(note)
         if analysis._recipe.is_fitted:
             st.caption(f"**{analysis._recipe.name}**: {analysis._recipe.summary} Scores are log odds.")
-    with rest:
+    with notes if view.fast else rest:
         controls.computation(analysis._settings)
+    with rest:
         reading.show(view, analysis)
         _downloads(view, analysis, layer, data)
     with stage:  # last, so that the buttons are up to date by the time that the diagram frees them

@@ -32,6 +32,8 @@ def run(title: str, show: Callable[[View], None]) -> None:
     if "view" not in st.session_state:
         st.session_state.view, note = from_query(st.query_params.to_dict())
         st.session_state.remarks = [note] if note else []
+    if st.session_state.get("page") != title:  # each page's sentence box is another widget, which starts empty
+        st.session_state.page, st.session_state.text_shown = title, None
     view: View = st.session_state.view
     remarks = st.container()
     publish(view)

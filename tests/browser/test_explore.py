@@ -212,6 +212,7 @@ def test_the_page_says_whether_it_shows_the_exact_or_the_fast_tree(visit):
     assert "fast=true" in page.url
     page.get_by_role("link", name="Compare").click()
     expect(page.get_by_role("heading", name="Agreement")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Sentence", exact=True)).to_have_value("Old owls chase small mice.")
     expect(page.get_by_text("A few edges in a hundred differ")).to_be_visible()
 
 
