@@ -18,13 +18,13 @@ import torch
 import transformers
 
 from ssud_core import Sentence, SSUDError, Tree, read_treebank
-from ssud_core.corpus import serial
+from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, Settings
 from ssud_core.errors import ModelError
 from ssud_core.model.devices import choose_device, product_rate
 from ssud_core.model.hub import locate
-from ssud_core.pipeline import Pipeline
-from ssud_core.precision import MIN_FIDELITY, fidelity, trial_sentences
-from ssud_core.settings import DEFAULT_K, DEFAULT_MODEL, Settings
+from ssud_core.running.corpus import serial
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.precision import MIN_FIDELITY, fidelity, trial_sentences
 
 _SAME = 0.995
 _WORDS = 25

@@ -12,7 +12,7 @@ import psutil
 from playwright.async_api import Browser, async_playwright, expect
 
 from benchmarks.results import publish
-from tests.browser.driving import STILL, address, launch, serving
+from tests.ui.browser.driving import STILL, address, launch, serving
 
 _RESULTS_MB = 25
 """A twentieth of the default, so that short sentences fill it within the run."""

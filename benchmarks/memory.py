@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.results import publish
-from ssud_core.experiments.agreement import generated
-from ssud_core.settings import MAX_WORDS
+from ssud_core.base.settings import MAX_WORDS
+from ssud_core.studies.agreement import generated
 
 _STORY = (
     "When the old sailor finally reached the harbour after three weeks at sea, he told the waiting crowd that a "

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.evidence import remembering, with_weights
+from benchmarks.remembering import remembering, with_weights
 from benchmarks.results import (
     ROOT,
     SAMPLE,
@@ -22,14 +22,14 @@ from benchmarks.results import (
     run_parts,
 )
 from ssud_core import Sentence, read_treebank
-from ssud_core.evidence import Evidence
-from ssud_core.experiments.evaluation import Evaluation
+from ssud_core.base.arrays import Array
+from ssud_core.base.settings import MAX_WORDS
 from ssud_core.fitting import tuned
-from ssud_core.pipeline import Pipeline
-from ssud_core.scores import Scores
-from ssud_core.scoring import gold_tree
-from ssud_core.settings import MAX_WORDS
-from ssud_core.tree import Array
+from ssud_core.metrics.attachment import gold_tree
+from ssud_core.readout.pair_scores import PairScores
+from ssud_core.readout.stored_attention import StoredAttention
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.studies.evaluation import Evaluation
 
 TUNED_K = 5
 _LANGUAGES = {"ar": "Arabic", "fr": "French", "de": "German", "ja": "Japanese", "tr": "Turkish"}
@@ -116,13 +116,13 @@ def ablation(folder: Path) -> None:
     publish("ablation", rows)
 
 
-def _weightings(evidence: Evidence) -> dict[str, Array]:
+def _weightings(stored: StoredAttention) -> dict[str, Array]:
     """Which substitutes count, under each rule."""
-    chances = np.array([candidate.probability for slot in evidence.slots for candidate in slot.accepted])
-    is_open = ~np.isin(np.array(evidence.sentence.tags)[evidence.span][evidence.owners], ["ADP", "DET"])
+    chances = np.array([candidate.probability for slot in stored.slots for candidate in slot.accepted])
+    is_open = ~np.isin(np.array(stored.sentence.tags)[stored.span][stored.owners], ["ADP", "DET"])
     return {
-        **{f"k = {k}": evidence.ranks <= k for k in (0, 1, 3, TUNED_K)},
-        f"{TUNED_K}, but 1 for adpositions and determiners": is_open | (evidence.ranks == 1),
+        **{f"k = {k}": stored.ranks <= k for k in (0, 1, 3, TUNED_K)},
+        f"{TUNED_K}, but 1 for adpositions and determiners": is_open | (stored.ranks == 1),
         f"{TUNED_K}, but none for those": is_open,
         f"up to {TUNED_K} with a probability of 1% or more": chances >= 0.01,
     }
@@ -133,14 +133,14 @@ def substitution(folder: Path) -> None:
     recipe, layers = running.scorer.recipe, running.engine.files.layers
     evaluations: list[Evaluation] = []
     for sentences in zip(*golds, strict=True):
-        [evidence] = running.engine.evidence(sentences[:1], recipe.reading, TUNED_K, layers)
-        rules = _weightings(evidence)
-        found = recipe.edge_weights(evidence.scores(recipe, evidence.heads_of(None), np.array(list(rules.values()))))
+        [stored] = running.engine.stored(sentences[:1], recipe.procedure, TUNED_K, layers)
+        rules = _weightings(stored)
+        found = recipe.edge_weights(stored.scores(recipe, stored.heads_of(None), np.array(list(rules.values()))))
         # Each rule stands in the place of a k, so the first is what the others are compared with.
         matrices = {(number, None): matrix for number, matrix in enumerate(found)}
-        scores = Scores(
-            sentence=evidence.sentence,
-            span=evidence.span,
+        scores = PairScores(
+            sentence=stored.sentence,
+            span=stored.span,
             matrices=matrices,
             decode=recipe.decode,
             settings={"method": ""},

@@ -8,15 +8,15 @@ from typing import Any
 import torch
 
 from ssud_core import Sentence
-from ssud_core.recipes import RECIPES
-from ssud_core.substitution import why_not_substituted
+from ssud_core.readout.recipes import RECIPES
+from ssud_core.substitution.search import why_not_substituted
 
 
 @torch.inference_mode()
 def plain_loop(network: Any, tokenizer: Any, sentence: Sentence, k: int) -> None:
     forms = sentence.forms
     for position, word in enumerate(sentence.words):
-        if why_not_substituted(word, RECIPES["published"].reading, "en"):
+        if why_not_substituted(word, RECIPES["published"].procedure, "en"):
             continue
         masked = tokenizer(
             " ".join([*forms[:position], tokenizer.mask_token, *forms[position + 1 :]]), return_tensors="pt"

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from benchmarks.evidence import remembering, with_weights
+from benchmarks.remembering import remembering, with_weights
 from benchmarks.results import (
     SAMPLE,
     beside,
@@ -17,12 +17,12 @@ from benchmarks.results import (
     scored,
 )
 from ssud_core import read_treebank
-from ssud_core.corpus import serial
-from ssud_core.experiments import agreement
-from ssud_core.experiments.items import shown_rate
 from ssud_core.fitting import ensembles
-from ssud_core.intervals import paired_bootstrap
 from ssud_core.methods.ensembles import DIRECTIONS
+from ssud_core.metrics.intervals import paired_bootstrap
+from ssud_core.running.corpus import serial
+from ssud_core.studies import agreement
+from ssud_core.studies.items import shown_rate
 
 KS = [0, 1, 3, 5, 10]
 # From the paper's tables 1, 2, 4 and 5. UUAS is by scheme, k and layer.

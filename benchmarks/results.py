@@ -11,14 +11,14 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from ssud_core import Sentence, read_treebank
-from ssud_core.cache import Cache
-from ssud_core.corpus import serial
+from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError
-from ssud_core.experiments.evaluation import Evaluation
-from ssud_core.pipeline import Pipeline
-from ssud_core.scores import Cell, Scores
-from ssud_core.scoring import gold_tree
-from ssud_core.settings import Settings
+from ssud_core.metrics.attachment import gold_tree
+from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.running.cache import Cache
+from ssud_core.running.corpus import serial
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.studies.evaluation import Evaluation
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = "en_pud-200-{}.conllu"
@@ -44,7 +44,7 @@ def pipeline(**settings: Any) -> Pipeline:
     return Pipeline(Settings(**settings), Cache())
 
 
-def scored(running: Pipeline, sentences: Sequence[Sentence], cells: Sequence[Cell]) -> Iterator[Scores]:
+def scored(running: Pipeline, sentences: Sequence[Sentence], cells: Sequence[Cell]) -> Iterator[PairScores]:
     for outcome in tqdm(serial(running)(sentences, cells), total=len(sentences), disable=None, leave=False):
         if isinstance(outcome, InputError):
             raise outcome

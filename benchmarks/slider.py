@@ -6,7 +6,7 @@ import time
 from playwright.sync_api import sync_playwright
 
 from benchmarks.results import publish
-from tests.browser.driving import address, launch, serving, settled
+from tests.ui.browser.driving import address, launch, serving, settled
 
 # A hard case: the model links repeated words, so many arcs are long and cross.
 _CLAUSE = "the old sailor said that a storm had pushed their boat past the harbour"

@@ -11,17 +11,17 @@ from pathlib import Path
 import torch
 import transformers
 
-from benchmarks.evidence import remembering
 from benchmarks.memory import sentence_of
 from benchmarks.methods import TUNED_K
 from benchmarks.plain_loop import plain_loop
+from benchmarks.remembering import remembering
 from benchmarks.results import SAMPLE, english, evaluated, pipeline, publish, run_parts, scored
 from ssud_core import Sentence, Tree
+from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.io.text import read_text
 from ssud_core.model.devices import product_rate
-from ssud_core.pipeline import Pipeline
-from ssud_core.precision import fidelity
-from ssud_core.settings import DEFAULT_K, Settings
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.precision import fidelity
 
 _PLAIN = "plain loop"
 _EVERY = 20

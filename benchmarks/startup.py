@@ -11,8 +11,8 @@ import time
 from playwright.sync_api import sync_playwright
 
 from benchmarks.results import publish
-from tests.browser.driving import launch, serving
 from tests.helpers import EXAMPLE, SSUD
+from tests.ui.browser.driving import launch, serving
 
 
 def _seconds(command: list[str], times: int) -> float:

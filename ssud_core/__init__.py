@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from ssud_core.analysis import Analysis
     from ssud_core.errors import SSUDError
     from ssud_core.parser import Parser
-    from ssud_core.result import Tree
     from ssud_core.sentence import Sentence
+    from ssud_core.tree import Tree
     from ssud_core.treebank import read_treebank, score
 
 __version__ = "0.1.0"
@@ -23,7 +23,7 @@ _HOMES = {
     "Parser": "parser",
     "SSUDError": "errors",
     "Sentence": "sentence",
-    "Tree": "result",
+    "Tree": "tree",
     "read_treebank": "treebank",
     "score": "treebank",
 }

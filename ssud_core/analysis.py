@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ssud_core.base.arrays import Array
+from ssud_core.base.settings import check_range, default_layer
 from ssud_core.errors import SettingError, excerpt
-from ssud_core.evidence import Evidence
-from ssud_core.recipes import Recipe
-from ssud_core.result import Tree
-from ssud_core.scores import undirected
+from ssud_core.readout.pair_scores import undirected
+from ssud_core.readout.recipes import Recipe
+from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
-from ssud_core.settings import check_range, default_layer
-from ssud_core.slots import Slot
-from ssud_core.tree import Array
+from ssud_core.syntax.slots import Slot
+from ssud_core.tree import Tree
 
 Heads = Iterable[int | tuple[int, int]]
 """Attention heads, counted from 1: numbers within `layer`, or (layer, head) pairs."""
@@ -23,7 +23,7 @@ Heads = Iterable[int | tuple[int, int]]
 class Analysis:
     """Made by `Parser.analyze`. It does not hold the model, and nothing here calls it."""
 
-    _evidence: Evidence
+    _evidence: StoredAttention
     _recipe: Recipe
     _settings: Mapping[str, str | int]
     _left_out: frozenset[tuple[int, str]] = frozenset()
@@ -113,9 +113,9 @@ class Analysis:
 
     def _by_head(self, ks: Iterable[int]) -> Array:
         """Each attention head's own scores, before any weighing: [ks, layers, heads, words, words]."""
-        evidence, weights = self._evidence, self._weights(ks)
-        layers, plain = range(1, len(evidence.target) + 1), replace(self._recipe, head_weights=None)
-        scores = [[evidence.scores(plain, [head], weights) for head in evidence.heads_of(n)] for n in layers]
+        stored, weights = self._evidence, self._weights(ks)
+        layers, plain = range(1, len(stored.target) + 1), replace(self._recipe, head_weights=None)
+        scores = [[stored.scores(plain, [head], weights) for head in stored.heads_of(n)] for n in layers]
         return np.moveaxis(np.array(scores), 2, 0)
 
     def _edits(self) -> str:

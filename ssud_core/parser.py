@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from ssud_core.analysis import Analysis
-from ssud_core.cache import Cache
+from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import InputError
 from ssud_core.io.text import read_text
-from ssud_core.pipeline import Pipeline
-from ssud_core.result import Tree
+from ssud_core.running.cache import Cache
+from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
-from ssud_core.settings import DEFAULT_K, Settings
+from ssud_core.tree import Tree
 
 Input = str | Sequence[str] | Sentence
 """Typed text, a list of words, or a sentence from `read_treebank`."""

@@ -1,104 +1,51 @@
-"""A dependency tree as plain data."""
+"""The tree that users get: plain data, with its ways out."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
+from ssud_core.drawing import diagram, svg, tikz
+from ssud_core.io import conllu_out, json_out
+from ssud_core.syntax.plain_tree import PlainTree
 
-from ssud_core.errors import SettingError, excerpt
-from ssud_core.sentence import Sentence
-
-Array = NDArray[np.floating[Any]]
-Edge = tuple[int, int]
-"""Two word positions, the smaller first."""
-_CHOSEN = "the chosen word"
+if TYPE_CHECKING:
+    import networkx
 
 
-def edge(one: int, other: int) -> Edge:
-    return (one, other) if one < other else (other, one)
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tree(PlainTree):
+    """A dependency tree. `edges` are pairs of word positions, counted from 0."""
 
+    def to_conllu(self) -> str:
+        return conllu_out.to_conllu(self)
 
-@dataclass(frozen=True, kw_only=True)
-class PlainTree:
-    sentence: Sentence
-    edges: tuple[Edge, ...]
-    """Sorted. An undirected tree spans the words that are not punctuation; a directed one, all."""
-    root: int
-    scores: Mapping[Edge, float] = field(default_factory=dict)
-    labels: tuple[str, ...] | None = None
-    """Each word's relation to its head. Only directed trees have them."""
-    substitutes: tuple[tuple[str, ...], ...] = ()
-    """For each word, the substitutes that went into this tree."""
-    settings: Mapping[str, str | int] = field(default_factory=dict)
-    """How the tree was made, as recorded in every export."""
+    def to_json(self) -> str:
+        return "".join(json_out.to_json([self]))
 
-    @property
-    def directed(self) -> bool:
-        return self.labels is not None
+    def to_svg(self) -> str:
+        return svg.draw(self._figure()).svg
 
-    @property
-    def root_was_chosen(self) -> bool:
-        return str(self.settings.get("direction")).endswith(_CHOSEN)
+    def to_tikz(self) -> str:
+        return tikz.to_tikz(self._figure())
 
-    @cached_property
-    def heads(self) -> tuple[int | None, ...]:
-        """Each word's head; None for the root. Edges point away from the root."""
-        neighbours: dict[int, list[int]] = {position: [] for position in range(len(self.sentence))}
-        for left, right in self.edges:
-            neighbours[left].append(right)
-            neighbours[right].append(left)
-        heads: dict[int, int | None] = {self.root: None}
-        reached = [self.root]
-        for word in reached:
-            for other in neighbours[word]:
-                if other not in heads:
-                    heads[other] = word
-                    reached.append(other)
-        # Punctuation hangs off the word before it, or off the first word, so it crosses no arc.
-        anchor = min(reached)
-        for position in neighbours:
-            if position in heads:
-                anchor = position
-            else:
-                heads[position] = anchor
-        return tuple(heads[position] for position in neighbours)
+    def to_networkx(self) -> "networkx.Graph[int]":
+        """Nodes are word positions. A directed tree gives a DiGraph from head to dependent."""
+        import networkx
 
-    @property
-    def relations(self) -> tuple[str, ...]:
-        """The labels of a directed tree; otherwise `root`, `punct` and `dep`."""
-        return self.labels or tuple(
-            "root" if position == self.root else "punct" if word.is_punctuation else "dep"
-            for position, word in enumerate(self.sentence.words)
-        )
+        graph: networkx.Graph[int] = networkx.DiGraph() if self.directed else networkx.Graph()
+        for position, word in enumerate(self.sentence.words):
+            graph.add_node(position, form=word.form, upos=word.upos)
+        for pair in self.edges:
+            head, dependent = pair[::-1] if self.heads[pair[0]] == pair[1] else pair
+            facts: dict[str, Any] = {"label": self.relations[dependent]} if self.directed else {}
+            graph.add_edge(head, dependent, **facts, **({"weight": self.scores[pair]} if self.scores else {}))
+        return graph
 
-    def distance(self, one: int, other: int) -> int:
-        """The number of edges on the path between two words."""
-        return len(self._ancestry(one) ^ self._ancestry(other))
+    def _figure(self) -> diagram.Figure:
+        return diagram.Figure(panels=(diagram.panel(self, diagram.side(self)),))
 
-    def _ancestry(self, position: int) -> set[int]:
-        head = self.heads[position]
-        return {position} if head is None else {position} | self._ancestry(head)
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
 
-
-def choose_root(sentence: Sentence, edges: tuple[Edge, ...], wanted: int | None) -> tuple[int, str]:
-    """A root for an undirected tree, and where it came from."""
-    content = sentence.content
-    if wanted is not None:
-        if wanted not in range(len(sentence)):
-            raise SettingError(f"The root must be one of the sentence's {len(sentence)} words.")
-        if content and wanted not in content:
-            raise SettingError(f"The root cannot be punctuation, and {excerpt(sentence.words[wanted].form)} is.")
-        return wanted, _CHOSEN
-    for tag, name in (("VERB", "the first verb"), ("AUX", "the first auxiliary")):
-        if tag in sentence.tags:
-            return sentence.tags.index(tag), name
-    best = max(content, key=lambda position: sum(position in pair for pair in edges), default=0)
-    return best, "the best-connected word"
-
-
-def from_heads(heads: list[int | None]) -> tuple[tuple[Edge, ...], int]:
-    """The edges and the root of a tree that is given as each word's head."""
-    return tuple(sorted(edge(word, head) for word, head in enumerate(heads) if head is not None)), heads.index(None)
+    def __repr__(self) -> str:
+        return f"Tree({json.dumps(self.sentence.text, ensure_ascii=False)}, edges={list(self.edges)})"

@@ -7,9 +7,9 @@ from pathlib import Path
 from ssud_core.errors import InputError
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
-from ssud_core.result import Tree
-from ssud_core.scoring import Tally, chain_tree, gold_tree
+from ssud_core.metrics.attachment import Tally, chain_tree, gold_tree
 from ssud_core.sentence import Sentence
+from ssud_core.tree import Tree
 
 
 def read_treebank(path: str | os.PathLike[str], *, lang: str = "en") -> Iterator[Sentence]:

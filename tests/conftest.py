@@ -9,10 +9,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ssud_core import Parser
+from ssud_core.base.settings import DEFAULT_MODEL
 from ssud_core.cli import main
 from ssud_core.model.hub import locate
 from ssud_core.model.language_model import LanguageModel
-from ssud_core.settings import DEFAULT_MODEL
 from tests.helpers import ROOT
 
 settings.register_profile(

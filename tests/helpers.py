@@ -1,3 +1,5 @@
+import csv
+import io
 import os
 import re
 import shutil
@@ -11,8 +13,8 @@ import pytest
 
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.text import read_text
-from ssud_core.result import Tree
-from ssud_core.scoring import chain_tree
+from ssud_core.metrics.attachment import chain_tree
+from ssud_core.tree import Tree
 
 ROOT = Path(__file__).parent.parent
 INPUTS = Path(__file__).parent / "inputs"
@@ -81,3 +83,7 @@ def compiled(tex, folder, engine="pdflatex"):
 def without_scores(conllu):
     """The last digit of a score can depend on which sentences shared a batch."""
     return re.sub(r"SSUDScore=[-\d.]+", "", conllu)
+
+
+def rows_of(ran):
+    return list(csv.DictReader(io.StringIO(ran.out)))

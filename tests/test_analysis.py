@@ -4,7 +4,6 @@ import pytest
 
 import ssud_core
 from ssud_core import Parser, Sentence, SSUDError
-from ssud_core.view import analysis_view
 from tests.helpers import EXAMPLE, assert_valid
 
 
@@ -134,14 +133,3 @@ def test_parse_many_is_lazy_and_in_order(parser):
 def test_reading_and_scoring_a_treebank():
     scores = ssud_core.score(Parser(method="chain").parse_many(ssud_core.read_treebank(EXAMPLE)))
     assert scores["uuas"] == scores["chain_uuas"] == 100 * 27 / 50
-
-
-def test_the_browser_gets_the_trees_that_exports_have(analysis):
-    view = analysis_view(analysis)
-    for k in range(11):
-        for layer in range(1, 13):
-            assert tuple(tuple(row[:2]) for row in view["trees"][k][layer - 1]) == analysis.tree(k=k, layer=layer).edges
-    stabilities = {row[3] for layer in view["trees"][10] for row in layer}
-    assert min(stabilities) < 0.75
-    assert max(stabilities) == 1
-    assert {row[3] for layer in view["trees"][0] for row in layer} == {None}

@@ -46,7 +46,7 @@ def test_each_row_imports_only_from_itself_and_above_with_no_cycle():
 
 
 def test_the_wheel_works_away_from_the_checkout(wheel):
-    code = "import ssud_core.resources as r; print(r.APP_FOLDER)"
+    code = "import ssud_core.base.resources as r; print(r.APP_FOLDER)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True, **wheel).strip().endswith("_app")
     command = [sys.executable, "-m", "ssud_core", "parse", INPUTS / "unparsed.conllu", "--k", "0"]
     assert sentences_of(subprocess.check_output(command, encoding="utf-8", **wheel))[0].tags[:2] == ["DET", "NOUN"]

@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssud_core import Sentence, SSUDError
-from ssud_core.comparison import align
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import read_text
-from ssud_core.result import Tree
+from ssud_core.metrics.alignment import align
 from ssud_core.sentence import UPOS, Range, Word
-from ssud_core.tree import from_heads
+from ssud_core.syntax.plain_tree import from_heads
+from ssud_core.tree import Tree
 from ssud_core.ui.link import View, from_query
 from tests.helpers import assert_valid, sentences_of, svg_words, tree_of
 

@@ -4,14 +4,14 @@ import argparse
 import json
 from pathlib import Path
 
+from ssud_core.base.settings import check_range
 from ssud_core.cli.console import Console, table
 from ssud_core.cli.items import collect
 from ssud_core.drawing.diagram import describe
 from ssud_core.errors import InputError
-from ssud_core.experiments import agreement
-from ssud_core.experiments.items import Item
 from ssud_core.io.tables import to_csv
-from ssud_core.settings import check_range
+from ssud_core.studies import agreement
+from ssud_core.studies.item_tables import Item
 
 _GENERATED, _MAX_GENERATED = 100, 5_000
 

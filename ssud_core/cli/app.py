@@ -6,9 +6,9 @@ import runpy
 import socket
 import sys
 
+from ssud_core.base.resources import APP_FOLDER
+from ssud_core.base.settings import check_range
 from ssud_core.errors import SettingError
-from ssud_core.resources import APP_FOLDER
-from ssud_core.settings import check_range
 
 
 def run(arguments: argparse.Namespace) -> int:

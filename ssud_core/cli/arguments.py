@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from ssud_core import __version__
+from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS, RECIPE_SUMMARIES
 from ssud_core.methods import METHODS
-from ssud_core.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS, RECIPE_SUMMARIES
 from ssud_core.tagging import TAGGERS
 
 FORMATS = ("conllu", "json", "svg", "png", "pdf", "tikz", "html")

@@ -15,16 +15,16 @@ from typing import IO, Any
 from tabulate import tabulate
 from tqdm import tqdm
 
-from ssud_core.cache import Cache
-from ssud_core.corpus import Item, Runner, serial
+from ssud_core.base.settings import MAX_WORKERS, Settings, check_range
 from ssud_core.errors import AlreadyReported, InputError, SSUDError
 from ssud_core.io.atomic import replacing
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
-from ssud_core.pipeline import Pipeline
-from ssud_core.scores import Cell
+from ssud_core.readout.pair_scores import Cell
+from ssud_core.running.cache import Cache
+from ssud_core.running.corpus import Entry, Runner, serial
+from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
-from ssud_core.settings import MAX_WORKERS, Settings, check_range
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
@@ -64,7 +64,7 @@ class Console(ExitStack):
         if workers is None and address is None:
             return serial(self.pipeline)
         check_range("--workers", workers or 1, 1, MAX_WORKERS)
-        from ssud_core.cluster import on_scheduler, on_workers
+        from ssud_core.running.cluster import on_scheduler, on_workers
 
         pipeline = self.pipeline
         return self.enter_context(
@@ -86,7 +86,7 @@ class Console(ExitStack):
             shutil.copyfileobj(sys.stdin.buffer if name == "-" else self.enter_context(path.open("rb")), file)
         return Source("standard input" if name == "-" else name, copy)
 
-    def sentences(self, source: Source) -> Iterator[Item]:
+    def sentences(self, source: Source) -> Iterator[Entry]:
         source.check()
         one_per_line = getattr(self.arguments, "one_per_line", False)
         items = read_source(source, lang=self.pipeline.settings.lang, one_per_line=one_per_line)

@@ -7,7 +7,7 @@ from typing import Any
 from ssud_core.cli.console import Console, table
 from ssud_core.drawing.diagram import describe
 from ssud_core.errors import InputError, SettingError
-from ssud_core.experiments import evaluation
+from ssud_core.studies import evaluation
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -4,13 +4,13 @@ import argparse
 import importlib
 from pathlib import Path
 
+from ssud_core.base.settings import MAX_K, check_range
 from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError
 from ssud_core.io.fitted import Fitted, write_fitted
 from ssud_core.methods.ensembles import ensemble_rows
-from ssud_core.scoring import NoGoldTree, gold_tree
+from ssud_core.metrics.attachment import NoGoldTree, gold_tree
 from ssud_core.sentence import Sentence
-from ssud_core.settings import MAX_K, check_range
 
 _USE = {
     "tagger": "--tagger",

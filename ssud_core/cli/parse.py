@@ -8,18 +8,18 @@ from typing import Any
 
 from ssud_core.cli.arguments import FORMATS
 from ssud_core.cli.console import Console
-from ssud_core.corpus import Item
 from ssud_core.drawing.diagram import Figure
+from ssud_core.drawing.figures import Style, contrast_figure, render, trees_figure
 from ssud_core.drawing.html import to_html
 from ssud_core.errors import InputError, SettingError
-from ssud_core.export import Style, contrast_figure, render, trees_figure
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import read_text
-from ssud_core.pipeline import ONLY_PUNCTUATION, check_length
-from ssud_core.result import Tree
-from ssud_core.scores import Cell
-from ssud_core.view import analysis_view, tree_view
+from ssud_core.readout.diagram_data import analysis_view, tree_view
+from ssud_core.readout.pair_scores import Cell
+from ssud_core.running.corpus import Entry
+from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
+from ssud_core.tree import Tree
 
 _FIGURES = ("svg", "png", "pdf", "tikz")
 _MAX_DRAWN = 50
@@ -61,9 +61,9 @@ def _format_by_ending(arguments: argparse.Namespace) -> str:
     return "tikz" if ending == "tex" else ending if ending in FORMATS else "conllu"
 
 
-def _input(console: Console, form: str) -> Iterable[Item]:
+def _input(console: Console, form: str) -> Iterable[Entry]:
     arguments = console.arguments
-    items: Iterable[Item]
+    items: Iterable[Entry]
     if arguments.text is not None:
         sentences = read_text(arguments.text, lang=console.pipeline.settings.lang, one_per_line=arguments.one_per_line)
         if not any(sentence.content for sentence in sentences):
@@ -85,7 +85,7 @@ def _input(console: Console, form: str) -> Iterable[Item]:
     return items
 
 
-def _trees(console: Console, items: Iterable[Item], cells: list[Cell]) -> Iterator[list[Tree]]:
+def _trees(console: Console, items: Iterable[Entry], cells: list[Cell]) -> Iterator[list[Tree]]:
     for scores in console.runner()(items, cells):
         if isinstance(scores, InputError):
             console.step(scores)
@@ -100,7 +100,7 @@ def _trees(console: Console, items: Iterable[Item], cells: list[Cell]) -> Iterat
     console.require_results()
 
 
-def _views(console: Console, items: Iterable[Item], cell: Cell) -> Iterator[dict[str, Any]]:
+def _views(console: Console, items: Iterable[Entry], cell: Cell) -> Iterator[dict[str, Any]]:
     k, layer = cell
     for item in items:
         if isinstance(item, InputError):

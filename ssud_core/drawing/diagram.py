@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.errors import SettingError
-from ssud_core.tree import Edge, PlainTree
+from ssud_core.syntax.plain_tree import Edge, PlainTree
 
 INK = "#3c4454"
 COLOURS = ("#b85200", "#0b66c3", "#0a7d55", "#9b3d9b")

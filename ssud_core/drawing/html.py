@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-from ssud_core.resources import asset
+from ssud_core.base.resources import asset
 
 SCRIPTS = ("arcs.js", "details.js", "explorer.js")
 
@@ -15,7 +15,7 @@ def explorer_script() -> str:
 
 
 def to_html(views: Sequence[dict[str, Any]]) -> str:
-    """`views` come from `ssud_core.view`."""
+    """`views` come from `ssud_core.readout.diagram_data`."""
     # No "<" may reach the page raw: "</script>" in a sentence would end the data.
     data = json.dumps(list(views), separators=(",", ":")).replace("<", "\\u003c")
     return f"""<!doctype html>

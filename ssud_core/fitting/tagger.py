@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ssud_core.engine import Engine
+from ssud_core.base.progress import Progress
 from ssud_core.errors import InputError
 from ssud_core.io.fitted import Arrays
 from ssud_core.model.language_model import LanguageModel, word_states
-from ssud_core.progress import Progress
 from ssud_core.sentence import UPOS, Sentence
+from ssud_core.substitution.roles import Engine
 
 _EPOCHS = 8
 _BATCH_WORDS = 256

@@ -12,14 +12,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ssud_core.attention import Reader
-from ssud_core.decoding import eisner
-from ssud_core.engine import Engine
+from ssud_core.base.arrays import Array
+from ssud_core.decoding.decoders import eisner
 from ssud_core.errors import InputError
 from ssud_core.io.fitted import Arrays
-from ssud_core.recipes import RECIPES, pair_features
+from ssud_core.readout.recipes import RECIPES, pair_features
 from ssud_core.sentence import Sentence, looks_like_punctuation
-from ssud_core.tree import Array
+from ssud_core.substitution.reader import Reader
+from ssud_core.substitution.roles import Engine
 
 ROUNDS = 4
 """With more, the trees drift towards SUD's and then get worse."""
@@ -81,7 +81,7 @@ def read(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Text:
     drawn = sorted(usable, key=lambda pair: pair[0])[:_MAX_SENTENCES]
     chosen = sorted((pair for _, pair in drawn), key=lambda pair: len(pair[0]))
     model = engine.model
-    reader = Reader(model, RECIPES["tuned"].reading, model.layers)
+    reader = Reader(model, RECIPES["tuned"].procedure, model.layers)
     features, squares, offsets = [], [], []
     for count, target in enumerate(reader.targets([model.vocabulary.encode(words) for words, _ in chosen]), 1):
         layers, width, size, _ = target.matrices.shape

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from ssud_core.engine import Engine
 from ssud_core.io.fitted import Arrays
 from ssud_core.methods.weighted import Readout, read_features
-from ssud_core.scoring import gold_tree
+from ssud_core.metrics.attachment import gold_tree
 from ssud_core.sentence import Sentence, universal_label
+from ssud_core.substitution.roles import Engine
 
 MAX_PAIRS = 6_000_000
 """Pairs of words whose attention is held in memory: 2 GB on bert-base, and all of EWT train."""

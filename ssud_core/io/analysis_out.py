@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from ssud_core.base.arrays import Array
 from ssud_core.io.tables import csv_lines, to_csv
 from ssud_core.sentence import Sentence
-from ssud_core.slots import Slot
-from ssud_core.tree import Array, PlainTree
+from ssud_core.syntax.plain_tree import PlainTree
+from ssud_core.syntax.slots import Slot
 
 
 def numbered_words(sentence: Sentence) -> list[str]:

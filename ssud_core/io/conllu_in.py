@@ -7,9 +7,9 @@ kept here.
 import re
 from collections.abc import Iterable, Iterator
 
+from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_SENTENCE_LINES
 from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import UPOS, Range, Sentence, Word
-from ssud_core.settings import MAX_LINE_CHARACTERS, MAX_SENTENCE_LINES
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 SENT_ID = re.compile(r"#\s*sent_id\s*=\s*(.*)")

@@ -4,7 +4,7 @@ import re
 
 from ssud_core.io.conllu_in import SENT_ID
 from ssud_core.sentence import universal_label
-from ssud_core.tree import PlainTree, edge
+from ssud_core.syntax.plain_tree import PlainTree, edge
 
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*)")
 _OUR_COMMENT = re.compile(r"#\s*ssud_\w+\s*=")

@@ -8,7 +8,7 @@ from typing import IO, Any
 from numpy.typing import NDArray
 
 from ssud_core.errors import ModelError
-from ssud_core.io.arrays import Bundle, read_bundle, write_bundle
+from ssud_core.io.bundles import Bundle, read_bundle, write_bundle
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "data"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ssud_core.tree import PlainTree
+from ssud_core.syntax.plain_tree import PlainTree
 
 FORMAT = 1
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_UNPACKED_MB
 from ssud_core.errors import InputError
-from ssud_core.settings import MAX_LINE_CHARACTERS, MAX_UNPACKED_MB
 
 _OTHER_KINDS = {
     rb"PK\x03\x04": "a zip archive, or a Word or Excel file",

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_TABLE_ROWS, MAX_UNPACKED_MB
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
-from ssud_core.settings import MAX_LINE_CHARACTERS, MAX_TABLE_ROWS, MAX_UNPACKED_MB
 
 _HEADER_WITHIN = 50
 _MAX_COLUMNS = 200

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, SettingError, excerpt, first_line
 from ssud_core.io.notation import Role, find_notation
 from ssud_core.sentence import Sentence, Word
-from ssud_core.settings import MAX_LINE_CHARACTERS
 
 _STRAIGHT = str.maketrans("‘’‚‛ʼ“”„‟", "'''''\"\"\"\"")
 _JOINERS = "\u200c\u200d"
@@ -54,7 +54,7 @@ def read_text(text: str, *, lang: str = "en", one_per_line: bool = False) -> lis
     return sentences
 
 
-def other_readings(text: str) -> list[str]:
+def variants_of(text: str) -> list[str]:
     """The further sentences that optional words and choices in a text stand for."""
     return [other for line in text.splitlines() for _, other in find_notation(_visible(line)).others]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ssud_core.settings import DEFAULT_K
+from ssud_core.base.settings import DEFAULT_K
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +89,7 @@ METHODS = {
 
 
 def options_of(method: str, recipe: str) -> frozenset[str]:
-    from ssud_core.recipes import RECIPES  # `--help` reads this module, and should not wait for NumPy
+    from ssud_core.readout.recipes import RECIPES  # `--help` reads this module, and should not wait for NumPy
 
     options = METHODS[method].options
     return options - {"layer"} | {"weights"} if "recipe" in options and RECIPES[recipe].is_fitted else options

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ssud_core.engine import Engine
 from ssud_core.methods.base import BaseScorer, Scored
-from ssud_core.recipes import RECIPES
+from ssud_core.readout.recipes import RECIPES
 from ssud_core.sentence import Sentence
+from ssud_core.substitution.roles import Engine
 
 
 class Scorer(BaseScorer):
@@ -26,16 +26,16 @@ class Scorer(BaseScorer):
         return {"recipe": self.recipe.name, **super().record()}
 
     def identity(self) -> Any:
-        return asdict(self.recipe.reading)
+        return asdict(self.recipe.procedure)
 
     def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
         results = []
         layers: Sequence[int | None] = range(1, depth + 1)
         if self.recipe.is_fitted:
             layers, depth = [None], self.engine.files.layers
-        for evidence in self.engine.evidence(sentences, self.recipe.reading, k, depth):
-            weights = evidence.up_to(range(k + 1))
-            scores = [evidence.scores(self.recipe, evidence.heads_of(layer), weights) for layer in layers]
+        for stored in self.engine.stored(sentences, self.recipe.procedure, k, depth):
+            weights = stored.up_to(range(k + 1))
+            scores = [stored.scores(self.recipe, stored.heads_of(layer), weights) for layer in layers]
             matrices = self.recipe.edge_weights(np.stack(scores, 1))
-            results.append(Scored(evidence.sentence, matrices, substitutes=evidence.substitutes))
+            results.append(Scored(stored.sentence, matrices, substitutes=stored.substitutes))
         return results

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssud_core.decoding import Decoder, prim
-from ssud_core.engine import Engine
+from ssud_core.base.arrays import Array
+from ssud_core.decoding.decoders import Decoder, prim
 from ssud_core.io.fitted import Fitted
 from ssud_core.sentence import Sentence
-from ssud_core.tree import Array
+from ssud_core.substitution.roles import Engine
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from ssud_core.base.arrays import Array
 from ssud_core.methods.base import BaseScorer, Scored
 from ssud_core.sentence import Sentence
-from ssud_core.tree import Array
 
 FILLERS = 5
 _NEARER_THAN = 10

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ssud_core.base.arrays import Array
 from ssud_core.methods.base import BaseScorer, Scored
 from ssud_core.sentence import Sentence
-from ssud_core.tree import Array
 
 
 class Scorer(BaseScorer):

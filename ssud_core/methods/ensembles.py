@@ -4,27 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ssud_core.decoding import arborescence
-from ssud_core.engine import Engine
-from ssud_core.evidence import Evidence
+from ssud_core.base.arrays import Array
+from ssud_core.decoding.decoders import arborescence
 from ssud_core.io.fitted import Arrays
 from ssud_core.methods.base import BaseScorer, Scored
-from ssud_core.recipes import Reading
+from ssud_core.readout.recipes import Procedure
+from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
-from ssud_core.tree import Array, choose_root
+from ssud_core.substitution.roles import Engine
+from ssud_core.syntax.plain_tree import choose_root
 
-READING = Reading(keeps_original=False, merge="rescaled", vectors="rows", keeps_punctuation=True, uses_tags=False)
+PROCEDURE = Procedure(keeps_original=False, merge="rescaled", vectors="rows", keeps_punctuation=True, uses_tags=False)
 OTHER = "other"
 LABELS = (*"amod advmod aux compound conj det nmod nummod obj nsubj cc case mark".split(), OTHER)
 """The relations that trees are built from."""
 DIRECTIONS = ("dependent to head", "head to dependent")
 
 
-def mean_attention(evidence: Evidence, k: int) -> Array:
+def mean_attention(stored: StoredAttention, k: int) -> Array:
     """Row i is the mean over the target sentence and those substituted at i: [all heads, words, words]."""
-    weights, size = evidence.up_to([k]), len(evidence.span)
-    sums = evidence.sums(evidence.own[:, 0], evidence.substituted[:, 0], weights)[0]
-    counts = 1 + np.bincount(evidence.owners, weights[0], size).astype(np.float32)
+    weights, size = stored.up_to([k]), len(stored.span)
+    sums = stored.sums(stored.own[:, 0], stored.substituted[:, 0], weights)[0]
+    counts = 1 + np.bincount(stored.owners, weights[0], size).astype(np.float32)
     means: Array = (sums.reshape(size, -1, size) / counts[:, None, None]).swapaxes(0, 1)
     return means
 
@@ -55,16 +56,12 @@ class Scorer(BaseScorer):
 
     def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
         results = []
-        for evidence in self.engine.evidence(sentences, READING, k, self.engine.files.layers):
-            attention = np.stack(
-                [np.tensordot(self._means, mean_attention(evidence, each), 1) for each in range(k + 1)]
-            )
+        for stored in self.engine.stored(sentences, PROCEDURE, k, self.engine.files.layers):
+            attention = np.stack([np.tensordot(self._means, mean_attention(stored, each), 1) for each in range(k + 1)])
             logs = self._trust * np.log(attention.clip(0.001, 0.999))
             arcs = logs[:, :, 0] + logs[:, :, 1].swapaxes(-1, -2)  # [k, relation, dependent, head]
-            matrices, words = arcs.max(1).astype(np.float32), np.arange(len(evidence.span))
+            matrices, words = arcs.max(1).astype(np.float32), np.arange(len(stored.span))
             # Left to itself the decoder picks poor roots, so it is given the first verb.
-            matrices[:, words, words] = words == choose_root(evidence.sentence, (), None)[0]
-            results.append(
-                Scored(evidence.sentence, matrices[:, None], self._labels[arcs.argmax(1)], evidence.substitutes)
-            )
+            matrices[:, words, words] = words == choose_root(stored.sentence, (), None)[0]
+            results.append(Scored(stored.sentence, matrices[:, None], self._labels[arcs.argmax(1)], stored.substitutes))
         return results

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ssud_core.decoding import arborescence
-from ssud_core.engine import Engine
+from ssud_core.decoding.decoders import arborescence
 from ssud_core.methods.base import BaseScorer, Scored
 from ssud_core.sentence import Sentence, universal_label
+from ssud_core.substitution.roles import Engine
 from ssud_core.tagging import fill_tags
 from ssud_core.tagging.external import EXTERNAL
 

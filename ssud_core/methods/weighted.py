@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ssud_core.attention import merge_pieces
-from ssud_core.decoding import eisner
-from ssud_core.engine import Engine
+from ssud_core.decoding.decoders import eisner
 from ssud_core.methods.base import BaseScorer, Scored
 from ssud_core.model.language_model import LanguageModel, word_states
 from ssud_core.sentence import Sentence
+from ssud_core.substitution.reader import merge_pieces
+from ssud_core.substitution.roles import Engine
 
 _HIDDEN = 128
 _FARTHEST = 10

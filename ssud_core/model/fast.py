@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from ssud_core.base.settings import default_layer
 from ssud_core.model.passes import PackedPass, Role
 from ssud_core.model.pieces import Encoding
 from ssud_core.model.stack import Stack
-from ssud_core.settings import default_layer
 
 RECOMPUTED = 6
 """Pieces of each substituted sentence: the substitute, and those that attend to its position most."""

@@ -11,8 +11,8 @@ import huggingface_hub
 from huggingface_hub import errors
 from tqdm import tqdm
 
+from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import ModelError, excerpt, first_line
-from ssud_core.progress import Progress, silent
 
 _SMALL_FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.codes"]
 _WEIGHTS = (["model*.safetensors*"], ["pytorch_model*.bin*"])

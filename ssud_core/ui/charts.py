@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from ssud_core.tree import Array
+from ssud_core.base.arrays import Array
 
 _COLOURS = ("#8a93a3", "#d96a10", "#2f7bd0", "#1a9b6c", "#b257b2", "#b89b00")
 _SYMBOLS = ("x", "square", "circle", "diamond", "triangle-up", "star", "cross")

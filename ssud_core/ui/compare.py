@@ -7,20 +7,20 @@ from typing import Any
 
 import streamlit as st
 
-from ssud_core.comparison import Comparison
+from ssud_core.base.progress import Progress
+from ssud_core.base.settings import DEFAULT_K, Settings
+from ssud_core.drawing.figures import comparison_figure
 from ssud_core.errors import InputError, SSUDError
-from ssud_core.experiments.evaluation import cell_name
-from ssud_core.export import comparison_figure
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.tables import to_csv
 from ssud_core.io.text import read_text
 from ssud_core.methods import METHODS, options_of
-from ssud_core.progress import Progress
-from ssud_core.recipes import RECIPES
-from ssud_core.result import Tree
-from ssud_core.scoring import gold_tree
+from ssud_core.metrics.alignment import Comparison
+from ssud_core.metrics.attachment import gold_tree
+from ssud_core.readout.recipes import RECIPES
 from ssud_core.sentence import Sentence
-from ssud_core.settings import DEFAULT_K, Settings
+from ssud_core.studies.evaluation import cell_name
+from ssud_core.tree import Tree
 from ssud_core.ui import controls, diagrams, downloads, plain, shell, work
 from ssud_core.ui.link import GOLD, MAX_PARSES, MAX_TEXT, View
 

@@ -7,15 +7,15 @@ from typing import Any
 import streamlit as st
 
 from ssud_core.analysis import Analysis
+from ssud_core.base.resources import asset
+from ssud_core.base.settings import DEFAULT_K, MAX_WORDS, Settings
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.text import other_readings, read_text, with_words
-from ssud_core.languages import LANGUAGES
+from ssud_core.io.text import read_text, variants_of, with_words
 from ssud_core.methods import METHODS
-from ssud_core.pipeline import ONLY_PUNCTUATION, check_length
-from ssud_core.recipes import RECIPES
-from ssud_core.resources import asset
+from ssud_core.readout.recipes import RECIPES
+from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
 from ssud_core.sentence import Sentence
-from ssud_core.settings import DEFAULT_K, MAX_WORDS, Settings
+from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
 from ssud_core.ui import shell
 from ssud_core.ui.link import MAX_TEXT, View, is_allowed_model, is_restricted, offered_models
@@ -179,7 +179,7 @@ def current_sentence(view: View) -> Sentence:
             binding = shell.bound("which", names[view.sentence - 1], lambda name: go_to(names.index(name) + 1))
             st.selectbox("Which sentence", names, label_visibility="collapsed", **binding)
             st.button("Next", on_click=go_to, args=(view.sentence + 1,), disabled=view.sentence == len(found))
-    others = [line for line in other_readings(view.text) if line not in view.text.splitlines()]
+    others = [line for line in variants_of(view.text) if line not in view.text.splitlines()]
     if others and len(longer := "\n".join([view.text, *others])) <= MAX_TEXT:
         st.button("Add the other reading as a sentence", on_click=setattr, args=(view, "text", longer))
     return parsable(found[view.sentence - 1])

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from ssud_core.comparison import Comparison
+from ssud_core.base.arrays import Array
+from ssud_core.base.resources import asset
 from ssud_core.drawing.html import explorer_script
-from ssud_core.resources import asset
-from ssud_core.tree import Array, PlainTree
-from ssud_core.view import tree_view
+from ssud_core.metrics.alignment import Comparison
+from ssud_core.readout.diagram_data import tree_view
+from ssud_core.syntax.plain_tree import PlainTree
 
 _THUMBNAIL_CELLS = 40
 

@@ -10,13 +10,13 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 from ssud_core.drawing.diagram import Figure
+from ssud_core.drawing.figures import Style, render
 from ssud_core.drawing.render import check_drawable
 from ssud_core.errors import InputError, SettingError
-from ssud_core.export import Style, render
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
-from ssud_core.result import Tree
 from ssud_core.sentence import Sentence
+from ssud_core.tree import Tree
 from ssud_core.ui import plain
 
 _TYPES = {

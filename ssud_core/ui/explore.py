@@ -7,15 +7,15 @@ from typing import Any
 import streamlit as st
 
 from ssud_core.analysis import Analysis
+from ssud_core.base.settings import DEFAULT_K
 from ssud_core.drawing.diagram import Figure
+from ssud_core.drawing.figures import Style, contrast_figure, trees_figure
 from ssud_core.drawing.html import to_html
-from ssud_core.export import Style, contrast_figure, trees_figure
 from ssud_core.io.analysis_out import matrix_csv, substitutes_csv
-from ssud_core.jobs import Priority
-from ssud_core.settings import DEFAULT_K
-from ssud_core.ui import controls, diagrams, downloads, plain, reading, work
+from ssud_core.readout.diagram_data import analysis_view, fragile_edges
+from ssud_core.running.jobs import Priority
+from ssud_core.ui import controls, diagrams, downloads, plain, word_table, work
 from ssud_core.ui.link import View
-from ssud_core.view import analysis_view, fragile_edges
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def show(view: View) -> None:
     with notes if view.fast else rest:
         controls.computation(analysis._settings)
     with rest:
-        reading.show(view, analysis)
+        word_table.show(view, analysis)
         _downloads(view, analysis, layer, data)
     with stage:  # last, so that the buttons are up to date by the time that the diagram frees them
         _diagram(view, {**data, "stale": False})

@@ -7,11 +7,11 @@ import numpy as np
 import streamlit as st
 
 from ssud_core.analysis import Analysis
-from ssud_core.export import contrast_figure
+from ssud_core.base.arrays import Array
+from ssud_core.base.settings import DEFAULT_K, default_layer
+from ssud_core.drawing.figures import contrast_figure
 from ssud_core.io.analysis_out import matrix_csv, numbered_words
-from ssud_core.jobs import Priority
-from ssud_core.settings import DEFAULT_K, default_layer
-from ssud_core.tree import Array
+from ssud_core.running.jobs import Priority
 from ssud_core.ui import charts, controls, diagrams, downloads, learned, plain, shell, work
 from ssud_core.ui.link import View
 
@@ -74,7 +74,7 @@ def _enlarged(analysis: Analysis, scores: Array, head: tuple[int, int], k: int) 
                 functools.partial(matrix_csv, analysis.sentence, matrix),
                 "These numbers.",
             )
-    direction = "receives from" if analysis._recipe.reading.vectors == "columns" else "pays to"
+    direction = "receives from" if analysis._recipe.procedure.vectors == "columns" else "pays to"
     st.caption(
         f"By this recipe, a row is the attention that its word {direction} each other word. The difference is "
         "SSUD less target-only."

@@ -6,28 +6,19 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
-from ssud_core.corpus import serial
+from ssud_core.base.progress import Progress
+from ssud_core.base.resources import asset
+from ssud_core.base.settings import MAX_UPLOAD_MB
 from ssud_core.errors import InputError
-from ssud_core.experiments import agreement
-from ssud_core.experiments.evaluation import cell_name
-from ssud_core.experiments.items import (
-    OPTIONAL,
-    REQUIRED,
-    Item,
-    Record,
-    measure,
-    rates,
-    read_items,
-    shown_rate,
-    to_items,
-)
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, to_csv
-from ssud_core.pipeline import Pipeline
-from ssud_core.progress import Progress
-from ssud_core.resources import asset
-from ssud_core.scores import Scores
-from ssud_core.settings import MAX_UPLOAD_MB
+from ssud_core.readout.pair_scores import PairScores
+from ssud_core.running.corpus import serial
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.studies import agreement
+from ssud_core.studies.evaluation import cell_name
+from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, Item, read_items, to_items
+from ssud_core.studies.items import Record, measure, rates, shown_rate
 from ssud_core.ui import charts, downloads, plain, runs, shell
 from ssud_core.ui.link import View
 
@@ -102,7 +93,7 @@ def _generated(lang: str) -> Reader:
 
 
 def _start(view: View, run: runs.Run[list[Record]], items: Sequence[Item | InputError], plan: runs.Plan) -> str:
-    def keep(outcome: tuple[Scores, list[Record]]) -> Scores:
+    def keep(outcome: tuple[PairScores, list[Record]]) -> PairScores:
         run.results.append(outcome[1])
         return outcome[0]
 

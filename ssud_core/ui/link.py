@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, SUGGESTED_MODELS, Settings
 from ssud_core.errors import excerpt
-from ssud_core.languages import LANGUAGES
 from ssud_core.methods import METHODS, options_of
-from ssud_core.recipes import RECIPES
+from ssud_core.readout.recipes import RECIPES
 from ssud_core.sentence import UPOS
-from ssud_core.settings import DEFAULT_K, DEFAULT_MODEL, SUGGESTED_MODELS, Settings
+from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
 
 MAX_TEXT = 3_000

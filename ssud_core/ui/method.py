@@ -6,13 +6,13 @@ import streamlit as st
 
 from ssud_core import __version__
 from ssud_core.analysis import Analysis
-from ssud_core.comparison import Comparison
+from ssud_core.base.resources import asset
 from ssud_core.errors import SSUDError
 from ssud_core.io.analysis_out import numbered_words
 from ssud_core.methods import METHODS
-from ssud_core.resources import asset
-from ssud_core.result import Tree
-from ssud_core.scoring import chain_tree
+from ssud_core.metrics.alignment import Comparison
+from ssud_core.metrics.attachment import chain_tree
+from ssud_core.tree import Tree
 from ssud_core.ui import charts, controls, diagrams, downloads, plain
 from ssud_core.ui.link import View
 
@@ -25,7 +25,7 @@ _LIMITS = """
   and a quarter of the others.
 - **Function words tend to be heads**, as in Surface-Syntactic UD (SUD), so some "errors" against UD are just
   another analysis.
-- **One tree is weak evidence.** It changes with the layer and the substitutes. Check an edge's margin in Explore, and
+- **One tree is weak stored.** It changes with the layer and the substitutes. Check an edge's margin in Explore, and
   test a claim on many sentences in Item sets.
 - **Attention is not behaviour.** An edge does not show that the model uses it.
 """

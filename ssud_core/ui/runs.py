@@ -9,13 +9,13 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from ssud_core.base.progress import Progress
+from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import InputError, SSUDError
-from ssud_core.jobs import Dropped, Job, Priority
 from ssud_core.methods import METHODS, options_of
-from ssud_core.pipeline import Pipeline
-from ssud_core.progress import Progress
-from ssud_core.scores import Cell, Scores
-from ssud_core.settings import DEFAULT_K, Settings
+from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.running.jobs import Dropped, Job, Priority
+from ssud_core.running.pipeline import Pipeline
 from ssud_core.ui import controls, plain, work
 from ssud_core.ui.link import View
 
@@ -57,7 +57,7 @@ class Run(Generic[T]):
     def is_running(self) -> bool:
         return self.job is not None and not self.job.done.is_set() and self.job.is_wanted
 
-    def take(self, outcomes: Iterable[Any], keep: Callable[[Any], Scores], progress: Progress) -> None:
+    def take(self, outcomes: Iterable[Any], keep: Callable[[Any], PairScores], progress: Progress) -> None:
         """Hand each outcome that is no error to `keep`, which says what it kept."""
         for outcome in outcomes:
             if isinstance(outcome, InputError):

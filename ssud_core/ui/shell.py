@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from ssud_core.base.resources import APP_FOLDER, asset
 from ssud_core.errors import SSUDError
-from ssud_core.resources import APP_FOLDER, asset
 from ssud_core.ui import plain
 from ssud_core.ui.link import View, from_query
 

@@ -9,21 +9,21 @@ from typing import Any
 
 import streamlit as st
 
-from ssud_core.corpus import Item, serial
+from ssud_core.base.progress import Progress
+from ssud_core.base.resources import asset
+from ssud_core.base.settings import MAX_UNPACKED_MB, MAX_UPLOAD_MB
 from ssud_core.errors import InputError
-from ssud_core.experiments import evaluation
-from ssud_core.experiments.evaluation import Evaluation, cell_name
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
 from ssud_core.io.tables import to_csv
-from ssud_core.pipeline import Pipeline
-from ssud_core.progress import Progress
-from ssud_core.resources import asset
-from ssud_core.scores import Cell, Scores
-from ssud_core.scoring import FAR, NoGoldTree, chain_tree, content_edges, gold_tree
-from ssud_core.settings import MAX_UNPACKED_MB, MAX_UPLOAD_MB
-from ssud_core.tree import PlainTree
+from ssud_core.metrics.attachment import FAR, NoGoldTree, chain_tree, content_edges, gold_tree
+from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.running.corpus import Entry, serial
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.studies import evaluation
+from ssud_core.studies.evaluation import Evaluation, cell_name
+from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.ui import charts, controls, diagrams, downloads, plain, runs, shell
 from ssud_core.ui.link import MAX_TEXT, View
 
@@ -32,7 +32,7 @@ _RELATIONS_PLOTTED = 15
 
 @dataclass(frozen=True)
 class Parsed:
-    scores: Scores
+    scores: PairScores
     gold: PlainTree | InputError
     found: dict[Cell, int]
 
@@ -63,14 +63,14 @@ def show(view: View) -> None:
 def _start(view: View, source: Source, plan: runs.Plan) -> str:
     with st.spinner("Reading the file…"):
         source.check()
-        items: list[Item] = list(itertools.islice(read_source(source, lang=view.lang), runs.MAX_SENTENCES + 1))
+        items: list[Entry] = list(itertools.islice(read_source(source, lang=view.lang), runs.MAX_SENTENCES + 1))
     if len(items) > runs.MAX_SENTENCES:
         raise InputError(
             f"This page takes up to {runs.MAX_SENTENCES:,} sentences. For more, use ssud evaluate or ssud parse."
         )
     run: runs.Run[Parsed] = runs.Run(source.name, len(items))
 
-    def keep(scores: Scores) -> Scores:
+    def keep(scores: PairScores) -> PairScores:
         try:
             gold = gold_tree(scores.sentence)
             run.results.append(Parsed(scores, gold, run.summary.add(scores, gold)))

@@ -9,12 +9,12 @@ from typing import TypeVar
 import streamlit as st
 
 from ssud_core.analysis import Analysis
-from ssud_core.cache import Cache
-from ssud_core.jobs import Dropped, Priority, Worker
-from ssud_core.pipeline import Pipeline
-from ssud_core.progress import Progress
+from ssud_core.base.progress import Progress
+from ssud_core.base.settings import Settings, configured_bytes
+from ssud_core.running.cache import Cache
+from ssud_core.running.jobs import Dropped, Priority, Worker
+from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
-from ssud_core.settings import Settings, configured_bytes
 
 T = TypeVar("T")
 

@@ -1,0 +1,1 @@
+"""Settings and limits, progress, and the files that ship with the app."""

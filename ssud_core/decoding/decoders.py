@@ -1,0 +1,135 @@
+"""Trees from scores. Decoders take a stack of matrices, and break ties towards earlier words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssud_core.base.arrays import Array
+from ssud_core.syntax.plain_tree import Edge, edge
+
+Heads = NDArray[np.intp]
+"""[trees, words]: each word's head, -1 for the root."""
+Decoder = Callable[[Array], Heads]
+
+FORBIDDEN = -1e9
+
+
+def prim(weights: Array) -> Heads:
+    """Maximum spanning trees of symmetric weights (Prim 1957): undirected, maybe non-projective."""
+    count, size, _ = weights.shape
+    trees = np.arange(count)
+    heads = np.zeros((count, size), dtype=np.intp)
+    best = weights[:, 0].copy()
+    outside = np.ones((count, size), dtype=bool)
+    outside[:, 0] = False
+    for _ in range(size - 1):
+        joined = np.where(outside, best, -np.inf).argmax(1)
+        outside[trees, joined] = False
+        offered = weights[trees, joined]
+        better = outside & (offered > best)
+        np.copyto(best, offered, where=better)
+        np.copyto(heads, joined[:, None], where=better)
+    heads[:, 0] = -1
+    return heads
+
+
+def eisner(scores: Array) -> Heads:
+    """Best projective single-root trees (Eisner 1996) of scores[dependent, head].
+
+    The diagonal holds each word's score as the root.
+    """
+    count, size, _ = scores.shape
+    arcs = np.moveaxis(scores, 0, -1).astype(np.float64)
+    # Charts are [width, word, tree]. `_from` ones go by a span's first word, `_to` ones by its last,
+    # so that every split of every span of one width is a plain slice.
+    right_from, right_to, left_from, left_to, open_right, open_left = np.zeros((6, size, size, count))
+    splits = np.zeros((3, size, size, count), dtype=np.int16)
+    for width in range(1, size):
+        first, last = np.arange(size - width), np.arange(width, size)
+        inner = right_from[:width, :-width] + left_to[width - 1 :: -1, width:]
+        splits[0, width, :-width], best = inner.argmax(0), inner.max(0)
+        open_right[width, :-width] = best + arcs[last, first]
+        open_left[width, width:] = best + arcs[first, last]
+        closed = open_right[1 : width + 1, :-width] + right_to[width - 1 :: -1, width:]
+        splits[1, width, :-width] = closed.argmax(0) + 1
+        right_from[width, :-width] = right_to[width, width:] = closed.max(0)
+        closed = left_from[:width, :-width] + open_left[width:0:-1, width:]
+        splits[2, width, :-width] = closed.argmax(0)
+        left_from[width, :-width] = left_to[width, width:] = closed.max(0)
+    roots = (left_from[:, 0] + right_to[::-1, -1] + np.diagonal(arcs).T).argmax(0)
+    heads = np.full((count, size), -1, dtype=np.intp)
+    for tree, root in enumerate(roots.tolist()):
+        spans = [(root, 0), (root, size - 1)]  # a head, and the far end of what it governs on one side
+        while spans:
+            head, end = spans.pop()
+            if head == end:
+                continue
+            start = min(head, end)
+            child = start + int(splits[1 if head < end else 2, abs(end - head), start, tree])
+            heads[tree, child] = head
+            low, high = edge(head, child)
+            middle = low + int(splits[0, high - low, low, tree])
+            spans += [(child, end), (low, middle), (high, middle + 1)]
+    return heads
+
+
+def arborescence(scores: Array) -> Heads:
+    """Best directed trees of scores[dependent, head] (Edmonds 1967), rooted at the top of the diagonal."""
+    import networkx
+
+    heads = np.full(scores.shape[:2], -1, dtype=np.intp)
+    for tree, matrix in enumerate(scores):
+        root = int(np.diagonal(matrix).argmax())
+        graph: networkx.DiGraph[int] = networkx.DiGraph()
+        graph.add_node(root)
+        graph.add_weighted_edges_from(
+            (head, word, float(score)) for (word, head), score in np.ndenumerate(matrix) if word not in (head, root)
+        )
+        for head, word in networkx.maximum_spanning_arborescence(graph).edges:
+            heads[tree, word] = head
+    return heads
+
+
+def edges_of(heads: Heads) -> list[Edge]:
+    """The sorted edges of one tree."""
+    return sorted(edge(word, head) for word, head in enumerate(heads.tolist()) if head >= 0)
+
+
+@dataclass(frozen=True)
+class Rival:
+    edge: Edge
+    margin: float
+    """How much the best tree with the original edge outscores the best tree without it."""
+
+
+def rivals(weights: Array, edges: list[Edge], decode: Decoder) -> list[Rival | None]:
+    """For each edge of the best undirected tree, the edge that would rejoin the tree without it."""
+    if len(edges) < 2:
+        return [None] * len(edges)
+    left, right = np.array(edges).T
+    barred = np.repeat(weights[None], len(edges), 0)
+    barred[np.arange(len(edges)), left, right] = barred[np.arange(len(edges)), right, left] = FORBIDDEN
+    total = weights[left, right].sum(dtype=np.float64)
+    kept = np.zeros(weights.shape, dtype=bool)
+    kept[left, right] = kept[right, left] = True
+    words = np.arange(len(weights))
+    found: list[Rival | None] = []
+    for heads in decode(barred):
+        scores = np.where(heads >= 0, weights[words, heads], 0)
+        # A projective tree may need several new edges; the strongest stands for them.
+        word = int(np.where((heads >= 0) & ~kept[words, heads], scores, -np.inf).argmax())
+        found.append(Rival(edge(word, int(heads[word])), max(0.0, float(total - scores.sum(dtype=np.float64)))))
+    return found
+
+
+def margin(weights: Array, pair: Edge, decode: Decoder) -> float | None:
+    """The best undirected tree with an edge, less the best without it: positive if it is linked."""
+    if len(weights) < 3:
+        return None
+    forced = np.repeat(weights[None].astype(np.float64), 2, 0)
+    for value, matrix in zip((-FORBIDDEN, FORBIDDEN), forced, strict=True):
+        matrix[pair] = matrix[pair[::-1]] = value
+    with_edge, without = (sum(float(weights[one]) for one in edges_of(heads)) for heads in decode(forced))
+    return with_edge - without

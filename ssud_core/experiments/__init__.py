@@ -1,1 +1,0 @@
-"""The paper's experiments, on the user's data or the paper's own."""

@@ -1,0 +1,1 @@
+"""Attachment scores, alignment and intervals."""

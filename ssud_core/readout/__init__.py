@@ -1,0 +1,1 @@
+"""From stored attention to pair scores, with NumPy alone."""

@@ -1,0 +1,59 @@
+"""Many sentences: streamed, in order, and past any that fail."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from ssud_core.errors import InputError
+from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.sentence import Sentence
+
+Entry = Sentence | InputError
+Outcome = PairScores | InputError
+Runner = Callable[[Iterable[Entry], Sequence[Cell]], Iterator[Outcome]]
+"""Gives one outcome for each item, in order."""
+
+_BATCHES_A_CHUNK = 16
+"""Several batches at once keep the last, smallest rounds of substitution efficient."""
+_MAX_CHUNK = 64
+_KEPT = 8
+"""A target sentence counts as this many, since all its attention stays in memory until its chunk ends."""
+
+
+def chunks(
+    pipeline: Pipeline, items: Iterable[Entry], cells: Sequence[Cell], pieces: Callable[[], int]
+) -> Iterator[list[Entry]]:
+    """Runs of sentences that together give the model about `pieces()` of work."""
+    passes = max(k or pipeline.scorer.passes_a_word for k, _ in cells)
+    chunk: list[Entry] = []
+    work = 0
+    for item in items:
+        chunk.append(item)
+        work += len(item) * (_KEPT + passes * len(item)) if isinstance(item, Sentence) else 0
+        if work >= pieces() or len(chunk) >= _MAX_CHUNK:
+            yield chunk
+            chunk, work = [], 0
+    if chunk:
+        yield chunk
+
+
+def score_chunk(pipeline: Pipeline, chunk: Sequence[Entry], cells: Sequence[Cell]) -> list[Outcome]:
+    try:
+        scored = iter(pipeline.score([item for item in chunk if isinstance(item, Sentence)], cells))
+    except InputError as error:
+        if len(chunk) > 1:  # find the sentence at fault
+            return [outcome for item in chunk for outcome in score_chunk(pipeline, [item], cells)]
+        return [InputError(str(error), chunk[0].line)]
+    return [next(scored) if isinstance(item, Sentence) else item for item in chunk]
+
+
+def chunk_pieces(pipeline: Pipeline) -> int:
+    """Until the model has run, the results may all be cached, and it need never load."""
+    return _BATCHES_A_CHUNK * pipeline.engine.model.batch_pieces if pipeline.engine.has_run else 1
+
+
+def serial(pipeline: Pipeline) -> Runner:
+    def run(items: Iterable[Entry], cells: Sequence[Cell]) -> Iterator[Outcome]:
+        for chunk in chunks(pipeline, items, cells, lambda: chunk_pieces(pipeline)):
+            yield from score_chunk(pipeline, chunk, cells)
+
+    return run

@@ -1,0 +1,1 @@
+"""Studies on many sentences: evaluation, item sets and agreement."""

@@ -1,0 +1,157 @@
+"""Experiment 2: is the main verb linked to its subject across a relative clause?
+
+It also asks the paper's open question: is the right verb form preferred more often when it is?
+"""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+
+from ssud_core.errors import InputError
+from ssud_core.io.bundles import Bundle
+from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.running.corpus import Runner
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.sentence import Sentence
+from ssud_core.studies.item_tables import Item
+from ssud_core.studies.items import Record, measure, rate, rates, shown_rate
+from ssud_core.syntax.plain_tree import edge
+
+FORMAT = 1
+MEASURES = {"noun_or_determiner": "noun or determiner", "linked": "noun alone"}
+
+_NOUNS = "baker doctor dancer lawyer nurse painter sailor singer soldier student driver poet".split()
+_TRANSITIVES = "help know trust follow meet praise visit avoid".split()
+# Both forms of each are one piece for BERT, and neither is commonly a noun.
+_INTRANSITIVES = "wait speak agree arrive disappear sing survive succeed".split()
+
+
+def generated(count: int) -> list[Item]:
+    """`count` object relatives and as many subject relatives, the same on every run.
+
+    The two templates are Marvin & Linzen's (2018); the words are this project's.
+    """
+    draw = random.Random(0)
+    frames: dict[tuple[str, ...], None] = {}
+    while len(frames) < count:
+        subject, other = (noun + draw.choice(["", "s"]) for noun in draw.sample(_NOUNS, 2))
+        frames[subject, other, draw.choice(_TRANSITIVES), draw.choice(_INTRANSITIVES)] = None
+    items = []
+    for number, (subject, other, inner, main) in enumerate(frames, 1):
+        phrase = [("the", "DET"), (other, "NOUN")]
+        for condition, clause in (
+            ("object relative", [*phrase, (_agreeing(inner, other), "VERB")]),
+            ("subject relative", [(_agreeing(inner, subject), "VERB"), *phrase]),
+        ):
+            words = [
+                ("the", "DET"),
+                (subject, "NOUN"),
+                ("that", "PRON"),
+                *clause,
+                (_agreeing(main, subject), "VERB"),
+                (".", "PUNCT"),
+            ]
+            sentence = Sentence.from_words([form for form, _ in words], [tag for _, tag in words])
+            items.append(Item(str(number), condition, sentence, 1, 6, {"determiner_position": "1"}))
+    return items
+
+
+def _agreeing(verb: str, noun: str) -> str:
+    return verb if noun.endswith("s") else f"{verb}s"
+
+
+def from_sentences(sentences: Iterable[Sentence | InputError], condition: str) -> Iterator[Item | InputError]:
+    """The paper's files, where the words labelled det_subj and n_subj point at the main verb."""
+    for number, sentence in enumerate(sentences, 1):
+        if isinstance(sentence, InputError):
+            yield sentence
+            continue
+        labels = [word.deprel for word in sentence.words]
+        if labels.count("n_subj") != 1 or labels.count("det_subj") != 1:
+            yield InputError("An agreement sentence needs one word labelled det_subj and one n_subj.", sentence.line)
+            continue
+        noun = labels.index("n_subj")
+        verb = sentence.words[noun].head
+        if verb not in [str(position + 1) for position in range(len(sentence)) if position != noun]:
+            yield InputError("The head of the word labelled n_subj must be the main verb.", sentence.line)
+            continue
+        yield Item(
+            str(number),
+            condition,
+            sentence,
+            noun,
+            int(verb) - 1,
+            {"determiner_position": str(labels.index("det_subj") + 1)},
+        )
+
+
+def other_number(verb: str) -> str:
+    """An English present-tense verb with the other number."""
+    irregular = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
+    if verb in (both := irregular | {plural: singular for singular, plural in irregular.items()}):
+        return both[verb]
+    sibilants = ("ss", "sh", "ch", "x", "zz")
+    if verb.endswith(sibilants):
+        return f"{verb}es"
+    if not verb.endswith("s"):
+        return f"{verb[:-1]}ies" if verb.endswith("y") and verb[-2:-1] not in "aeiou" else f"{verb}s"
+    if verb.endswith("ies") and len(verb) > 4:
+        return f"{verb[:-3]}y"
+    return verb[:-2] if verb.endswith("es") and verb[:-2].endswith(sibilants) else verb[:-1]
+
+
+def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | None:
+    """log p(right form) - log p(wrong form) with the verb masked; None unless both are one piece."""
+    key = pipeline.key("agreement", sentence, verb=verb)
+    bundle = pipeline.cache.get(key) if pipeline.cache else None
+    if bundle is None:
+        model, form, gap = pipeline.engine.model, sentence.readings[verb], None
+        right, wrong = (model.vocabulary.word_ids(word, verb == 0) for word in (form, other_number(form)))
+        if len(right) == len(wrong) == 1 and right != wrong:
+            masked = [model.vocabulary.encode(sentence.readings, masked=[verb])]
+            [(_, scores)] = model.in_batches(masked, lambda _: model.predict(masked))
+            gap = float(scores[0, right[0]] - scores[0, wrong[0]])
+        bundle = Bundle({"gap": gap}, {})
+        if pipeline.cache:
+            pipeline.cache.put(key, bundle)
+    found: float | None = bundle.facts["gap"]
+    return found
+
+
+def measure_agreement(
+    items: Sequence[Item | InputError], pipeline: Pipeline, run: Runner, cells: Sequence[Cell]
+) -> Iterator[tuple[PairScores, list[Record]] | InputError]:
+    for item, outcome in zip(items, measure(items, run, cells), strict=True):
+        if isinstance(item, Item) and not isinstance(outcome, InputError):
+            scores, records = outcome
+            gap = preference(pipeline, item.sentence, item.second) if "model" in pipeline.options else None
+            by_determiner = edge(int(item.extras["determiner_position"]) - 1, item.second)
+            for cell, record in zip(cells, records, strict=True):
+                record["noun_or_determiner"] = int(bool(record["linked"]) or by_determiner in scores.tree(cell).edges)
+                record["prefers_right_verb"] = None if gap is None else int(gap > 0)
+                record["log_odds_of_right_verb"] = None if gap is None else round(gap, 4)
+        yield outcome
+
+
+def report(records: Sequence[Record]) -> list[Record]:
+    """For each condition, k, layer and measure: recall, and the verb preference with and without the edge."""
+    results = []
+    for name, title in MEASURES.items():
+        for recall in rates(records, name):
+            group = {key: recall.pop(key) for key in ("condition", "k", "layer")}
+            judged = [r for r in records if group.items() <= r.items() and r["prefers_right_verb"] is not None]
+            result = {**group, "measure": title, "recall": recall}
+            for key, found in (("right_verb_with_edge", 1), ("right_verb_without_edge", 0)):
+                verdicts = [bool(record["prefers_right_verb"]) for record in judged if record[name] == found]
+                result[key] = rate(sum(verdicts), len(verdicts))
+            results.append(result)
+    return results
+
+
+def report_rows(results: Sequence[Record]) -> list[Record]:
+    return [
+        {
+            key.replace("_", " "): shown_rate(value) if isinstance(value, dict) else value
+            for key, value in result.items()
+        }
+        for result in results
+    ]

@@ -1,0 +1,151 @@
+"""Experiment 1: a treebank's scores for each k and layer, beside the chain baseline."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ssud_core.errors import InputError
+from ssud_core.metrics.attachment import NoGoldTree, Tally, chain_tree, gold_tree
+from ssud_core.metrics.intervals import paired_bootstrap
+from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.plain_tree import PlainTree
+
+FORMAT = 1
+NO_GOLD_TREES = "There are no gold trees to score against: no sentence has a whole tree in its HEAD column."
+
+
+def with_gold_only(items: Iterable[Sentence | InputError]) -> Iterator[Sentence | InputError]:
+    """Turn each sentence that cannot be scored into its error, before the model is run on it."""
+    for item in items:
+        try:
+            if isinstance(item, Sentence):
+                gold_tree(item)
+            yield item
+        except InputError as error:
+            yield error
+
+
+def has_heads(items: Iterable[Sentence | InputError]) -> bool:
+    return any(not isinstance(item, NoGoldTree) for item in with_gold_only(i for i in items if isinstance(i, Sentence)))
+
+
+class Evaluation:
+    """Grows a sentence at a time, by a few bytes each."""
+
+    def __init__(self, cells: Sequence[Cell], *, gold_root: bool = False) -> None:
+        self.cells = list(cells)
+        self.tallies = {cell: Tally() for cell in cells}
+        self.chain = Tally()
+        self.settings: dict[str, str | int] = {}
+        self._gold_root = gold_root
+        self._found = {cell: array("H") for cell in cells}
+        self._chain_found = array("H")
+        self._edges = array("H")
+
+    def __len__(self) -> int:
+        return len(self._edges)
+
+    def add(self, scores: PairScores, gold: PlainTree | None = None) -> dict[Cell, int]:
+        """Gives the gold edges that each cell found."""
+        gold = gold or gold_tree(scores.sentence)
+        root = gold.root if self._gold_root and scores.labels else None
+        found = {cell: self.tallies[cell].add(scores.tree(cell, root), gold) for cell in self.cells}
+        for cell, count in found.items():
+            self._found[cell].append(count)
+        before = self.chain.gold.total()
+        self._chain_found.append(self.chain.add(chain_tree(gold.sentence), gold))
+        self._edges.append(self.chain.gold.total() - before)
+        self.settings = {**scores.settings, **({"root": "gold"} if root is not None else {})}
+        return found
+
+    def report(self) -> dict[str, Any]:
+        """Everything, in per cent. docs/formats.md describes the fields."""
+        if not self.chain.gold:
+            raise InputError(NO_GOLD_TREES)
+        pairs = [(cell, "over_chain", self._chain_found) for cell in self.cells]
+        pairs += [
+            (cell, "over_target_only", self._found[0, cell[1]])
+            for cell in self.cells
+            if cell[0] and (0, cell[1]) in self._found
+        ]
+        differences = [array("h", map(int.__sub__, self._found[cell], other)) for cell, _, other in pairs]
+        results = {cell: {"k": cell[0], "layer": cell[1], **_described(self.tallies[cell])} for cell in self.cells}
+        edges = sum(self._edges)
+        for (cell, name, _), row, (low, high) in zip(
+            pairs, differences, paired_bootstrap(differences, self._edges), strict=True
+        ):
+            results[cell][name] = {"difference": 100 * sum(row) / edges, "low": low, "high": high}
+        return {
+            "format": FORMAT,
+            "settings": self.settings,
+            "sentences": len(self),
+            "edges": edges,
+            "results": list(results.values()),
+            "chain": _described(self.chain),
+        }
+
+
+def _described(tally: Tally) -> dict[str, Any]:
+    return {**tally.summary(), "by_relation": tally.recall_by("relation"), "by_distance": tally.recall_by("distance")}
+
+
+def cell_name(k: int | None, layer: int | None, otherwise: str = "method") -> str:
+    parts = [] if k is None else ["target-only" if k == 0 else f"k = {k}"]
+    return ", ".join(parts + ([] if layer is None else [f"layer {layer}"])) or otherwise
+
+
+def summary_rows(report: dict[str, Any]) -> list[dict[str, object]]:
+    """The headline table: the chain, then each k and layer."""
+    rows = []
+    directed = "uas" in report["results"][0]
+    for result in (report["chain"], *report["results"]):
+        name = (
+            cell_name(result["k"], result["layer"], report["settings"]["method"]) if "k" in result else "chain baseline"
+        )
+        row: dict[str, object] = {"trees": name, "UUAS": _rounded(result["uuas"])}
+        row |= {score.upper(): _rounded(result.get(score)) for score in ("uas", "las") if directed}
+        for key, title in (("over_chain", "over chain"), ("over_target_only", "over target-only")):
+            if any(key in other for other in report["results"]):
+                gain = result.get(key)
+                row[f"{title} (95% interval)"] = gain and "{difference:+.1f} ({low:+.1f} to {high:+.1f})".format(**gain)
+        rows.append(row)
+    return rows
+
+
+def summary_records(report: dict[str, Any]) -> list[dict[str, object]]:
+    """The same, unrounded and with one number a cell, for other programs."""
+    records = []
+    for result in ({"method": "chain", **report["chain"]}, *report["results"]):
+        record = {"method": report["settings"]["method"], "k": None, "layer": None}
+        for key, value in result.items():
+            if not isinstance(value, list):
+                record |= {f"{key}_{part}": n for part, n in value.items()} if isinstance(value, dict) else {key: value}
+        records.append(record)
+    columns = dict.fromkeys(key for record in records for key in record)
+    return [columns | record for record in records]
+
+
+def adjacency_rows(report: dict[str, Any]) -> list[dict[str, object]]:
+    """As in table 8 of the paper."""
+    keys = [f"{kind}_{score}" for kind in ("adjacent", "non_adjacent") for score in ("precision", "recall")]
+    return [
+        {
+            "trees": row["trees"],
+            **{key.replace("non_", "non-").replace("_", " "): _rounded(result[key]) for key in keys},
+        }
+        for row, result in zip(summary_rows(report), (report["chain"], *report["results"]), strict=True)
+    ]
+
+
+def recall_rows(report: dict[str, Any], what: str) -> list[dict[str, object]]:
+    """Recall by "relation" or by "distance", a column for each kind of tree."""
+    rows = [{what: row[what], "edges": row["edges"]} for row in report["chain"][f"by_{what}"]]
+    for summary, result in zip(summary_rows(report), (report["chain"], *report["results"]), strict=True):
+        for row, found in zip(rows, result[f"by_{what}"], strict=True):
+            row[str(summary["trees"])] = _rounded(found["recall"])
+    return rows
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 1)

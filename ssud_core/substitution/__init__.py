@@ -1,0 +1,1 @@
+"""Proposing substitutes, trying them, and reading their attention."""

@@ -1,0 +1,44 @@
+"""Trying words in the slots of sentences, exactly or by the fast approximation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ssud_core.base.arrays import Array
+from ssud_core.model.pieces import Encoding
+from ssud_core.substitution.reader import Probe, Reader
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A position in the words that a model reads."""
+
+    words: tuple[str, ...]
+    index: int
+    tag: str | None
+    first_candidate: str | None
+
+
+class Prober:
+    def __init__(self, reader: Reader, sites: Sequence[Site], *, fast: bool) -> None:
+        self._reader, self._vocabulary = reader, reader.model.vocabulary
+        self._whole = {words: self._vocabulary.encode(words) for words in {site.words for site in sites}}
+        self._base_of = {site: base for site in sites if fast and (base := self._base(site))}
+        self._bases = reader.bases(list(dict.fromkeys(self._base_of.values()))) if self._base_of else None
+
+    def _base(self, site: Site) -> Encoding | None:
+        """Replacing a word of several pieces changes the length, so there its first candidate is the base."""
+        for word in (site.words[site.index], site.first_candidate):
+            if word and len(pieces := self._vocabulary.word_ids(word, site.index == 0)) == 1:
+                return self._whole[site.words].replaced(site.index, pieces[0])
+        return None
+
+    def _probe(self, site: Site, word: str) -> Probe:
+        piece, *more = self._vocabulary.word_ids(word, site.index == 0)
+        if more:  # as it may be to a tagger that runs on another model
+            words = (*site.words[: site.index], word, *site.words[site.index + 1 :])
+            return Probe(self._vocabulary.encode(words), site.index, site.tag)
+        return Probe(self._whole[site.words].replaced(site.index, piece), site.index, site.tag, self._base_of.get(site))
+
+    def run(self, trials: Sequence[tuple[Site, str]]) -> Iterator[tuple[str | None, Array]]:
+        """For each word in its site, what `Reader.probes` gives."""
+        return self._reader.probes([self._probe(*trial) for trial in trials], self._bases)

@@ -1,0 +1,233 @@
+"""Finding each word's substitutes, and reading the attention of the sentences that they make."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ssud_core.base.arrays import Array
+from ssud_core.base.progress import Progress
+from ssud_core.readout.recipes import Procedure, as_vectors
+from ssud_core.sentence import Sentence, Word
+from ssud_core.substitution.probing import Prober, Site
+from ssud_core.substitution.reader import Reader, Target
+from ssud_core.syntax.languages import FIXED_WORDS
+from ssud_core.syntax.slots import Candidate, Slot
+from ssud_core.tagging import Tagger
+from ssud_core.tagging.linear import LinearTagger
+
+_SUBSTITUTED_TAGS = frozenset(["ADJ", "ADV", "NOUN", "PROPN", "VERB", "ADP", "DET"])
+_BASE_PIECES = 1_500
+"""About 170 MB on bert-base."""
+_Outcome = tuple[str | None, Array | None]
+"""The tag that a substitute gets, and its vectors if the tag is right."""
+
+
+def why_not_substituted(word: Word, procedure: Procedure, lang: str) -> str | None:
+    if word.is_punctuation:
+        return "Punctuation is not substituted."
+    if not procedure.uses_tags:  # the head-ensemble experiment's own rule
+        return None if word.reading.isalpha() and word.reading != "the" else "Left as it is by this method."
+    if word.upos is None and not word.reading.isalpha():
+        return "With no tagger, only words made of letters are substituted."
+    if word.upos and word.upos not in _SUBSTITUTED_TAGS:
+        return (
+            f"Tagged {word.upos}: only nouns, verbs, adjectives, adverbs, adpositions and determiners are substituted."
+        )
+    if word.reading.lower() in FIXED_WORDS.get(lang, ()):
+        return "Auxiliaries, modals and verbs like them are not substituted."
+    return None
+
+
+@dataclass(eq=False)
+class _Search:
+    """The search for one word's substitutes."""
+
+    sentence: Sentence
+    position: int
+    span: list[int]
+    """The positions that attention is read over."""
+    target: Target
+    pool: list[Candidate] = field(default_factory=list)
+    seen: list[Candidate] = field(default_factory=list)
+    vectors: list[Array] = field(default_factory=list)
+
+    @property
+    def word(self) -> Word:
+        return self.sentence.words[self.position]
+
+    @property
+    def index(self) -> int:
+        return self.span.index(self.position)
+
+    @functools.cached_property
+    def site(self) -> Site:
+        readings = self.sentence.readings
+        first = next((candidate.word for candidate in self.pool if candidate.rejection is None), None)
+        return Site(tuple(readings[position] for position in self.span), self.index, self.word.upos, first)
+
+    def next_candidates(self, k: int, whole: bool) -> list[Candidate]:
+        """The rest of the pool, or just enough of it to reach k if all of that passes."""
+        stop, wanted = len(self.seen), k - len(self.vectors)
+        while stop < len(self.pool) and wanted:
+            wanted -= self.pool[stop].rejection is None and not whole
+            stop += 1
+        return self.pool[len(self.seen) : stop]
+
+    def record(self, candidate: Candidate, outcome: _Outcome | None, k: int) -> None:
+        if len(self.vectors) == k:
+            return
+        if outcome:
+            tag, vectors = outcome
+            if vectors is not None and tag == self.word.upos:
+                self.vectors.append(vectors)
+            else:
+                candidate = replace(candidate, rejection=f"tagged {tag}, not {self.word.upos}")
+        self.seen.append(candidate)
+
+    def with_word(self, word: str) -> list[str]:
+        readings = self.sentence.readings
+        readings[self.position] = word
+        return readings
+
+    def slot(self) -> Slot:
+        reason = None if self.vectors else "None of the model's suggestions for this slot was accepted."
+        return Slot(self.word.form, tuple(self.seen), reason)
+
+
+_Trial = tuple[_Search, str]
+
+
+@dataclass(frozen=True)
+class Substituter:
+    reader: Reader
+    tagger: Tagger | None
+    """A tagger that needs a run of its own; one that shares the model's pass is the reader's."""
+    lang: str
+    fast: bool
+
+    def run(
+        self, sentences: Sequence[Sentence], targets: Sequence[Target], k: int, progress: Progress
+    ) -> list[tuple[list[Slot], list[Array]]]:
+        """For each sentence, a slot for every word and the vectors of the accepted substitutes."""
+        procedure = self.reader.procedure
+        plans: list[list[Slot | _Search]] = []
+        for sentence, target in zip(sentences, targets, strict=True):
+            span = procedure.span(sentence)
+            plans.append([])
+            for position, word in enumerate(sentence.words):
+                reason = why_not_substituted(word, procedure, self.lang) or (None if k else "k is 0.")
+                plans[-1].append(Slot(word.form, (), reason) if reason else _Search(sentence, position, span, target))
+        searches = [item for plan in plans for item in plan if isinstance(item, _Search)]
+        self._fill_pools(searches, k, progress)
+        finished = 0
+
+        def report(done: float) -> None:
+            progress("Trying substitutes", 0.1 + 0.9 * (finished + done) / len(searches))
+
+        for wave in self._waves(searches):
+            self._search(wave, k, report)
+            finished += len(wave)
+        return [
+            (
+                [item.slot() if isinstance(item, _Search) else item for item in plan],
+                [vectors for item in plan if isinstance(item, _Search) for vectors in item.vectors],
+            )
+            for plan in plans
+        ]
+
+    def _fill_pools(self, searches: list[_Search], k: int, progress: Progress) -> None:
+        model = self.reader.model
+        # Departure: the released code draws k + 10 pieces anew for each k. One pool serves every smaller k.
+        size = max(k, 10) + 10 if self.reader.procedure.uses_tags else k
+        masked = [model.vocabulary.encode(s.sentence.readings, masked=[s.position]) for s in searches]
+
+        def work(batch: slice) -> tuple[list[list[float]], list[list[int]]]:
+            scores = model.predict(masked[batch])
+            best = scores.topk(min(size, scores.shape[-1]))
+            return best.values.exp().tolist(), best.indices.tolist()
+
+        for batch, (probabilities, pieces) in model.in_batches(masked, work):
+            for search, chances, best in zip(searches[batch], probabilities, pieces, strict=True):
+                search.pool = [self._candidate(search, *pair) for pair in zip(best, chances, strict=True)]
+            progress("Asking the model for substitutes", 0.1 * batch.stop / len(masked))
+
+    def _candidate(self, search: _Search, piece: int, probability: float) -> Candidate:
+        vocabulary = self.reader.model.vocabulary
+        candidate = Candidate(vocabulary.spell(piece), probability)
+        if not vocabulary.is_whole_word(piece, first=search.position == 0):
+            return replace(candidate, rejection="not a whole word made of letters")
+        if not self.reader.procedure.keeps_original and self._is_original(search, candidate.word):
+            return replace(candidate, rejection="the word itself")
+        return candidate
+
+    def _is_original(self, search: _Search, word: str) -> bool:
+        word_ids = self.reader.model.vocabulary.word_ids
+        return word_ids(word, search.index == 0) == word_ids(search.word.reading, search.index == 0)
+
+    def _waves(self, searches: list[_Search]) -> Iterator[list[_Search]]:
+        """Searches that run together. The fast approximation holds all their base sentences in memory."""
+        vocabulary = self.reader.model.vocabulary
+        wave: list[_Search] = []
+        held = 0
+        for search in searches:
+            is_split = len(vocabulary.word_ids(search.word.reading, search.index == 0)) > 1
+            if self.fast and (is_split or not wave or wave[-1].sentence is not search.sentence):
+                if held > _BASE_PIECES:
+                    yield wave
+                    wave, held = [], 0
+                held += len(vocabulary.encode(search.site.words))
+            wave.append(search)
+        if wave:
+            yield wave
+
+    def _search(self, searches: list[_Search], k: int, report: Callable[[float], None]) -> None:
+        """Try, round by round, as many candidates for each word as it still lacks, all words together.
+
+        This accepts just what trying them one by one would. A GPU loses more by the wait between rounds
+        than by needless candidates, so it tries every pool whole. `report` is told how many words are done.
+        """
+        prober, check = Prober(self.reader, [search.site for search in searches], fast=self.fast), self._check(searches)
+        whole = self.reader.model.is_accelerated
+        while trials := [(search, candidate) for search in searches for candidate in search.next_candidates(k, whole)]:
+            live = [(search, candidate.word) for search, candidate in trials if candidate.rejection is None]
+            done = sum(len(search.vectors) / k if search.next_candidates(k, whole) else 1 for search in searches)
+            outcomes = []
+            for outcome in self._try(prober, live, check(live)):
+                outcomes.append(outcome)
+                report(min(len(searches), done + 0.6 * len(outcomes) / k))  # about that share of candidates pass
+            found = iter(outcomes)
+            for search, candidate in trials:
+                search.record(candidate, None if candidate.rejection else next(found), k)
+
+    def _check(self, searches: list[_Search]) -> Callable[[list[_Trial]], list[str | None]]:
+        """How substitutes are tagged before their attention is read. With no such tagger, all go on."""
+        tagger = self.tagger
+        if tagger is None:
+            return lambda trials: [search.word.upos for search, _ in trials]
+        if self.fast and isinstance(tagger, LinearTagger):
+            sites = {s: replace(s.site, words=tuple(s.sentence.readings), index=s.position) for s in searches}
+            prober = Prober(Reader(tagger.model, self.reader.procedure, 1, tagger), list(sites.values()), fast=True)
+            return lambda trials: [tag for tag, _ in prober.run([(sites[search], word) for search, word in trials])]
+
+        def check(trials: list[_Trial]) -> list[str | None]:
+            # Departure: after a punctuation mark the released code checks the wrong word's tag.
+            tagged = tagger.tag([search.with_word(word) for search, word in trials]) if trials else []
+            return [found[search.position] for found, (search, _) in zip(tagged, trials, strict=True)]
+
+        return check
+
+    def _try(self, prober: Prober, trials: list[_Trial], tags: list[str | None]) -> Iterator[_Outcome]:
+        asked = [
+            tag == s.word.upos and not self._is_original(s, word) for (s, word), tag in zip(trials, tags, strict=True)
+        ]
+        probed = prober.run([(search.site, word) for search, word in itertools.compress(trials, asked)])
+        for (search, _), tag, is_asked in zip(trials, tags, asked, strict=True):
+            if is_asked:
+                yield next(probed)
+            elif tag == search.word.upos:  # the word itself: its sentence is the target, which has been read
+                target = search.target
+                vectors = as_vectors(target.matrices, self.reader.procedure, [search.index])[0]
+                yield (target.tags[search.index] if target.tags else tag), vectors
+            else:
+                yield tag, None

@@ -1,0 +1,1 @@
+"""Plain data: trees, substitutes, edits, provenance and languages."""

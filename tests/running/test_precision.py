@@ -1,0 +1,73 @@
+"""The choice that `--precision auto` makes, and the GPU check, as far as a CPU can run them."""
+
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from ssud_core import Parser
+from ssud_core.base.settings import Settings
+from ssud_core.model import devices
+from ssud_core.running import precision
+from ssud_core.running.cache import Cache
+from ssud_core.running.precision import automatic_precision, fidelity, trial_sentences
+from tests.helpers import ROOT, tree_of
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    """A device that is said to be a GPU, with these rates. The trial's model still runs on the CPU."""
+    rates = {"fp32": 1.0, "fp16": 4.0}
+    monkeypatch.setattr(precision, "_verdicts", {})
+    monkeypatch.setattr(devices, "choose_device", lambda name: torch.device("cuda"))
+    monkeypatch.setattr(devices, "product_rate", lambda device, name: rates[name])
+    return rates
+
+
+def changing(count):
+    """Trees in which half precision moves one edge in each of the first `count` sentences."""
+
+    def trees(name, sentences):
+        chains = [tree_of(sentence) for sentence in sentences]
+        moved = [tree_of(tree.sentence, [(0, 2), *tree.edges[1:]]) for tree in chains[:count]]
+        return chains if name == "fp32" else moved + chains[count:]
+
+    return trees
+
+
+def test_fidelity_pools_edges():
+    exact = [tree_of("a b c d"), tree_of("a b")]
+    assert fidelity([tree_of("a b c d", [(0, 1), (1, 2), (1, 3)]), exact[1]], exact) == 0.75
+
+
+@pytest.mark.parametrize(("rate", "extra", "chosen"), [(4, 0, "fp16"), (4, 1, "fp32"), (1.2, 0, "fp32")])
+def test_half_precision_needs_both_a_gain_and_97_edges_in_100(gpu, rate, extra, chosen):
+    gpu["fp16"] = rate
+    allowed = int(0.03 * sum(len(sentence.content) - 1 for sentence in trial_sentences()))
+    assert automatic_precision(Settings(), "revision", None, changing(allowed + extra)) == chosen
+
+
+def test_the_verdict_is_kept_for_its_model_alone(gpu, tmp_path):
+    assert automatic_precision(Settings(), "one", Cache(tmp_path), changing(0)) == "fp16"
+    precision._verdicts.clear()
+    assert automatic_precision(Settings(), "one", Cache(tmp_path), changing(24)) == "fp16"
+    assert automatic_precision(Settings(), "another", Cache(tmp_path), changing(24)) == "fp32"
+
+
+@pytest.mark.skipif(devices.choose_device("auto").type != "cpu", reason="a real GPU makes its own choice")
+def test_a_real_trial_is_run_and_its_choice_is_used_and_recorded(gpu, tiny, monkeypatch):
+    monkeypatch.setattr(precision, "trial_sentences", lambda: trial_sentences()[:2])
+    parser = Parser(tiny, tagger="none", cache=False)
+    assert parser.parse("Owls hunt mice.").settings["precision"] == "fp16"
+    assert parser._pipeline.engine.model.network.dtype == torch.float16
+    assert Parser(tiny, tagger="none", device="cpu").parse("Owls hunt mice.").settings["precision"] == "fp32"
+
+
+def test_the_gpu_check_needs_only_torch_and_transformers(tiny):
+    others = "spacy streamlit pandas plotly platformdirs tabulate openpyxl vl_convert PIL stanza scipy psutil".split()
+    code = f"import sys; sys.modules.update(dict.fromkeys({others})); import benchmarks.gpu as gpu; gpu.main()"
+    command = [sys.executable, "-c", code, "--device", "cpu", "--model", tiny, "--sentences", "2"]
+    lines = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    assert lines[2].startswith("--precision fp32 (fp32): 100.0% of the CPU's edges in 2 sentences; 25 words")
+    assert len(lines) == 5

@@ -1,0 +1,41 @@
+import json
+
+import numpy as np
+import pytest
+import transformers
+
+from ssud_core.base.settings import DEFAULT_MODEL
+from ssud_core.model.hub import locate
+from ssud_core.studies.agreement import generated, other_number
+from tests.helpers import EXAMPLE, rows_of
+
+
+def test_generated_sentences_agree_and_do_not_repeat():
+    items = generated(300)
+    assert len({item.sentence.text for item in items}) == 600
+    for item in items:
+        assert item.sentence.forms[item.first].endswith("s") != item.sentence.forms[item.second].endswith("s")
+
+
+@pytest.mark.parametrize("forms", ["cooks cook", "dances dance", "watches watch", "flies fly", "plays play", "is are"])
+def test_the_other_verb_form(forms):
+    singular, plural = forms.split()
+    assert (other_number(singular), other_number(plural)) == (plural, singular)
+
+
+def test_agreement_reports_both_measures_and_the_verb_preference(ssud):
+    rows = rows_of(ssud("agreement", "--limit", 8, "--k", 0, "--format", "csv"))
+    fill = transformers.pipeline("fill-mask", str(locate(DEFAULT_MODEL).folder), device="cpu")
+    for row in rows[:4]:
+        right = row["word2"]
+        guesses = fill(row["sentence"].replace(f" {right} .", " [MASK] ."), targets=[right, other_number(right)])
+        chances = {guess["token_str"]: guess["score"] for guess in guesses}
+        odds = np.log(chances[right] / chances[other_number(right)])
+        assert float(row["log_odds_of_right_verb"]) == pytest.approx(odds, abs=1e-3)
+        assert row["prefers_right_verb"] == str(int(odds > 0))
+    results = json.loads(ssud("agreement", "--limit", 8, "--k", 0, "--json").out)["results"]
+    for result, column in zip(results, ["noun_or_determiner"] * 2 + ["linked"] * 2, strict=True):
+        hits = sum(row[column] == "1" for row in rows if row["condition"] == result["condition"])
+        assert result["recall"]["rate"] == 100 * hits / 8
+        assert (result["right_verb_with_edge"]["items"], result["right_verb_without_edge"]["items"]) == (hits, 8 - hits)
+    assert "not an agreement file" in ssud("agreement", EXAMPLE).complaint

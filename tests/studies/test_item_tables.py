@@ -1,0 +1,75 @@
+import csv
+
+import openpyxl
+import pytest
+
+from tests.helpers import INPUTS, rows_of
+
+HEADER = "item,condition,sentence,word1,word2\n"
+
+
+def test_items_from_csv_and_from_excel(ssud, parser, tmp_path):
+    plain = ssud("items", INPUTS / "items.csv", "--k", "0,1")
+    assert plain.err == 'ssud: Line 5: "authors" occurs twice, so give its position: 2 or 5.\n'
+    rows = rows_of(plain)
+    assert [(row["item"], row["condition"], row["k"]) for row in rows[:3]] == [
+        ("1", "short", "0"),
+        ("1", "short", "1"),
+        ("1", "long", "0"),
+    ]
+    assert len(rows) == 6
+    for row in rows:
+        tree = parser.parse(row["sentence"], k=int(row["k"]))
+        linked = (int(row["position1"]) - 1, int(row["position2"]) - 1) in tree.edges
+        assert (row["linked"] == "1") == (float(row["margin"]) > 0) == (row["path_length"] == "1") == linked
+    table = list(csv.reader((INPUTS / "items.csv").read_text().splitlines()))
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes on the pilot"])
+    sheet = workbook.create_sheet()
+    for row in table:
+        sheet.append([float(cell) if cell.isdigit() else cell for cell in row])
+    workbook.save(tmp_path / "items.xlsx")
+    (tmp_path / "items.tsv").write_text("\n".join("\t".join(row) for row in table))
+    for path, line in ((INPUTS / "items-excel.csv", 8), (tmp_path / "items.xlsx", 5), (tmp_path / "items.tsv", 5)):
+        ran = ssud("items", path, "--k", "0,1")
+        assert (ran.out, ran.status) == (plain.out, 1)
+        assert f"Line {line}:" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"{HEADER}1,a,Dogs bark.,cats,bark", '"cats" is not one of the sentence\'s words'),
+        (f"{HEADER}1,a,Dogs bark.,1,9", "There is no word 9"),
+        (f"{HEADER}1,a,Dogs bark.,1,Dogs", "the same word"),
+        (f"{HEADER}1,a,Dogs bark.,1,3", "is punctuation"),
+        (f"{HEADER}1,a,Dogs bark.,1,", "word2 cell is empty"),
+        (f"{HEADER}1,a,The 3 dogs bark.,3,bark", "could be a word or a position"),
+        (f"{HEADER}1,a,Yes, dogs bark.,dogs,bark", "Put quotes around"),
+        (f'{HEADER}1,a,"Dogs bark.,1,2\n2,a,Cats purr.,1,2', "Line 2: A quotation mark"),
+        ("item,sentence,word1\n1,Dogs bark.,1", "no column named word2"),
+        (HEADER, "no items"),
+    ],
+)
+def test_a_bad_item_names_its_cause(ssud, tmp_path, content, message):
+    (tmp_path / "items.csv").write_text(content)
+    assert message in ssud("items", tmp_path / "items.csv", "--method", "chain").complaint
+
+
+def test_extra_columns_pass_through_and_formulas_stay_text(ssud, tmp_path):
+    (tmp_path / "items.csv").write_text("Item,Condition,Sentence,Word 1,Word 2,list\n=1+1,-wh,Big dogs bark.,big,#3,@A")
+    [row] = rows_of(ssud("items", tmp_path / "items.csv", "--method", "chain"))
+    assert [row[name] for name in ("item", "condition", "list", "margin", "path_length")] == [
+        "'=1+1",
+        "'-wh",
+        "'@A",
+        "-1.0",
+        "2",
+    ]
+
+
+def test_conditions_that_differ_only_in_case_get_a_warning(ssud, tmp_path):
+    (tmp_path / "items.csv").write_text(f"{HEADER}1,short,Dogs bark.,1,2\n2,Short,Cats purr.,1,2")
+    assert (
+        'line 3: The conditions "short" and "Short"' in ssud("items", tmp_path / "items.csv", "--method", "chain").err
+    )

@@ -1,0 +1,200 @@
+import csv
+import io
+import json
+import re
+import zipfile
+
+from playwright.sync_api import expect
+
+from ssud_core import Parser
+from tests.helpers import EXAMPLE, INPUTS, assert_valid, exported_edges, sentences_of, svg_words
+from tests.ui.browser.driving import button, choose, download, edges, edit_cell, idle, settled
+
+KIDS = "The kids run in a park."
+
+
+def upload(page, path):
+    page.locator('input[type="file"]').set_input_files(path)
+    expect(button(page, f"Remove {path.name}")).to_be_enabled()
+    idle(page)
+
+
+def target_only(page):
+    page.get_by_role("button", name="Remove 10").click()
+    page.keyboard.press("Escape")
+    expect(button(page, "Remove 10")).to_have_count(0)
+    idle(page)
+
+
+def test_attention_heads(visit, analysis):
+    page = visit("heads", text=KIDS)
+    expect(page.locator(".heads canvas")).to_have_count(144)
+    button(page, "Layer 8, head 11").click()
+    expect(page.get_by_role("heading", name="Layer 8, head 11")).to_be_visible()
+    page.get_by_role("tab", name="Difference").click()
+    expect(page.locator(".xtick:visible").nth(1)).to_have_text("kids (2)")
+    idle(page)
+    rows = list(csv.reader(io.StringIO(download(page, "Matrix CSV").decode())))
+    change = analysis.scores(heads=[(8, 11)]) - analysis.scores(k=0, heads=[(8, 11)])
+    assert abs(float(rows[2][1]) - change[1, 0]) < 1e-5
+    choose(page, "Second word", "run (3)")
+    expect(page).to_have_url(re.compile("pair="))
+    every = [(layer, head) for layer in range(1, 13) for head in range(1, 13)]
+    best = sorted(every, key=lambda head: -max(analysis.scores(heads=[head])[[0, 2], [2, 0]]))[:5]
+    expect(page.locator(".grid tr").nth(1).locator("td").nth(2)).to_have_text(str(best[0][1]))
+    idle(page)
+    button(page, "Use the top five").click()
+    expect(page).to_have_url(re.compile("heads="))
+    idle(page)
+    assert edges(page, 1) == exported_edges(download(page, "CoNLL-U").decode()) == set(analysis.tree(heads=best).edges)
+
+
+def test_a_garden_path_and_its_control_make_a_figure(visit, parser):
+    page = visit(text=KIDS)
+    page.get_by_text("Garden path").click()
+    expect(page).to_have_url(re.compile("horse"))
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_role("heading", name="Alignment")).to_be_visible()
+    idle(page)
+    texts = ["The horse raced past the barn fell.", "The horse that was raced past the barn fell."]
+    trees = [parser.analyze(text).tree() for text in texts]
+    assert [edges(page, number) for number in (0, 1)] == [set(tree.edges) for tree in trees]
+    assert [word for word, _ in svg_words(download(page, "SVG"))] == trees[0].sentence.forms + trees[1].sentence.forms
+    assert "that (3)" in download(page, "Differences CSV").decode()
+
+
+def test_compare_settings_methods_and_a_pasted_gold_tree(visit, parser):
+    text = "Owls hunt small mice."
+    page = visit("compare", text=text)
+    expect(page.locator(".panel")).to_have_count(2)
+    idle(page)
+    for count in (3, 4):
+        button(page, "Add a parse").click()
+        expect(page.locator(".panel")).to_have_count(count)
+        idle(page)
+    choose(page, "Method", "chain", 2)
+    expect(page.get_by_role("heading", name="C: chain")).to_be_visible()
+    choose(page, "Method", "gold", 3)
+    expect(page.get_by_role("alert")).to_contain_text("Parse D: Paste one sentence")
+    gold = page.get_by_role("textbox", name="Gold tree")
+    gold.fill((INPUTS / "no-comments.conllu").read_text().split("\n\n")[0])
+    gold.blur()
+    expect(page.get_by_role("heading", name="D: gold")).to_be_visible()
+    idle(page)
+    page.reload()
+    expect(page.locator(".grid").first.locator("tr").nth(3).locator("td").last).to_have_text("2 of 3")
+    assert edges(page, 0) == set(parser.parse(text, k=0).edges)
+    idle(page)
+    assert_valid(download(page, "CoNLL-U").decode())
+
+
+def test_method(visit):
+    page = visit("method", text=KIDS, k=3, layer=7)
+    expect(page.get_by_text("were induced with")).to_contain_text(
+        re.compile("layer 7 of google-bert.*up to 3 substitutes")
+    )
+    expect(page.get_by_role("cell", name="chain baseline")).to_be_visible()
+    assert b"Jian, Jasper" in download(page, "BibTeX")
+
+
+def test_the_treebank_example_matches_the_command_line(visit, ssud):
+    expected = json.loads(ssud("evaluate", EXAMPLE, "--json").out)
+    page = visit("treebank")
+    button(page, "Run on the example").click()
+    expect(page.get_by_text("Finished the example: 8 of 8")).to_be_visible()
+    idle(page)
+    tables = zipfile.ZipFile(io.BytesIO(download(page, "All tables")))
+    assert json.loads(tables.read("report.json"))["results"] == expected["results"]
+    assert_valid(download(page, "All trees, CoNLL-U").decode())
+    assert len(json.loads(download(page, "All trees, JSON"))["sentences"]) == 8
+    rows = list(csv.DictReader(io.StringIO(tables.read("sentences.csv").decode())))
+    best = max(rows, key=lambda row: int(row["found: k = 10, layer 10"]) - int(row["found: target-only, layer 10"]))
+    choose(page, "Sort by", "Largest gain")
+    words = best["text"].replace(".", " .").split()
+    expect(page.locator(".panel").first.locator(".form")).to_have_text(words)
+    shown = edges(page, 1)
+    button(page, "Open in Explore").click()
+    settled(page, words)
+    assert edges(page, 1) == shown
+
+
+def test_a_run_shows_partial_results_survives_a_reload_and_can_be_cancelled(visit, tmp_path):
+    path = tmp_path / "long.conllu"
+    path.write_text(
+        "".join(
+            EXAMPLE.read_text().replace("\tthe\t", f"\tthe{n}\t").replace("\t.\t", f"\t{'!' * n}\t")
+            for n in range(1, 60)
+        )
+    )
+    page = visit("treebank")
+    upload(page, path)
+    button(page, "Run on my corpus").click()
+    expect(page.get_by_role("heading", name="Scores")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text(re.compile(r"\d of 472 sentences"))).to_be_visible()
+    button(page, "Cancel").click()
+    expect(page.get_by_text("Cancelled after")).to_be_visible()
+    idle(page)
+    assert 0 < len(sentences_of(download(page, "All trees, CoNLL-U").decode())) < 472
+
+
+def test_uploads_with_faults(visit):
+    for name, message, count in (
+        ("broken-in-the-middle.conllu", "Line 13: Found 7 columns", 2),
+        ("repeated-ids.conllu", "is repeated", 2),
+        ("boundaries.txt", "no gold trees", 4),
+        ("not-utf8.txt", "Save the file as UTF-8", 0),
+    ):
+        page = visit("treebank")
+        target_only(page)
+        upload(page, INPUTS / name)
+        button(page, "Run on my corpus").click()
+        expect(page.get_by_text(message)).to_be_visible()
+        idle(page)
+        if count:
+            page.get_by_role("combobox", name="Sentence").click()
+            expect(page.get_by_role("option")).to_have_count(count)
+
+
+def test_item_sets_from_a_file(visit, ssud):
+    expected = ssud("items", INPUTS / "items.csv").out
+    page = visit("items")
+    page.get_by_text("A file", exact=True).click()
+    upload(page, INPUTS / "items-excel.csv")
+    button(page, "Run").click()
+    expect(page.get_by_text("Finished items-excel.csv: 3 of 4")).to_be_visible()
+    expect(page.get_by_text('Line 8: "authors" occurs twice')).to_be_visible()
+    expect(page.locator(".errorbar")).to_have_count(4)
+    idle(page)
+    assert download(page, "Results CSV").decode() == expected
+    assert download(page, "Rates CSV").startswith(b"condition,k,layer,items,rate,low,high\nshort,0,10,2,")
+
+
+def test_item_sets_typed_in_the_page_and_the_agreement_example(visit):
+    page = visit("items")
+    edit_cell(page, 1, 300, "<b>*odd*</b>")
+    idle(page)
+    assert b"<b>*odd*</b>" in download(page, "Save this table")
+    target_only(page)
+    button(page, "Run").click()
+    expect(page.get_by_text("Finished the table: 6 of 6")).to_be_visible()
+    expect(page.locator(".xtick").first).to_have_text("<b>*odd*</b>")
+    page.get_by_text("The agreement example").click()
+    expect(page.get_by_text("Sentences of each kind")).to_be_visible()
+    idle(page)
+    button(page, "Run").click()
+    expect(page.get_by_text("Finished the agreement example: 20 of 20")).to_be_visible()
+    expect(page.get_by_role("heading", name="Does the edge go with the right verb form?")).to_be_visible()
+
+
+def test_tuned_is_one_click_away_and_its_weights_are_shown(visit):
+    page = visit(text=KIDS, layer=4)
+    settled(page)
+    page.get_by_role("radio", name="tuned").click()
+    expect(page.get_by_text("Scores are log odds")).to_be_visible()
+    settled(page)
+    expect(page.get_by_role("slider")).to_have_count(1)
+    assert download(page, "CoNLL-U").decode() == Parser(recipe="tuned").analyze(KIDS).tree().to_conllu()
+    page.get_by_role("link", name="Attention heads").click()
+    expect(page.get_by_role("heading", name="The weights of the recipe tuned")).to_be_visible()
+    expect(page.get_by_role("cell", name="nsubj")).to_be_visible()
