@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test check
+.PHONY: run test quick check
 
 run: .venv/installed
 	$(BIN)/ssud $(ARGS)
@@ -9,9 +9,13 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
+quick: .venv/installed-dev
+	$(BIN)/pytest -m "not slow" $(ARGS)
+
 check: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 .venv/installed: requirements.txt pyproject.toml

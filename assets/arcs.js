@@ -37,19 +37,8 @@ function keepingFocus(root, redraw) {
   if (id) root.querySelector(`[data-id="${CSS.escape(id)}"]`)?.focus({ preventScroll: true });
 }
 
-// The same rule as in exported figures: each arc rises just above the shorter ones that it overlaps.
-function withLevels(arcs) {
-  const placed = [];
-  for (const arc of [...arcs].sort((a, b) => a.right - a.left - (b.right - b.left) || a.left - b.left)) {
-    let level = 1;
-    for (const other of placed) {
-      if (other.left < arc.right && arc.left < other.right) level = Math.max(level, other.level + 1);
-    }
-    placed.push({ ...arc, level });
-  }
-  return placed.sort((a, b) => a.left - b.left || a.right - b.right);
-}
-
+// Levels, feet and the room for labels come from drawing/layout.py, for type a little smaller than ours.
+const ENLARGED = 1.2;
 const highest = (arcs) => Math.max(0, ...arcs.map((arc) => arc.level));
 
 // Deep nesting gets lower steps, so that the words stay near the middle of the screen.
@@ -63,8 +52,8 @@ function layOut(view, arcs = []) {
   let edge = 0;
   view.words.forEach((word, position) => {
     const width = Math.max(ruler.measureText(word.shown).width, word.inTree ? 34 : 8) + 10;
-    const label = arcs.find((arc) => arc.label && arc.left === position - 1 && arc.right === position)?.label;
-    const centre = Math.max(edge + width / 2, label ? boxes.at(-1).centre + 30 + 6 * label.length : 0);
+    const room = arcs.find((arc) => arc.label && arc.left === position - 1 && arc.right === position)?.room;
+    const centre = Math.max(edge + width / 2, room ? boxes.at(-1).centre + ENLARGED * room : 0);
     boxes.push({ centre, width });
     edge = centre + width / 2 + 5;
   });
@@ -75,12 +64,10 @@ function layOut(view, arcs = []) {
 function drawArcs(view, boxes, side, base, up, actions) {
   const { step } = side;
   const foot = (arc, word) => {
-    const other = arc.left + arc.right - word;
-    const beside = side.arcs.filter((a) => (other > word ? a.left : a.right) === word);
-    const offset = 3 + beside.filter((a) => a.level > arc.level).length * Math.min(5, 14 / beside.length);
-    return boxes[word].centre + (boxes[other].centre > boxes[word].centre ? offset : -offset);
+    const towards = Math.sign(boxes[arc.left + arc.right - word].centre - boxes[word].centre);
+    return boxes[word].centre + towards * ENLARGED * arc.feet[Number(word === arc.right)];
   };
-  const nodes = side.arcs.map((arc) => {
+  const nodes = side.arcs.toSorted((a, b) => a.left - b.left || a.right - b.right).map((arc) => {
     const [start, end] = [foot(arc, arc.left), foot(arc, arc.right)].sort((a, b) => a - b);
     const top = base + up * arc.level * step;
     const middle = (start + end) / 2;
@@ -172,10 +159,7 @@ function drawKey(entries, ...more) {
 
 // Trees that have no sliders: side by side where they fit.
 function drawFixed(views, [shared, unshared] = ["in every tree", "not shared"]) {
-  const panels = views.map((view) => {
-    const side = { ...view.fixed, arcs: withLevels(view.fixed.arcs) };
-    return drawPanel(view, layOut(view, side.arcs), [side], 1.1);
-  });
+  const panels = views.map((view) => drawPanel(view, layOut(view, view.fixed.arcs), [view.fixed], 1.1));
   const differs = views.some((view) => view.fixed.arcs.some((arc) => arc.differs));
   return make(
     "div",

@@ -29,12 +29,10 @@ class Explorer {
   edges(k, index) {
     const key = `${k} ${index}`;
     if (!this.known.has(key)) {
-      const arcs = this.view.trees[k][index].map(([left, right, score, stability, one, other, margin]) => ({
-        left, right, score, stability, margin,
-        rival: one === undefined ? null : [one, other],
-        fragile: stability !== null && stability < this.view.fragileBelow,
-      }));
-      this.known.set(key, new Map(withLevels(arcs).map((arc) => [`${arc.left}-${arc.right}`, arc])));
+      const { trees, columns, fragileBelow } = this.view;
+      const arcs = trees[k][index].map((row) => Object.fromEntries(columns.map((name, place) => [name, row[place]])));
+      for (const arc of arcs) arc.fragile = arc.stability !== null && arc.stability < fragileBelow;
+      this.known.set(key, new Map(arcs.map((arc) => [`${arc.left}-${arc.right}`, arc])));
     }
     return this.known.get(key);
   }

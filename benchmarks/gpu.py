@@ -74,9 +74,9 @@ def check(settings: Settings, corpus: Sequence[Sentence], compared: int) -> bool
         running = Pipeline(dataclasses.replace(settings, precision=precision, fast=fast), None)
         share = fidelity(_trees(running, sample), on_cpu)
         passed &= share >= needed
-        one = statistics.median(_seconds(running.analyze, sentence, DEFAULT_K) for _ in range(5))
+        one = statistics.median(_seconds(running.explore, sentence, DEFAULT_K) for _ in range(5))
         print(
-            f"--precision {precision} ({running.engine.precision}){' --fast' * fast}: "
+            f"--precision {precision} ({running.precision()}){' --fast' * fast}: "
             f"{share:.1%} of the CPU's edges in {len(sample)} sentences{' (TOO FEW)' * (share < needed)}; "
             f"{_WORDS} words with all layers in {1000 * one:,.0f} ms; "
             f"{len(corpus):,} sentences in {_seconds(_trees, running, corpus):.1f} s",

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +23,12 @@ from benchmarks.results import (
 )
 from ssud_core import Sentence, read_treebank
 from ssud_core.base.arrays import Array
+from ssud_core.base.progress import silent
 from ssud_core.base.settings import MAX_WORDS
 from ssud_core.fitting import tuned
 from ssud_core.metrics.attachment import gold_tree
-from ssud_core.readout.pair_scores import PairScores
+from ssud_core.readout.exploration import Exploration
+from ssud_core.readout.grid import Grid
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies.evaluation import Evaluation
@@ -101,12 +103,12 @@ def overview(folder: Path) -> None:
 
 
 def ablation(folder: Path) -> None:
-    golds, engine = english(folder, SAMPLE), pipeline().engine
-    text = tuned.read(engine, [list(read_treebank(folder / "fit" / "en_ewt-ud-train.conllu.gz"))])
+    golds = english(folder, SAMPLE)
+    text = tuned.read(pipeline().roles, [list(read_treebank(folder / "fit" / "en_ewt-ud-train.conllu.gz"))], silent)
     rows = []
     for nudge in (tuned.Nudge(0, 0), tuned.ENGLISH, tuned.OTHER_LANGUAGES):
         for rounds in (1, tuned.ROUNDS):
-            running = with_weights("tuned", tuned.self_train(text, engine, nudge, rounds), recipe="tuned")
+            running = with_weights("tuned", tuned.self_train(text, silent, nudge, rounds), recipe="tuned")
             ud, sud = (report["results"][0]["uuas"] for report in evaluated(running, golds, running.cells([0])))
             row = {
                 "cost of heading": f"{nudge.cost}, for {nudge.words} words" if nudge.cost else "none",
@@ -130,22 +132,21 @@ def _weightings(stored: StoredAttention) -> dict[str, Array]:
 
 def substitution(folder: Path) -> None:
     running, golds = remembering(recipe="tuned"), english(folder, every=8)
-    recipe, layers = running.scorer.recipe, running.engine.files.layers
+    readout = running.scorer.readout
     evaluations: list[Evaluation] = []
     for sentences in zip(*golds, strict=True):
-        [stored] = running.engine.stored(sentences[:1], recipe.procedure, TUNED_K, layers)
+        [stored] = running.roles.attention(sentences[:1], readout.procedure, TUNED_K, None, silent)
         rules = _weightings(stored)
-        found = recipe.edge_weights(stored.scores(recipe, stored.heads_of(None), np.array(list(rules.values()))))
+        sentence = stored.sentence
+        found = readout.scores(stored, stored.heads_of(None), np.array(list(rules.values())))
+        blank = Exploration(stored, readout, running.provenance()).pair_scores(0, None)
         # Each rule stands in the place of a k, so the first is what the others are compared with.
-        matrices = {(number, None): matrix for number, matrix in enumerate(found)}
-        scores = PairScores(
-            sentence=stored.sentence,
-            span=stored.span,
-            matrices=matrices,
-            decode=recipe.decode,
-            settings={"method": ""},
-        )
-        evaluations = evaluations or [Evaluation(list(matrices)) for _ in golds]
+        cells = {
+            (number, None): replace(blank, distribution=replace(blank.distribution, scores=matrix))
+            for number, matrix in enumerate(readout.pair_scores(sentence, found))
+        }
+        scores = Grid(sentence, blank.provenance, cells)
+        evaluations = evaluations or [Evaluation(list(cells)) for _ in golds]
         for evaluation, sentence in zip(evaluations, sentences, strict=True):
             evaluation.add(scores, gold_tree(sentence))
     rows = [{"substitutes a word": name} for name in rules]

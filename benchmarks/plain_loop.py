@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from ssud_core import Sentence
-from ssud_core.readout.recipes import RECIPES
+from ssud_core.readout.recipes import PUBLISHED
 from ssud_core.substitution.search import why_not_substituted
 
 
@@ -16,7 +16,7 @@ from ssud_core.substitution.search import why_not_substituted
 def plain_loop(network: Any, tokenizer: Any, sentence: Sentence, k: int) -> None:
     forms = sentence.forms
     for position, word in enumerate(sentence.words):
-        if why_not_substituted(word, RECIPES["published"].procedure, "en"):
+        if why_not_substituted(word, PUBLISHED, "en"):
             continue
         masked = tokenizer(
             " ".join([*forms[:position], tokenizer.mask_token, *forms[position + 1 :]]), return_tensors="pt"

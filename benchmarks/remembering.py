@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from ssud_core.base.progress import Progress
 from ssud_core.base.settings import DEFAULT_MODEL, Settings
 from ssud_core.io.fitted import Arrays, Fitted, write_fitted
-from ssud_core.readout.recipes import Procedure
+from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.running.cache import Cache
 from ssud_core.running.pipeline import Pipeline
@@ -20,22 +21,24 @@ _KEPT_BYTES = 10_000_000_000
 def remembering(at_least: int = 0, **settings: Any) -> Pipeline:
     """A run for k = `at_least` also serves every smaller k."""
     running = Pipeline(Settings(**settings), None)
-    store, run = Cache(Cache().folder / "stored", max_bytes=_KEPT_BYTES), running.engine.stored
+    store, run = Cache(Cache().folder / "stored", max_bytes=_KEPT_BYTES), running.roles.attention
     keying = Pipeline(Settings(**{**settings, "method": "attention", "recipe": "published", "weights": ""}), None)
 
-    def stored(sentences: Sequence[Sentence], procedure: Procedure, k: int, depth: int) -> list[StoredAttention]:
+    def attention(
+        sentences: Sequence[Sentence], procedure: Procedure, k: int, depth: int | None, progress: Progress
+    ) -> list[StoredAttention]:
         k = max(k, at_least)
         keys = [keying.key("stored", sentence, procedure=asdict(procedure), k=k, depth=depth) for sentence in sentences]
         bundles = {key: store.get(key) for key in keys}
         missing = {key: sentence for key, sentence in zip(keys, sentences, strict=True) if not bundles[key]}
-        for key, found in zip(missing, run(list(missing.values()), procedure, k, depth), strict=True):
+        for key, found in zip(missing, run(list(missing.values()), procedure, k, depth, progress), strict=True):
             bundles[key] = found.to_bundle()
             store.put(key, bundles[key])
         return [
             StoredAttention.from_bundle(bundles[key], s, procedure, k) for key, s in zip(keys, sentences, strict=True)
         ]
 
-    running.engine.stored = stored
+    running.roles.attention = attention
     return running
 
 

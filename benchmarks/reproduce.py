@@ -17,6 +17,7 @@ from benchmarks.results import (
     scored,
 )
 from ssud_core import read_treebank
+from ssud_core.base.progress import silent
 from ssud_core.fitting import ensembles
 from ssud_core.methods.ensembles import DIRECTIONS
 from ssud_core.metrics.intervals import paired_bootstrap
@@ -79,7 +80,7 @@ def trees(folder: Path) -> None:
 
 def tagger(folder: Path) -> None:
     sentences = english(folder)[0]
-    guesses = pipeline().engine.tagger().tag([sentence.readings for sentence in sentences])
+    guesses = pipeline().roles.tagger.load().tag([sentence.readings for sentence in sentences])
     right = [
         a == b
         for sentence, tags in zip(sentences, guesses, strict=True)
@@ -133,7 +134,7 @@ def experiment3(folder: Path) -> None:
     """The paper's protocol: heads chosen on the test set itself, the gold root given, labels whole."""
     golds, rows, selections = english(folder)[:1], [], {}
     for k, (uas, las) in PAPER_ENSEMBLES.items():
-        arrays = ensembles.fit(remembering(max(PAPER_ENSEMBLES)).engine, golds[0], k)
+        arrays = ensembles.fit(remembering(max(PAPER_ENSEMBLES)).roles, golds[0], silent, k)
         running = with_weights("ensembles", arrays, method="ensembles", at_least=max(PAPER_ENSEMBLES))
         [result] = evaluated(running, golds, running.cells([k]), gold_root=True)[0]["results"]
         rows.append({"k": k, "UAS": beside(result["uas"], uas), "LAS": beside(result["las_with_subtypes"], las)})

@@ -14,7 +14,7 @@ from ssud_core import Sentence, read_treebank
 from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError
 from ssud_core.metrics.attachment import gold_tree
-from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
@@ -44,7 +44,7 @@ def pipeline(**settings: Any) -> Pipeline:
     return Pipeline(Settings(**settings), Cache())
 
 
-def scored(running: Pipeline, sentences: Sequence[Sentence], cells: Sequence[Cell]) -> Iterator[PairScores]:
+def scored(running: Pipeline, sentences: Sequence[Sentence], cells: Sequence[Cell]) -> Iterator[Grid]:
     for outcome in tqdm(serial(running)(sentences, cells), total=len(sentences), disable=None, leave=False):
         if isinstance(outcome, InputError):
             raise outcome

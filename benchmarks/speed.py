@@ -38,15 +38,15 @@ class _Run:
 
 def _run(path: str, workloads: Sequence[Sequence[Sentence]]) -> list[_Run]:
     running = Pipeline(Settings(device="cpu", fast=path == "--fast"), None)
-    network, [cell] = running.engine.model.network, running.cells()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(running.engine.files.folder)
+    network, [cell] = running.roles.reader.load().network, running.cells()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(running.roles.reader.files().folder)
     operations: list[int] = []
     for module in network.modules():
         if isinstance(module, torch.nn.Linear):
             module.register_forward_hook(lambda linear, _, out: operations.append(2 * linear.in_features * out.numel()))
     runs = []
     for sentences in [read_text("Dogs chase cats."), *workloads]:  # the first warms up
-        sentences, trees = running.engine.tagged(sentences), []
+        sentences, trees = running.roles.tagger.tagged(sentences), []
         operations.clear()
         start = time.perf_counter()
         if path == _PLAIN:

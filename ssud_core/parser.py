@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from ssud_core.analysis import Analysis
+from ssud_core.analysis import Analysis, exploration_of
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import InputError
 from ssud_core.io.text import read_text
@@ -52,11 +52,11 @@ class Parser:
 
     def analyze(self, sentence: Input, *, k: int = DEFAULT_K) -> Analysis:
         """Run the model once, for every layer and every k up to this one."""
-        return self._pipeline.analyze(self._one(sentence), k)
+        return Analysis(self._pipeline.explore(self._one(sentence), k))
 
     def add_substitute(self, analysis: Analysis, position: int, word: str) -> Analysis:
         """A copy of `analysis` with your own substitute, which counts at every k above 0."""
-        return self._pipeline.with_substitute(analysis, position, word)
+        return Analysis(self._pipeline.with_substitute(exploration_of(analysis), position, word))
 
     def parse(
         self, sentence: Input, *, k: int | None = None, layer: int | None = None, root: int | None = None

@@ -11,14 +11,15 @@ from hypothesis import HealthCheck, settings
 from ssud_core import Parser
 from ssud_core.base.settings import DEFAULT_MODEL
 from ssud_core.cli import main
+from ssud_core.model import lazy
 from ssud_core.model.hub import locate
-from ssud_core.model.language_model import LanguageModel
 from tests.helpers import ROOT
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+_SLOW_FIXTURES = {"parser", "passes", "tiny_model", "wheel", "browser", "scheduler"}
 
 
 def pytest_configure(config):
@@ -32,6 +33,14 @@ def pytest_collection_modifyitems(items):
     """A file's tests share costly fixtures, and all browser tests share one server."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem))
+        if _SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def no_model_in_a_quick_test(request, monkeypatch):
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(lazy, "_load", lambda *_: pytest.fail("a test that loads a model must be marked slow"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -89,6 +98,8 @@ def ssud(capfd):
 @pytest.fixture
 def passes(monkeypatch):
     """The sentences of each batch that enters a model from now on."""
+    from ssud_core.model.language_model import LanguageModel
+
     seen = []
     start = LanguageModel.start
 

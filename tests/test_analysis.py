@@ -40,7 +40,7 @@ def test_a_smaller_run_gives_the_same_tree(parser, analysis, k, layer):
 
 def test_the_tag_check_reads_the_right_word_after_punctuation(parser):
     analysis = parser.analyze("Yes, well, the dog barked.", k=5)
-    tagger, tags = parser._pipeline.engine.tagger(), analysis.sentence.tags
+    tagger, tags = parser._pipeline.roles.tagger.load(), analysis.sentence.tags
     assert tags[4:7] == ["DET", "NOUN", "VERB"]
     assert analysis.substitutions[4].rejected
     for index, position in enumerate(analysis.sentence.content):

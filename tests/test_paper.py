@@ -6,6 +6,8 @@ import pytest
 
 from ssud_core import Parser, read_treebank, score
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def sample(treebanks):
@@ -31,7 +33,7 @@ def test_ssud_trees_are_nearer_the_authors_than_target_only_ones_are(parser, sam
 
 
 def test_the_built_in_tagger(parser, sample):
-    guesses = parser._pipeline.engine.tagger().tag([sentence.readings for sentence, _ in sample])
+    guesses = parser._pipeline.roles.tagger.load().tag([sentence.readings for sentence, _ in sample])
     right = [
         a == b
         for (sentence, _), tags in zip(sample, guesses, strict=True)

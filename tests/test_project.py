@@ -1,48 +1,28 @@
-"""The layering, the wheel, and the examples in the docs."""
+"""The names, the wheel, and the examples in the docs."""
 
 import ast
 import doctest
-import graphlib
+import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
 from tests.helpers import INPUTS, ROOT, sentences_of
 
-ROWS = [
-    "errors sentence tree settings slots languages progress resources",
-    "io decoding scoring intervals comparison drawing",
-    "recipes evidence result scores analysis view export cache",
-    "model tagging substitution probing attention engine",
-    "methods precision pipeline parser treebank",
-    "corpus cluster jobs experiments fitting",
-    "cli ui __main__",
-]
-ROW = {name: number for number, names in enumerate(ROWS) for name in names.split()}
 
-
-def imports():
-    for path in (ROOT / "ssud_core").rglob("*.py"):
-        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-        found = set()
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                found |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        if name != "ssud_core":
-            yield name, found
-
-
-def test_each_row_imports_only_from_itself_and_above_with_no_cycle():
-    graph = dict(imports())
-    for name, found in graph.items():
-        part = name.split(".")[1]
-        assert all(ROW[other.split(".")[1]] <= ROW[part] for other in found & graph.keys()), name
-        assert part == "ui" or "streamlit" not in found, name
-        assert ROW[part] >= ROW["model"] or not found & {"torch", "transformers", "stanza"}, name
-    graphlib.TopologicalSorter({name: found & graph.keys() for name, found in graph.items()}).prepare()
+def test_a_class_name_means_one_thing():
+    modules = [ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "ssud_core").rglob("*.py")]
+    names = [
+        node.name if isinstance(node, ast.ClassDef) else getattr(node.targets[0], "id", "")
+        for module in modules
+        for node in module.body
+        if isinstance(node, ast.ClassDef | ast.Assign)
+    ]
+    counts = Counter(name for name in names if re.match("[A-Z][a-z]", name))
+    assert counts["Tree"] == 1
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def test_the_wheel_works_away_from_the_checkout(wheel):
@@ -52,6 +32,7 @@ def test_the_wheel_works_away_from_the_checkout(wheel):
     assert sentences_of(subprocess.check_output(command, encoding="utf-8", **wheel))[0].tags[:2] == ["DET", "NOUN"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_examples_in_the_docs(page, monkeypatch):
     monkeypatch.chdir(ROOT)

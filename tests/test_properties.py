@@ -82,7 +82,11 @@ JSON = st.recursive(
 
 
 @settings(max_examples=300)
-@given(st.dictionaries(st.sampled_from([*View.__annotations__, "settings", "other"]), JSON | TEXT))
+@given(
+    st.dictionaries(
+        st.sampled_from([*View.__annotations__, "root", "words", "added", "settings", "other"]), JSON | TEXT
+    )
+)
 def test_any_address_gives_a_view_that_its_own_address_restores(query):
     view, _ = from_query(query)
     assert from_query(view.to_query()) == (view, None)

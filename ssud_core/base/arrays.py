@@ -1,4 +1,4 @@
-"""The type of scores and attention."""
+"""The types of scores, attention and labels."""
 
 from typing import Any
 
@@ -6,3 +6,5 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.floating[Any]]
+Labels = NDArray[np.str_]
+"""The relation that each arc would have: [dependent, head]."""

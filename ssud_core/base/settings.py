@@ -11,12 +11,6 @@ DEFAULT_MODEL = "google-bert/bert-base-uncased"
 MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
 DEFAULT_K = 10
 PRECISIONS = ("auto", "fp32", "bf16", "fp16")
-RECIPE_SUMMARIES = {
-    "published": "What the authors' released code computes. It reproduces the paper's tables.",
-    "equation": "Equation 6 as the paper prints it. It does best near layer 5.",
-    "tuned": "Better trees from all layers. The model weighed its own heads on raw text, with no gold trees.",
-}
-"""Apart from `recipes`, so that `--help` need not import NumPy."""
 
 MAX_K = 50
 MAX_WORDS = 120

@@ -7,7 +7,6 @@ from pathlib import Path
 from ssud_core.base.settings import check_range
 from ssud_core.cli.console import Console, table
 from ssud_core.cli.items import collect
-from ssud_core.drawing.diagram import describe
 from ssud_core.errors import InputError
 from ssud_core.io.tables import to_csv
 from ssud_core.studies import agreement
@@ -28,12 +27,16 @@ def run(arguments: argparse.Namespace) -> int:
             )
             results = agreement.report(records)
             if form == "json":
-                document = {"format": agreement.FORMAT, "settings": console.pipeline.record(), "results": results}
+                document = {
+                    "format": agreement.FORMAT,
+                    "settings": console.pipeline.provenance().record(),
+                    "results": results,
+                }
                 console.write(file, [json.dumps(document, indent=1), "\n"])
             elif form == "csv":
                 console.write(file, [to_csv(records)])
             else:
-                heading = f"Per cent, with 95% intervals.\n{describe(console.pipeline.record())}\n\n"
+                heading = f"Per cent, with 95% intervals.\n{console.pipeline.provenance().caption()}\n\n"
                 console.write(file, [heading, table(agreement.report_rows(results))])
         return console.status
 

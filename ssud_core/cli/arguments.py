@@ -1,4 +1,4 @@
-"""The command line's options. Nothing here may import torch or NumPy."""
+"""The command line's options. Only the chosen command's are built, so that `ssud --help` imports no NumPy."""
 
 import argparse
 import re
@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ssud_core import __version__
-from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS, RECIPE_SUMMARIES
-from ssud_core.methods import METHODS
+from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS
 from ssud_core.tagging import TAGGERS
 
 FORMATS = ("conllu", "json", "svg", "png", "pdf", "tikz", "html")
@@ -50,6 +49,8 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
+    from ssud_core.methods import METHODS, RECIPES
+
     group = parser.add_argument_group("trees")
     if several:
         group.add_argument("--k", type=_numbers, help=f"substitutes a word, such as 0,1,3 (default: 0,{DEFAULT_K})")
@@ -59,7 +60,7 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
         group.add_argument("--layer", type=int, help="counted from 1 (default: 10 of 12, 17 of 24)")
     group.add_argument("--method", choices=METHODS, help=" ".join(f"{m.name}: {m.summary}" for m in METHODS.values()))
     group.add_argument(
-        "--recipe", choices=RECIPE_SUMMARIES, help=" ".join(f"{name}: {s}" for name, s in RECIPE_SUMMARIES.items())
+        "--recipe", choices=RECIPES, help=" ".join(f"{name}: {recipe.summary}" for name, recipe in RECIPES.items())
     )
     group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
     group.add_argument("--weights", metavar="FILE", help="from `ssud fit`, in place of the shipped ones")
@@ -94,55 +95,63 @@ def _add_parse(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--caption", action="store_true", help="state the settings under the figure")
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="ssud", description="Dependency trees from a language model's attention.", allow_abbrev=False)
-    parser.add_argument("--version", action="version", version=f"SSUD Explorer {__version__}")
-    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND", required=True)
+def _add_app(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=_positive, help="default: 8501, or the next free one")
+    parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this computer can reach")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
-        )
 
-    app = command("app", "open the app in a browser (the default)")
-    app.add_argument("--port", type=_positive, help="default: 8501, or the next free one")
-    app.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this computer can reach")
-    app.add_argument("--no-browser", action="store_true", help="only print the address")
-
-    _add_parse(command("parse", "give the trees of sentences"))
-
-    evaluate = command("evaluate", "score trees against a treebank, for each k and layer")
-    evaluate.add_argument("file", metavar="GOLD", help="CoNLL-U, CoNLL-U Plus or CoNLL-X, maybe gzipped")
-    evaluate.add_argument("--json", action="store_true", help="give every table as JSON")
-    evaluate.add_argument("--details", action="store_true", help="also print recall by relation and by distance")
-    evaluate.add_argument(
+def _add_evaluate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="GOLD", help="CoNLL-U, CoNLL-U Plus or CoNLL-X, maybe gzipped")
+    parser.add_argument("--json", action="store_true", help="give every table as JSON")
+    parser.add_argument("--details", action="store_true", help="also print recall by relation and by distance")
+    parser.add_argument(
         "--root", choices=["auto", "gold"], default="auto", help="gold: give a directed method the root"
     )
-    _add_run_options(evaluate, several=True)
+    _add_run_options(parser, several=True)
 
-    items = command("items", "tell whether two words are linked, by item and condition")
-    items.add_argument("file", metavar="TABLE", help="CSV, TSV or xlsx with item, condition, sentence, word1, word2")
-    _add_run_options(items, several=True)
 
-    agreement = command("agreement", "run the paper's subject-verb agreement experiment")
-    agreement.add_argument("files", nargs="*", metavar="FILE", help="the paper's files (default: generated sentences)")
-    agreement.add_argument("--format", choices=["table", "json", "csv"], help="csv has a row for each sentence")
-    agreement.add_argument(
-        "--json", dest="format", action="store_const", const="json", help="the same as --format json"
-    )
-    _add_run_options(agreement, several=True)
+def _add_items(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="TABLE", help="CSV, TSV or xlsx with item, condition, sentence, word1, word2")
+    _add_run_options(parser, several=True)
 
-    fit = command("fit", "fit a small read-out of the model to your own data")
-    fit.add_argument("kind", choices=["tagger", "tuned", "ensembles", "weighted"])
-    fit.add_argument("files", nargs="+", metavar="FILE", help="treebanks; for tuned, raw text will do")
-    fit.add_argument("--k", type=int, help="for ensembles: substitutes a word while heads are chosen (default: 0)")
-    fit.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: KIND.npz")
-    fit.add_argument("--limit", type=_positive, metavar="N", help="use the first N sentences of each file")
-    fit.add_argument("--credit", help="what the data was, to be stored in the file (default: the files' names)")
-    _add_model_options(fit)
-    return parser
+
+def _add_agreement(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="the paper's files (default: generated sentences)")
+    parser.add_argument("--format", choices=["table", "json", "csv"], help="csv has a row for each sentence")
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    _add_run_options(parser, several=True)
+
+
+def _add_fit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kind", choices=["tagger", "tuned", "ensembles", "weighted"])
+    parser.add_argument("files", nargs="+", metavar="FILE", help="treebanks; for tuned, raw text will do")
+    parser.add_argument("--k", type=int, help="for ensembles: substitutes a word while heads are chosen (default: 0)")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: KIND.npz")
+    parser.add_argument("--limit", type=_positive, metavar="N", help="use the first N sentences of each file")
+    parser.add_argument("--credit", help="what the data was, to be stored in the file (default: the files' names)")
+    _add_model_options(parser)
+
+
+_COMMANDS = {
+    "app": ("open the app in a browser (the default)", _add_app),
+    "parse": ("give the trees of sentences", _add_parse),
+    "evaluate": ("score trees against a treebank, for each k and layer", _add_evaluate),
+    "items": ("tell whether two words are linked, by item and condition", _add_items),
+    "agreement": ("run the paper's subject-verb agreement experiment", _add_agreement),
+    "fit": ("fit a small read-out of the model to your own data", _add_fit),
+}
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
-    is_app = not argv or argv[0].split("=")[0] in ("--port", "--host", "--no-browser")
-    return build_parser().parse_args(["app", *argv] if is_app else argv)
+    if not argv or argv[0].split("=")[0] in ("--port", "--host", "--no-browser"):
+        argv = ["app", *argv]
+    parser = _Parser(prog="ssud", description="Dependency trees from a language model's attention.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"SSUD Explorer {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND", required=True)
+    for name, (summary, add_options) in _COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        if name in argv:
+            add_options(command)
+    return parser.parse_args(argv)

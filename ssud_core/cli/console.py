@@ -20,7 +20,7 @@ from ssud_core.errors import AlreadyReported, InputError, SSUDError
 from ssud_core.io.atomic import replacing
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
-from ssud_core.readout.pair_scores import Cell
+from ssud_core.readout.grid import Cell
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import Entry, Runner, serial
 from ssud_core.running.pipeline import Pipeline
@@ -53,7 +53,6 @@ class Console(ExitStack):
             tqdm(total=1, bar_format=_BAR, disable=None, leave=False, delay=0.5, miniters=0, smoothing=0)
         )
         self.pipeline = Pipeline(settings_of(arguments), None if getattr(arguments, "no_cache", True) else Cache())
-        self.pipeline.engine.progress = self.progress
 
     @property
     def status(self) -> int:
@@ -62,19 +61,19 @@ class Console(ExitStack):
     def runner(self) -> Runner:
         workers, address = self.arguments.workers, self.arguments.scheduler
         if workers is None and address is None:
-            return serial(self.pipeline)
+            return serial(self.pipeline, self.progress)
         check_range("--workers", workers or 1, 1, MAX_WORKERS)
         from ssud_core.running.cluster import on_scheduler, on_workers
 
         pipeline = self.pipeline
         return self.enter_context(
-            on_workers(pipeline, workers) if workers else on_scheduler(pipeline, address, self.say)
+            on_workers(pipeline, workers, self.progress) if workers else on_scheduler(pipeline, address, self.say)
         )
 
     def cells(self) -> list[Cell]:
-        """For the commands that take lists. Target-only costs nothing more, so it is there by default."""
-        ks = self.arguments.k or ([0, self.pipeline.method.default_k] if "k" in self.pipeline.options else None)
-        return self.pipeline.cells(ks, self.arguments.layer)
+        """For the commands that take lists."""
+        ks = self.arguments.k or self.pipeline.method.default_ks
+        return self.pipeline.cells(ks, self.arguments.layer, self.progress)
 
     def source(self, name: str) -> Source:
         path = Path(name)

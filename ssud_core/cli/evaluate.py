@@ -5,16 +5,16 @@ import json
 from typing import Any
 
 from ssud_core.cli.console import Console, table
-from ssud_core.drawing.diagram import describe
 from ssud_core.errors import InputError, SettingError
 from ssud_core.studies import evaluation
+from ssud_core.syntax.provenance import Provenance
 
 
 def run(arguments: argparse.Namespace) -> int:
     with Console(arguments) as console:
         if arguments.root == "gold":
             console.pipeline.check_options("root")
-            if not console.pipeline.method.directed:
+            if not console.pipeline.method.kind.directed:
                 raise SettingError("--root gold is for directed methods: a root changes no undirected score.")
         source = console.source(arguments.file)
         if not evaluation.has_heads(console.sentences(source)):
@@ -35,12 +35,17 @@ def run(arguments: argparse.Namespace) -> int:
             console.require_results()
             report = {**scored.report(), "skipped": console.problems}
             console.write(
-                file, [json.dumps(report, indent=1) + "\n" if arguments.json else _text(report, arguments.details)]
+                file,
+                [
+                    json.dumps(report, indent=1) + "\n"
+                    if arguments.json
+                    else _text(report, scored.provenance, arguments.details)
+                ],
             )
         return console.status
 
 
-def _text(report: dict[str, Any], details: bool) -> str:
+def _text(report: dict[str, Any], made: Provenance, details: bool) -> str:
     heading = (
         "{sentences:,} sentences scored, {skipped:,} skipped; {edges:,} gold edges. All scores in per cent.".format(
             **report
@@ -49,4 +54,4 @@ def _text(report: dict[str, Any], details: bool) -> str:
     tables = [evaluation.summary_rows(report), evaluation.adjacency_rows(report)]
     if details:
         tables += [evaluation.recall_rows(report, what) for what in ("relation", "distance")]
-    return "\n".join([f"{heading}\n{describe(report['settings'])}\n", *map(table, tables)])
+    return "\n".join([f"{heading}\n{made.caption()}\n", *map(table, tables)])

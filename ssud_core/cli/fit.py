@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise SettingError(f"The option k does not apply to fitting {kind}.")
     check_range("k", arguments.k or 0, 0, MAX_K)
     with Console(arguments) as console:
-        engine, path = console.pipeline.engine, arguments.output or Path(f"{kind}.npz")
+        roles, path = console.pipeline.roles, arguments.output or Path(f"{kind}.npz")
         needs_trees = kind in ("ensembles", "weighted")
         files = [_sentences(console, name, needs_trees=needs_trees) for name in arguments.files]
         sentences = [sentence for file in files for sentence in file]
@@ -36,8 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
         credit = arguments.credit or ", ".join(Path(name).name for name in arguments.files)
         with console.output(path) as file:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
-            arrays = fit(engine, files if kind == "tuned" else sentences, **options)
-            write_fitted(file, Fitted(kind, engine.settings.model, credit, arrays))
+            arrays = fit(roles, files if kind == "tuned" else sentences, console.progress, **options)
+            write_fitted(file, Fitted(kind, roles.settings.model, credit, arrays))
         if kind == "ensembles":
             print(table(ensemble_rows(arrays)), end="")
         console.say(f"Wrote {path}. Use it with {_USE[kind]} {path}")
@@ -54,7 +54,7 @@ def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Senten
         try:
             if needs_trees:
                 gold_tree(item)
-            console.pipeline.engine.model.vocabulary.encode(item.readings)
+            console.pipeline.roles.reader.load(console.progress).vocabulary.encode(item.readings)
         except NoGoldTree:
             continue
         except InputError as error:

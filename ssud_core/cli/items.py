@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ssud_core.cli.console import Console
 from ssud_core.errors import InputError
 from ssud_core.io.tables import to_csv
-from ssud_core.readout.pair_scores import PairScores
+from ssud_core.readout.grid import Grid
 from ssud_core.studies.item_tables import read_items
 from ssud_core.studies.items import Record, measure
 
@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
         return console.status
 
 
-def collect(console: Console, outcomes: Iterable[tuple[PairScores, list[Record]] | InputError]) -> list[Record]:
+def collect(console: Console, outcomes: Iterable[tuple[Grid, list[Record]] | InputError]) -> list[Record]:
     records = []
     for outcome in outcomes:
         if isinstance(outcome, InputError):

@@ -15,8 +15,8 @@ from ssud_core.errors import InputError, SettingError
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import read_text
-from ssud_core.readout.diagram_data import analysis_view, tree_view
-from ssud_core.readout.pair_scores import Cell
+from ssud_core.readout.diagram_data import explorer_data, tree_data
+from ssud_core.readout.grid import Cell
 from ssud_core.running.corpus import Entry
 from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
 from ssud_core.tree import Tree
@@ -41,7 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
         pipeline = console.pipeline
         pipeline.check_options(*["root"] * (arguments.root is not None), *["k"] * arguments.compare)
         items = _input(console, form)
-        [cell] = pipeline.cells(*(None if value is None else [value] for value in (arguments.k, arguments.layer)))
+        ks, layers = (None if value is None else [value] for value in (arguments.k, arguments.layer))
+        [cell] = pipeline.cells(ks, layers, console.progress)
         with console.output() as file:
             if form == "html":
                 console.write(file, [to_html(list(_views(console, items, cell)))])
@@ -107,13 +108,13 @@ def _views(console: Console, items: Iterable[Entry], cell: Cell) -> Iterator[dic
             console.step(item)
             continue
         try:
-            if k is None or "recipe" not in console.pipeline.options or not item.content:
-                tree = console.pipeline.score([item], [cell])[0].tree(cell, console.arguments.root)
-                view = tree_view(tree)
+            if k is None or not console.pipeline.method.is_explorable or not item.content:
+                tree = console.pipeline.score([item], [cell], console.progress)[0].tree(cell, console.arguments.root)
+                view = tree_data(tree)
             else:
-                analysis = console.pipeline.analyze(item, k)
-                tree = analysis.tree(layer=layer, root=console.arguments.root)
-                view = analysis_view(analysis, layer=layer, root=console.arguments.root)
+                explored = console.pipeline.explore(item, k, console.progress)
+                tree = explored.tree(layer=layer, root=console.arguments.root)
+                view = explorer_data(explored, layer=layer, root=console.arguments.root)
         except (InputError, SettingError) as error:
             console.step(InputError(str(error), item.line))
         else:

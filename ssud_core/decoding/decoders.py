@@ -1,8 +1,5 @@
 """Trees from scores. Decoders take a stack of matrices, and break ties towards earlier words."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,9 +8,6 @@ from ssud_core.syntax.plain_tree import Edge, edge
 
 Heads = NDArray[np.intp]
 """[trees, words]: each word's head, -1 for the root."""
-Decoder = Callable[[Array], Heads]
-
-FORBIDDEN = -1e9
 
 
 def prim(weights: Array) -> Heads:
@@ -95,41 +89,3 @@ def arborescence(scores: Array) -> Heads:
 def edges_of(heads: Heads) -> list[Edge]:
     """The sorted edges of one tree."""
     return sorted(edge(word, head) for word, head in enumerate(heads.tolist()) if head >= 0)
-
-
-@dataclass(frozen=True)
-class Rival:
-    edge: Edge
-    margin: float
-    """How much the best tree with the original edge outscores the best tree without it."""
-
-
-def rivals(weights: Array, edges: list[Edge], decode: Decoder) -> list[Rival | None]:
-    """For each edge of the best undirected tree, the edge that would rejoin the tree without it."""
-    if len(edges) < 2:
-        return [None] * len(edges)
-    left, right = np.array(edges).T
-    barred = np.repeat(weights[None], len(edges), 0)
-    barred[np.arange(len(edges)), left, right] = barred[np.arange(len(edges)), right, left] = FORBIDDEN
-    total = weights[left, right].sum(dtype=np.float64)
-    kept = np.zeros(weights.shape, dtype=bool)
-    kept[left, right] = kept[right, left] = True
-    words = np.arange(len(weights))
-    found: list[Rival | None] = []
-    for heads in decode(barred):
-        scores = np.where(heads >= 0, weights[words, heads], 0)
-        # A projective tree may need several new edges; the strongest stands for them.
-        word = int(np.where((heads >= 0) & ~kept[words, heads], scores, -np.inf).argmax())
-        found.append(Rival(edge(word, int(heads[word])), max(0.0, float(total - scores.sum(dtype=np.float64)))))
-    return found
-
-
-def margin(weights: Array, pair: Edge, decode: Decoder) -> float | None:
-    """The best undirected tree with an edge, less the best without it: positive if it is linked."""
-    if len(weights) < 3:
-        return None
-    forced = np.repeat(weights[None].astype(np.float64), 2, 0)
-    for value, matrix in zip((-FORBIDDEN, FORBIDDEN), forced, strict=True):
-        matrix[pair] = matrix[pair[::-1]] = value
-    with_edge, without = (sum(float(weights[one]) for one in edges_of(heads)) for heads in decode(forced))
-    return with_edge - without

@@ -1,8 +1,9 @@
 """What a figure shows, whatever it is then drawn in."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass
 
+from ssud_core.drawing.layout import Feet, label_room, place_arcs
 from ssud_core.errors import SettingError
 from ssud_core.syntax.plain_tree import Edge, PlainTree
 
@@ -18,6 +19,9 @@ class Arc:
     right: int
     level: int
     """One more than the highest arc that it has to clear."""
+    feet: Feet
+    room: float
+    """The least distance between its words' middles, if they are neighbours."""
     differs: bool = False
     fragile: bool = False
     label: str = ""
@@ -77,14 +81,6 @@ class Figure:
         return [meaning for meaning, shown in meanings.items() if shown]
 
 
-def nesting_levels(edges: Sequence[Edge]) -> dict[Edge, int]:
-    """Shorter arcs go first, and each rises just above those that it spans or crosses."""
-    levels: dict[Edge, int] = {}
-    for left, right in sorted(edges, key=lambda pair: (pair[1] - pair[0], pair)):
-        levels[left, right] = 1 + max((level for (a, b), level in levels.items() if a < right and left < b), default=0)
-    return levels
-
-
 def side(
     tree: PlainTree,
     title: str = "",
@@ -95,14 +91,12 @@ def side(
 ) -> Side:
     """Arrowheads and labels only where the method gives direction; a root only if one was meant."""
     arcs = []
-    for pair, level in nesting_levels(tree.edges).items():
-        arc = Arc(*pair, level, pair in differing, pair in fragile)
-        if tree.directed:
-            dependent = pair[0] if tree.heads[pair[0]] == pair[1] else pair[1]
-            arc = replace(arc, label=tree.relations[dependent], arrow=dependent)
-        arcs.append(arc)
+    for pair, (level, feet) in place_arcs(tree.edges).items():
+        dependent = pair[0] if tree.heads[pair[0]] == pair[1] else pair[1]
+        label, arrow = (tree.relations[dependent], dependent) if tree.directed else ("", None)
+        arcs.append(Arc(*pair, level, feet, label_room(label), pair in differing, pair in fragile, label, arrow))
     root = tree.root if tree.directed or tree.root_was_chosen else None
-    return Side(title, tuple(arcs), COLOURS[colour], root, "approximation" in tree.settings)
+    return Side(title, tuple(arcs), COLOURS[colour], root, tree.provenance.fast)
 
 
 def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str | None = None) -> Panel:
@@ -121,10 +115,3 @@ def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str
             glosses.append(next((item[6:] for item in word.misc.split("|") if item.startswith("Gloss=")), ""))
     words = tuple(word.shown for word in sentence.words)
     return Panel(words, tuple(glosses) if any(glosses) else (), sentence.right_to_left, above, below)
-
-
-def describe(settings: Mapping[str, str | int]) -> str:
-    """A tree's settings in a line, for a caption."""
-    shown = {name: value for name, value in settings.items() if name not in ("revision", "direction", "weights")}
-    forms = {"k": "k = {}", "approximation": "{} approximation"}
-    return ", ".join(forms.get(name, name.replace("_", " ") + " {}").format(value) for name, value in shown.items())

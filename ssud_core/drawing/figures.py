@@ -31,7 +31,7 @@ def trees_figure(trees: Sequence[PlainTree], style: Style, fragile: Collection[E
         diagram.panel(tree, diagram.side(tree, fragile=fragile), gloss=style.gloss_for(number))
         for number, tree in enumerate(trees)
     ]
-    return _figure(panels, style, [diagram.describe(tree.settings) for tree in trees])
+    return _figure(panels, style, [tree.provenance.caption() for tree in trees])
 
 
 def contrast_figure(
@@ -42,10 +42,10 @@ def contrast_figure(
     for number, (target, ssud) in enumerate(pairs):
         only_target, only_ssud = map(Comparison([target, ssud]).differing, (0, 1))
         above = diagram.side(target, "Target-only", differing=only_target)
-        below = diagram.side(ssud, f"SSUD, k = {ssud.settings['k']}", colour=1, differing=only_ssud, fragile=fragile)
+        below = diagram.side(ssud, f"SSUD, k = {ssud.provenance.k}", colour=1, differing=only_ssud, fragile=fragile)
         layout = [(above, below)] if mirrored else [(above, None), (below, None)]
         panels += [diagram.panel(ssud, *sides, gloss=style.gloss_for(number)) for sides in layout]
-    return _figure(panels, style, [diagram.describe(ssud.settings) for _, ssud in pairs])
+    return _figure(panels, style, [ssud.provenance.caption() for _, ssud in pairs])
 
 
 def comparison_figure(trees: Sequence[PlainTree], titles: Sequence[str], style: Style) -> Figure:
@@ -59,7 +59,7 @@ def comparison_figure(trees: Sequence[PlainTree], titles: Sequence[str], style: 
         )
         for number, (tree, title) in enumerate(zip(trees, titles, strict=True))
     ]
-    described = [diagram.describe(tree.settings) for tree in trees]
+    described = [tree.provenance.caption() for tree in trees]
     captions = described if len(set(described)) == 1 else [f"{t}: {d}" for t, d in zip(titles, described, strict=True)]
     return _figure(panels, style, captions)
 

@@ -15,7 +15,7 @@ def explorer_script() -> str:
 
 
 def to_html(views: Sequence[dict[str, Any]]) -> str:
-    """`views` come from `ssud_core.readout.diagram_data`."""
+    """`views` come from `readout.diagram_data`."""
     # No "<" may reach the page raw: "</script>" in a sentence would end the data.
     data = json.dumps(list(views), separators=(",", ":")).replace("<", "\\u003c")
     return f"""<!doctype html>

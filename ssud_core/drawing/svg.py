@@ -2,16 +2,16 @@
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
 from ssud_core.drawing.diagram import INK, Arc, Figure, Panel, Side
+from ssud_core.drawing.layout import LABEL_SIZE, text_width
 
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 _TEXT, _MUTED = "#14181f", "#565e6c"
-_WORD_SIZE, _SMALL_SIZE, _LABEL_SIZE = 16, 12, 10
+_WORD_SIZE, _SMALL_SIZE = 16, 12
 _MARGIN, _GAP, _STEP = 12, 16, 17
 _PIXELS_PER_CM = 96 / 2.54
 
@@ -23,19 +23,6 @@ class Drawing:
     height_cm: float
 
 
-def _width(text: str, size: float) -> float:
-    """A little over the width in Arial, since the renderer's font is not known."""
-
-    def ems(char: str) -> float:
-        if unicodedata.combining(char):
-            return 0
-        if unicodedata.east_asian_width(char) in "WF" or char in "MWm@%—…":
-            return 1
-        return 0.3 if char in "fijlrtI.,;:!'’()[] " else 0.74 if char.isupper() or char == "w" else 0.58
-
-    return size * sum(map(ems, text))
-
-
 def _text(text: str, x: float, y: float, size: float, fill: str, extra: str = 'text-anchor="middle"') -> str:
     legal = re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)  # XML has no way to write these
     return f'<text x="{x:.1f}" y="{y:.1f}" font-size="{size}" fill="{fill}" {extra}>{escape(legal)}</text>'
@@ -43,34 +30,32 @@ def _text(text: str, x: float, y: float, size: float, fill: str, extra: str = 't
 
 def _centres(panel: Panel) -> tuple[list[float], float]:
     """Where each word's middle is, and the panel's width."""
-    labels = {arc.left: arc.label for side in panel.sides for arc in side.arcs if arc.right == arc.left + 1}
+    rooms = {arc.left: arc.room for side in panel.sides for arc in side.arcs if arc.right == arc.left + 1}
     centres: list[float] = []
     edge = 0.0
     for position, word in enumerate(panel.words):
-        width = max(_width(word, _WORD_SIZE), _width(panel.glosses[position], _SMALL_SIZE) if panel.glosses else 0, 14)
+        width = max(
+            text_width(word, _WORD_SIZE), text_width(panel.glosses[position], _SMALL_SIZE) if panel.glosses else 0, 14
+        )
         centre = edge + width / 2
-        if position - 1 in labels:  # a short arc must stay visible, and hold its label
-            centre = max(centre, centres[-1] + 30 + _width(labels[position - 1], _LABEL_SIZE))
+        if position - 1 in rooms:
+            centre = max(centre, centres[-1] + rooms[position - 1])
         centres.append(centre)
         edge = centre + width / 2 + _GAP
     total = edge - _GAP
     return [_MARGIN + (total - centre if panel.right_to_left else centre) for centre in centres], total
 
 
-def _foot(side: Side, arc: Arc, word: int, centres: list[float]) -> float:
-    """Arcs that meet at a word fan out, the longest nearest to its middle, so that they do not cross."""
-    other = arc.left + arc.right - word
-    beside = [a for a in side.arcs if (a.left if other > word else a.right) == word]
-    place = sum(a.level > arc.level for a in beside)
-    offset = 2.5 + place * min(4, 9 / len(beside))
-    return centres[word] + (offset if centres[other] > centres[word] else -offset)
+def _foot(arc: Arc, word: int, centres: list[float]) -> float:
+    offset = arc.feet[word == arc.right]
+    return centres[word] + (offset if centres[arc.left + arc.right - word] > centres[word] else -offset)
 
 
 def _arcs(side: Side, centres: list[float], base: float, up: int, greyscale: bool) -> Iterator[str]:
     """`up` is -1 above the words and 1 below them."""
     marks = []
     for arc in side.arcs:
-        start, end = sorted(_foot(side, arc, word, centres) for word in (arc.left, arc.right))
+        start, end = sorted(_foot(arc, word, centres) for word in (arc.left, arc.right))
         top, middle = base + up * arc.level * _STEP, (start + end) / 2
         bend = min((end - start) / 2, arc.level * _STEP, 22)
         colour = ("#000000" if greyscale else side.colour) if arc.differs else "#555555" if greyscale else INK
@@ -81,14 +66,14 @@ def _arcs(side: Side, centres: list[float], base: float, up: int, greyscale: boo
             f'stroke="{colour}" stroke-width="{2.6 if arc.differs else 1.2}"{dashes}/>'
         )
         if arc.arrow is not None:
-            tip = _foot(side, arc, arc.arrow, centres)
+            tip = _foot(arc, arc.arrow, centres)
             yield f'<path d="M{tip:.1f} {base - up * 2:.1f}l-3.5 {up * 8}h7z" fill="{colour}"/>'
         if arc.label:
-            half = _width(arc.label, _LABEL_SIZE) / 2 + 2
+            half = text_width(arc.label, LABEL_SIZE) / 2 + 2
             marks.append(
                 f'<rect x="{middle - half:.1f}" y="{top - 6:.1f}" width="{2 * half:.1f}" height="12" fill="#ffffff"/>'
             )
-            marks.append(_text(arc.label, middle, top + 3.5, _LABEL_SIZE, colour))
+            marks.append(_text(arc.label, middle, top + 3.5, LABEL_SIZE, colour))
             middle -= half + 4
         if arc.differs:
             marks.append(f'<path d="M{middle:.1f} {top - 5:.1f}l5 5l-5 5l-5 -5z" fill="{colour}"/>')
@@ -96,7 +81,7 @@ def _arcs(side: Side, centres: list[float], base: float, up: int, greyscale: boo
     if side.root is not None:
         top = base + up * (side.levels + 0.5) * _STEP
         yield f'<path d="M{centres[side.root]:.1f} {base:.1f}V{top:.1f}" stroke="#777777" stroke-dasharray="1 3"/>'
-        yield _text("root", centres[side.root], top + (-3 if up < 0 else 10), _LABEL_SIZE, "#555555")
+        yield _text("root", centres[side.root], top + (-3 if up < 0 else 10), LABEL_SIZE, "#555555")
 
 
 def _height(side: Side) -> float:
@@ -114,7 +99,7 @@ def draw(figure: Figure) -> Drawing:
             parts.append(
                 _text(side.title, _MARGIN, y + 13, 13, ink if figure.greyscale else side.colour, 'font-weight="bold"')
             )
-            y, width = y + 22, max(width, 1.08 * _width(side.title, 13))
+            y, width = y + 22, max(width, 1.08 * text_width(side.title, 13))
 
     for panel in figure.panels:
         centres, panel_width = _centres(panel)
@@ -139,7 +124,7 @@ def draw(figure: Figure) -> Drawing:
     notes = [" ".join(figure.key), *figure.caption.splitlines()]
     for line in (line for note in notes for line in textwrap.wrap(note, max(50, int(width / 6.2)))):
         parts.append(_text(line, _MARGIN, y + 10, _SMALL_SIZE, muted, 'text-anchor="start"'))
-        y, width = y + 16, max(width, _width(line, _SMALL_SIZE))
+        y, width = y + 16, max(width, text_width(line, _SMALL_SIZE))
     width, height = round(width + 2 * _MARGIN), round(y + _MARGIN / 2)
     width_cm = figure.width_cm or width / _PIXELS_PER_CM
     height_cm = width_cm * height / width

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.progress import Progress
 from ssud_core.io.fitted import Arrays
 from ssud_core.methods.ensembles import LABELS, OTHER, PROCEDURE, mean_attention
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.sentence import Sentence
-from ssud_core.substitution.roles import Engine
+from ssud_core.substitution.roles import Roles
 
 MAX_SENTENCES = 1_000
 _CANDIDATES, _MEMBERS = 25, 4
@@ -21,18 +22,18 @@ _JOINED = {"iobj": "obj", "ccomp": "ccomp/xcomp", "xcomp": "ccomp/xcomp"}
 _CHUNK = 16
 
 
-def fit(engine: Engine, sentences: Sequence[Sentence], k: int = 0) -> Arrays:
+def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress, k: int = 0) -> Arrays:
     drawn = [sentences[index] for index in np.random.default_rng(0).permutation(len(sentences))[:MAX_SENTENCES]]
     asked: dict[tuple[str, int], list[tuple[Array, int]]] = defaultdict(list)
     for start in range(0, len(drawn), _CHUNK):
-        for stored in engine.stored(drawn[start : start + _CHUNK], PROCEDURE, k, engine.files.layers):
+        for stored in roles.attention(drawn[start : start + _CHUNK], PROCEDURE, k, None, progress):
             attention, gold = mean_attention(stored, k), gold_tree(stored.sentence)
             attention[:, range(len(gold.heads)), range(len(gold.heads))] = 0  # a word is not its own target
             for word, (head, label) in enumerate(zip(gold.heads, gold.relations, strict=True)):
                 if head is not None:
                     asked[_relation(label), 0].append((attention[:, word], head))
                     asked[_relation(label), 1].append((attention[:, head], word))
-        engine.progress("Reading the treebank", start / len(drawn))
+        progress("Reading the treebank", start / len(drawn))
     relations = [name for name in (*LABELS, *_REPORTED) if (name, 0) in asked]
     shape = stored.target.shape[:2]
     members = np.zeros((len(relations), 2, shape[0] * shape[1]), dtype=bool)

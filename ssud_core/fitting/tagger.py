@@ -11,7 +11,7 @@ from ssud_core.errors import InputError
 from ssud_core.io.fitted import Arrays
 from ssud_core.model.language_model import LanguageModel, word_states
 from ssud_core.sentence import UPOS, Sentence
-from ssud_core.substitution.roles import Engine
+from ssud_core.substitution.roles import Roles
 
 _EPOCHS = 8
 _BATCH_WORDS = 256
@@ -20,9 +20,9 @@ _WITHOUT_PUNCTUATION = 0.4
 """The share of training sentences read without punctuation, as substituted sentences are."""
 
 
-def fit(engine: Engine, sentences: Sequence[Sentence]) -> Arrays:
+def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arrays:
     """Fit on the lower half of the layers, so that a rejected candidate can be dropped early."""
-    model, progress = engine.model, engine.progress
+    model = roles.reader.load(progress)
     layers = sorted({max(1, round(model.layers * sixths / 6)) for sixths in (1, 2, 3)})
     generator = torch.Generator().manual_seed(0)
     examples = []

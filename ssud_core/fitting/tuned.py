@@ -13,13 +13,14 @@ import torch
 from numpy.typing import NDArray
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.progress import Progress
 from ssud_core.decoding.decoders import eisner
 from ssud_core.errors import InputError
 from ssud_core.io.fitted import Arrays
-from ssud_core.readout.recipes import RECIPES, pair_features
+from ssud_core.readout.recipes import ROWS, pair_features
 from ssud_core.sentence import Sentence, looks_like_punctuation
 from ssud_core.substitution.reader import Reader
-from ssud_core.substitution.roles import Engine
+from ssud_core.substitution.roles import Roles
 
 ROUNDS = 4
 """With more, the trees drift towards SUD's and then get worse."""
@@ -58,11 +59,13 @@ class Text:
     shape: tuple[int, int]
 
 
-def fit(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Arrays:
-    return self_train(read(engine, files), engine, ENGLISH if engine.settings.lang == "en" else OTHER_LANGUAGES)
+def fit(roles: Roles, files: Sequence[Sequence[Sentence]], progress: Progress) -> Arrays:
+    return self_train(
+        read(roles, files, progress), progress, ENGLISH if roles.settings.lang == "en" else OTHER_LANGUAGES
+    )
 
 
-def read(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Text:
+def read(roles: Roles, files: Sequence[Sequence[Sentence]], progress: Progress) -> Text:
     """Each file has its own commonest words and an equal turn, so that files may be in different languages."""
     usable = []
     for sentences in files:
@@ -80,8 +83,8 @@ def read(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Text:
         )
     drawn = sorted(usable, key=lambda pair: pair[0])[:_MAX_SENTENCES]
     chosen = sorted((pair for _, pair in drawn), key=lambda pair: len(pair[0]))
-    model = engine.model
-    reader = Reader(model, RECIPES["tuned"].procedure, model.layers)
+    model = roles.reader.load(progress)
+    reader = Reader(model, ROWS, model.layers)
     features, squares, offsets = [], [], []
     for count, target in enumerate(reader.targets([model.vocabulary.encode(words) for words, _ in chosen]), 1):
         layers, width, size, _ = target.matrices.shape
@@ -91,7 +94,7 @@ def read(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Text:
         features.append(np.concatenate(pair_features(paid, received), 1))
         squares.append(paid**2 + received**2)
         offsets.append(heads.argmax(-1) - np.arange(size))
-        engine.progress("Reading the text", count / len(chosen))
+        progress("Reading the text", count / len(chosen))
     # A head that mostly looks a fixed distance away says nothing about this sentence's syntax.
     positional = [np.unique_counts(head).counts.max() >= _POSITIONAL * len(head) for head in np.concatenate(offsets, 1)]
     depth = np.repeat(np.arange(1, layers + 1), width)
@@ -101,14 +104,14 @@ def read(engine: Engine, files: Sequence[Sequence[Sentence]]) -> Text:
     return Text([ranked for _, ranked in chosen], np.concatenate(features), _SEED_SCALE * seed, (layers, width))
 
 
-def self_train(text: Text, engine: Engine, nudge: Nudge, rounds: int = ROUNDS) -> Arrays:
+def self_train(text: Text, progress: Progress, nudge: Nudge, rounds: int = ROUNDS) -> Arrays:
     """Fit a logistic regression to the current trees, decode again with its scores, and repeat."""
     mean = text.features.mean(0)
     features = torch.from_numpy(text.features - mean)
     weights, bias = torch.zeros(len(mean), requires_grad=True), torch.tensor(-3.0, requires_grad=True)
     scores = text.seed
     for done in range(rounds):
-        engine.progress("Self-training", done / rounds)
+        progress("Self-training", done / rounds)
         _regress(features, torch.from_numpy(best_edges(text, scores, nudge)).float(), weights, bias)
         scores = (features @ weights.detach()).numpy()
     found = weights.detach().numpy()

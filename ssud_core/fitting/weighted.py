@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from ssud_core.base.progress import Progress
 from ssud_core.io.fitted import Arrays
-from ssud_core.methods.weighted import Readout, read_features
 from ssud_core.metrics.attachment import gold_tree
+from ssud_core.model.pair_network import PairNetwork, read_features
 from ssud_core.sentence import Sentence, universal_label
-from ssud_core.substitution.roles import Engine
+from ssud_core.substitution.roles import Roles
 
 MAX_PAIRS = 6_000_000
 """Pairs of words whose attention is held in memory: 2 GB on bert-base, and all of EWT train."""
@@ -19,20 +20,20 @@ _BATCH_WORDS = 130
 _IGNORED = -100
 
 
-def fit(engine: Engine, sentences: Sequence[Sentence]) -> Arrays:
+def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arrays:
     generator = np.random.default_rng(0)
     shuffled = [sentences[index] for index in generator.permutation(len(sentences))]
     fits = np.cumsum([len(sentence) ** 2 for sentence in shuffled]) <= MAX_PAIRS
     drawn = sorted(itertools.compress(shuffled, fits), key=len)
     labels = sorted({universal_label(word.deprel) for sentence in drawn for word in sentence.words})
     examples = []
-    for sentence, features in zip(drawn, read_features(engine.model, drawn), strict=True):
+    for sentence, features in zip(drawn, read_features(roles.reader.load(progress), drawn), strict=True):
         gold = gold_tree(sentence)
         heads = [word if head is None else head for word, head in enumerate(gold.heads)]
         relations = [labels.index(universal_label(label)) for label in gold.relations]
         relations[gold.root] = _IGNORED
         examples.append((*features, torch.tensor(heads), torch.tensor(relations)))
-        engine.progress("Reading the treebank", len(examples) / len(drawn))
+        progress("Reading the treebank", len(examples) / len(drawn))
     batches = []
     for size, same in itertools.groupby(examples, lambda example: len(example[1])):
         while batch := list(itertools.islice(same, max(1, _BATCH_WORDS // size))):
@@ -40,11 +41,11 @@ def fit(engine: Engine, sentences: Sequence[Sentence]) -> Arrays:
     epochs = max(_EPOCHS, _MIN_STEPS // len(batches))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        readout = Readout(examples[0][0].shape[-1], examples[0][1].shape[-1], len(labels))
+        readout = PairNetwork(examples[0][0].shape[-1], examples[0][1].shape[-1], len(labels))
         optimizer = torch.optim.AdamW(readout.parameters(), weight_decay=0.05)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, epochs * len(batches), pct_start=0.1)
         for epoch in range(epochs):
-            engine.progress("Fitting the read-out", epoch / epochs)
+            progress("Fitting the read-out", epoch / epochs)
             for index in generator.permutation(len(batches)):
                 optimizer.zero_grad()
                 _loss(readout, *map(torch.stack, zip(*batches[index], strict=True))).backward()
@@ -54,7 +55,7 @@ def fit(engine: Engine, sentences: Sequence[Sentence]) -> Arrays:
 
 
 def _loss(
-    readout: Readout, attention: torch.Tensor, states: torch.Tensor, heads: torch.Tensor, relations: torch.Tensor
+    readout: PairNetwork, attention: torch.Tensor, states: torch.Tensor, heads: torch.Tensor, relations: torch.Tensor
 ) -> torch.Tensor:
     """Each word takes a softmax over its possible heads, and one over the labels of its true arc."""
     arcs, labels = readout(attention, states)

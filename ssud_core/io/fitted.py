@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from numpy.typing import NDArray
 
+from ssud_core.base.settings import Settings
 from ssud_core.errors import ModelError
 from ssud_core.io.bundles import Bundle, read_bundle, write_bundle
 
@@ -40,7 +41,18 @@ def write_fitted(file: IO[bytes], fitted: Fitted) -> None:
     write_bundle(file, Bundle(facts, fitted.arrays))
 
 
-def read_fitted(path: Path, kind: str) -> Fitted:
+def weights_for(kind: str, settings: Settings) -> Fitted:
+    """The user's file, or else the shipped one for the model."""
+    path = Path(settings.weights) if settings.weights else shipped_path(kind, settings.model)
+    if path is None:
+        raise ModelError(
+            f"No weights for {kind} come with {settings.model}. "
+            f"Fit them with `ssud fit {kind} FILE --model {settings.model}`, and give them with --weights."
+        )
+    return read_fitted(path, kind, settings.model)
+
+
+def read_fitted(path: Path, kind: str, model: str | None = None) -> Fitted:
     try:
         bundle = read_bundle(path)
     except OSError as error:
@@ -52,4 +64,6 @@ def read_fitted(path: Path, kind: str) -> Fitted:
         raise ModelError(f"{path} was not written by `ssud fit {kind}`.")
     if facts["format"] > FORMAT:
         raise ModelError(f"{path} has format {facts['format']}, which needs a newer SSUD Explorer.")
+    if model not in (None, facts["model"]):
+        raise ModelError(f"{path} was fitted on {facts['model']}, and cannot be used with {model}.")
     return Fitted(kind, facts["model"], facts["source"], bundle.arrays)

@@ -1,41 +1,41 @@
 """The paper's method, by any recipe."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
-
-from ssud_core.methods.base import BaseScorer, Scored
-from ssud_core.readout.recipes import RECIPES
-from ssud_core.sentence import Sentence
-from ssud_core.substitution.roles import Engine
+from ssud_core.decoding.distribution import TreeKind
+from ssud_core.methods.base import MODEL_OPTIONS, Method, ReadoutScorer
+from ssud_core.readout.recipes import PUBLISHED, ROWS, Readout, Tuned
 
 
-class Scorer(BaseScorer):
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self.recipe = RECIPES[engine.settings.recipe]
-        if self.recipe.is_fitted:
-            self.fitted = engine.weights(self.recipe.name)
-            arrays = self.fitted.arrays
-            self.recipe = replace(self.recipe, head_weights=arrays["weights"], bias=float(arrays["bias"]))
-        self.decode = self.recipe.decode
+class AttentionScorer(ReadoutScorer):
+    @property
+    def readout(self) -> Readout:
+        if self.fitted is None:
+            return Readout(procedure=PUBLISHED if self.roles.settings.recipe == "published" else ROWS)
+        arrays = self.fitted.arrays
+        return Tuned(procedure=ROWS, kind=self.method.kind, weights=arrays["weights"], bias=float(arrays["bias"]))
 
-    def record(self) -> dict[str, str | int]:
-        return {"recipe": self.recipe.name, **super().record()}
 
-    def identity(self) -> Any:
-        return asdict(self.recipe.procedure)
-
-    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
-        results = []
-        layers: Sequence[int | None] = range(1, depth + 1)
-        if self.recipe.is_fitted:
-            layers, depth = [None], self.engine.files.layers
-        for stored in self.engine.stored(sentences, self.recipe.procedure, k, depth):
-            weights = stored.up_to(range(k + 1))
-            scores = [stored.scores(self.recipe, stored.heads_of(layer), weights) for layer in layers]
-            matrices = self.recipe.edge_weights(np.stack(scores, 1))
-            results.append(Scored(stored.sentence, matrices, substitutes=stored.substitutes))
-        return results
+_ANY = Method(
+    name="attention",
+    title="The paper's method",
+    summary="The paper's method: a spanning tree over attention, averaged over substitutions.",
+    supervision="No trees. The tag check uses a tagger that was fitted on tagged text.",
+    options=MODEL_OPTIONS | {"k", "layer", "recipe", "root", "fast"},
+    scorer=AttentionScorer,
+)
+RECIPES = {
+    "published": replace(_ANY, summary="What the authors' released code computes. It reproduces the paper's tables."),
+    "equation": replace(
+        _ANY, title="The paper's equation", summary="Equation 6 as the paper prints it. It does best near layer 5."
+    ),
+    "tuned": replace(
+        _ANY,
+        title="Self-taught",
+        summary="Better trees from all layers. The model weighed its own heads on raw text, with no gold trees.",
+        options=_ANY.options - {"layer"} | {"weights"},
+        kind=TreeKind(projective=True),
+        fitted="tuned",
+    ),
+}
+METHOD = replace(_ANY, recipes=RECIPES)

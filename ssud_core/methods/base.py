@@ -1,18 +1,50 @@
-"""What every method provides."""
+"""What every method declares and provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ssud_core.base.arrays import Array
-from ssud_core.decoding.decoders import Decoder, prim
-from ssud_core.io.fitted import Fitted
+from ssud_core.base.arrays import Array, Labels
+from ssud_core.base.progress import Progress
+from ssud_core.base.settings import DEFAULT_K
+from ssud_core.decoding.distribution import TreeKind
+from ssud_core.io.fitted import Fitted, weights_for
+from ssud_core.readout.recipes import Readout
 from ssud_core.sentence import Sentence
-from ssud_core.substitution.roles import Engine
+from ssud_core.substitution.roles import Roles
+
+MODEL_OPTIONS = frozenset(["model", "device", "precision", "tagger"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    name: str
+    title: str
+    """Its name in plain words."""
+    summary: str
+    supervision: str
+    options: frozenset[str]
+    """What applies to it. Any other option is refused."""
+    scorer: "type[Scorer]"
+    kind: TreeKind = field(default_factory=TreeKind)
+    """Directed trees are labelled too."""
+    fitted: str | None = None
+    """The kind of file from `ssud fit` that it needs."""
+    default_k: int = DEFAULT_K
+    recipes: "Mapping[str, Method]" = field(default_factory=dict)
+
+    @property
+    def default_ks(self) -> list[int]:
+        """For runs that take several. Target-only costs nothing more."""
+        return [0, self.default_k] if "k" in self.options else []
+
+    @property
+    def is_explorable(self) -> bool:
+        """Whether it gives an analysis, from which any k can be read."""
+        return issubclass(self.scorer, ReadoutScorer)
 
 
 @dataclass(frozen=True)
@@ -20,30 +52,49 @@ class Scored:
     sentence: Sentence
     matrices: Array
     """[k + 1, layers, words, words], with an axis of 1 where the method has no such option."""
-    labels: NDArray[np.str_] | None = None
-    """For a directed method: [dependent, head], or that for each k."""
+    labels: Labels | None = None
+    """For a directed method; perhaps one for each k."""
     substitutes: Sequence[Sequence[tuple[int, str]]] = ()
+    """For each word, its substitutes, each with the smallest k that uses it."""
 
 
-class BaseScorer(ABC):
+class Scorer(ABC):
     is_costly = True
     """Whether its results are worth caching."""
     passes_a_word = 0
     """Roughly how often it runs the model for each word, substitutes aside."""
+    spans_punctuation = False
+    parser_name: str | None = None
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.decode: Decoder = prim
-        self.fitted: Fitted | None = None
-
-    def record(self) -> dict[str, str | int]:
-        """What an export says about the method, beyond its name and the model."""
-        return {"weights": f"{self.fitted.digest}, fitted on {self.fitted.source}"} if self.fitted else {}
+    def __init__(self, method: Method, roles: Roles) -> None:
+        self.method, self.roles = method, roles
+        self.fitted: Fitted | None = weights_for(method.fitted, roles.settings) if method.fitted else None
 
     def identity(self) -> Any:
-        """Whatever else its scores depend on, for the cache."""
+        """What its scores depend on besides their provenance, for the cache."""
         return None
 
     @abstractmethod
-    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         """Scores for every k and layer up to these. Each sentence has a word that is not punctuation."""
+
+
+class ReadoutScorer(Scorer):
+    """Scores that a read-out takes from stored attention."""
+
+    @property
+    @abstractmethod
+    def readout(self) -> Readout: ...
+
+    def identity(self) -> Any:
+        return asdict(self.readout.procedure)
+
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
+        readout, results = self.readout, []
+        layers: Sequence[int | None] = [None] if readout.is_fitted else range(1, depth + 1)
+        for stored in self.roles.attention(sentences, readout.procedure, k, layers[-1], progress):
+            sentence, weights = stored.sentence, stored.up_to(range(k + 1))
+            scores = np.stack([readout.scores(stored, stored.heads_of(layer), weights) for layer in layers], 1)
+            matrices = readout.pair_scores(sentence, scores)
+            results.append(Scored(sentence, matrices, readout.labels(sentence), stored.substitutes))
+        return results

@@ -8,24 +8,26 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
 from ssud_core.base.arrays import Array
-from ssud_core.methods.base import BaseScorer, Scored
+from ssud_core.base.progress import Progress
+from ssud_core.methods.base import MODEL_OPTIONS, Method, Scored, Scorer
 from ssud_core.sentence import Sentence
 
 FILLERS = 5
 _NEARER_THAN = 10
 
 
-class Scorer(BaseScorer):
+class CmiScorer(Scorer):
     passes_a_word = 40
 
-    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
-        return [Scored(sentence, self._matrix(sentence)[None, None]) for sentence in sentences]
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
+        return [Scored(sentence, self._matrix(sentence, progress)[None, None]) for sentence in sentences]
 
-    def _matrix(self, sentence: Sentence) -> Array:
-        model, content = self.engine.model, sentence.content
+    def _matrix(self, sentence: Sentence, progress: Progress) -> Array:
+        import torch
+
+        model, content = self.roles.reader.load(progress), sentence.content
         pairs = [(i, j) for i, j in itertools.combinations(content, 2) if j - i < _NEARER_THAN]
         masked = [model.vocabulary.encode(sentence.readings, masked=pair) for pair in pairs]
 
@@ -45,5 +47,15 @@ class Scorer(BaseScorer):
         for batch, found in model.in_batches(masked, work):
             for (i, j), information in zip(pairs[batch], found, strict=True):
                 matrix[i, j] = matrix[j, i] = information
-            self.engine.progress("Masking pairs of words", batch.stop / len(masked))
+            progress("Masking pairs of words", batch.stop / len(masked))
         return matrix[np.ix_(content, content)]
+
+
+METHOD = Method(
+    name="cmi",
+    title="Conditional mutual information",
+    summary="A slow baseline: the conditional mutual information of two positions.",
+    supervision="No trees.",
+    options=MODEL_OPTIONS | {"root"},
+    scorer=CmiScorer,
+)

@@ -6,22 +6,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from ssud_core.base.arrays import Array
-from ssud_core.methods.base import BaseScorer, Scored
+from ssud_core.base.progress import Progress
+from ssud_core.methods.base import MODEL_OPTIONS, Method, Scored, Scorer
 from ssud_core.sentence import Sentence
 
 
-class Scorer(BaseScorer):
+class CpmiScorer(Scorer):
     passes_a_word = 10
 
-    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
-        return [Scored(sentence, self._matrix(sentence)[None, None]) for sentence in sentences]
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
+        return [Scored(sentence, self._matrix(sentence, progress)[None, None]) for sentence in sentences]
 
-    def _matrix(self, sentence: Sentence) -> Array:
+    def _matrix(self, sentence: Sentence, progress: Progress) -> Array:
         """Masking two words gives both directions at once.
 
         Departure: a word's pieces are predicted together, where Hoover et al. go left to right.
         """
-        model, content = self.engine.model, sentence.content
+        model, content = self.roles.reader.load(progress), sentence.content
         whole = model.vocabulary.encode(sentence.readings)
         pairs = list(itertools.combinations_with_replacement(content, 2))
         masked = [whole.filled(dict.fromkeys(pair, model.vocabulary.mask)) for pair in pairs]
@@ -41,6 +42,16 @@ class Scorer(BaseScorer):
         for batch, found in model.in_batches(masked, work):
             for word, other, log in found:
                 logs[word, other] += log
-            self.engine.progress("Masking pairs of words", batch.stop / len(masked))
+            progress("Masking pairs of words", batch.stop / len(masked))
         information: Array = np.abs(np.diagonal(logs)[:, None] - logs)[np.ix_(content, content)]
         return information + information.T
+
+
+METHOD = Method(
+    name="cpmi",
+    title="Pointwise mutual information",
+    summary="A baseline: how much masking one word changes the probability of another.",
+    supervision="No trees.",
+    options=MODEL_OPTIONS | {"root"},
+    scorer=CpmiScorer,
+)

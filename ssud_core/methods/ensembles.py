@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ssud_core.base.arrays import Array
-from ssud_core.decoding.decoders import arborescence
+from ssud_core.base.progress import Progress
+from ssud_core.decoding.distribution import TreeKind
 from ssud_core.io.fitted import Arrays
-from ssud_core.methods.base import BaseScorer, Scored
-from ssud_core.readout.recipes import Procedure
+from ssud_core.methods.base import MODEL_OPTIONS, Method, Scored, Scorer
+from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
-from ssud_core.substitution.roles import Engine
-from ssud_core.syntax.plain_tree import choose_root
+from ssud_core.substitution.roles import Roles
+from ssud_core.syntax.plain_tree import usual_root
 
 PROCEDURE = Procedure(keeps_original=False, merge="rescaled", vectors="rows", keeps_punctuation=True, uses_tags=False)
 OTHER = "other"
@@ -41,11 +42,12 @@ def ensemble_rows(arrays: Arrays) -> list[dict[str, object]]:
     return rows
 
 
-class Scorer(BaseScorer):
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self.fitted = engine.weights("ensembles")
-        self.decode = arborescence
+class EnsemblesScorer(Scorer):
+    spans_punctuation = True
+
+    def __init__(self, method: Method, roles: Roles) -> None:
+        super().__init__(method, roles)
+        assert self.fitted
         relations = self.fitted.arrays["relations"].tolist()
         used = [index for index, name in enumerate(relations) if name in LABELS]
         self._labels = np.array(["dep" if relations[index] == OTHER else relations[index] for index in used])
@@ -54,14 +56,27 @@ class Scorer(BaseScorer):
         trust = np.maximum(self.fitted.arrays["accuracy"][used], 1e-3) ** 5
         self._trust = (trust / trust.sum(-1, keepdims=True))[..., None, None]
 
-    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         results = []
-        for stored in self.engine.stored(sentences, PROCEDURE, k, self.engine.files.layers):
+        for stored in self.roles.attention(sentences, PROCEDURE, k, None, progress):
             attention = np.stack([np.tensordot(self._means, mean_attention(stored, each), 1) for each in range(k + 1)])
             logs = self._trust * np.log(attention.clip(0.001, 0.999))
             arcs = logs[:, :, 0] + logs[:, :, 1].swapaxes(-1, -2)  # [k, relation, dependent, head]
             matrices, words = arcs.max(1).astype(np.float32), np.arange(len(stored.span))
             # Left to itself the decoder picks poor roots, so it is given the first verb.
-            matrices[:, words, words] = words == choose_root(stored.sentence, (), None)[0]
+            matrices[:, words, words] = words == usual_root(stored.sentence)[0]
             results.append(Scored(stored.sentence, matrices[:, None], self._labels[arcs.argmax(1)], stored.substitutes))
         return results
+
+
+METHOD = Method(
+    name="ensembles",
+    title="Head ensembles",
+    summary="The paper's experiment 3: directed, labelled trees from a few heads for each relation.",
+    supervision="Its heads were chosen on gold trees.",
+    options=MODEL_OPTIONS | {"k", "weights", "root"},
+    kind=TreeKind(directed=True),
+    fitted="ensembles",
+    default_k=3,
+    scorer=EnsemblesScorer,
+)

@@ -1,14 +1,16 @@
 """Supervised parsers, whose trees stand in for gold ones on typed sentences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ssud_core.decoding.decoders import arborescence
-from ssud_core.methods.base import BaseScorer, Scored
+from ssud_core.base.progress import Progress
+from ssud_core.decoding.distribution import TreeKind
+from ssud_core.methods.base import Method, Scored, Scorer
 from ssud_core.sentence import Sentence, universal_label
-from ssud_core.substitution.roles import Engine
+from ssud_core.substitution.roles import Roles
 from ssud_core.tagging import fill_tags
 from ssud_core.tagging.external import EXTERNAL
 
@@ -17,20 +19,19 @@ _NOT_UD = (
 )
 
 
-class Scorer(BaseScorer):
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self.parser = EXTERNAL[engine.settings.method](engine.settings.lang)
-        self.decode = arborescence
+class ReferenceScorer(Scorer):
+    spans_punctuation = True
 
-    def record(self) -> dict[str, str | int]:
-        return {"parser": self.parser.name}
+    def __init__(self, method: Method, roles: Roles) -> None:
+        super().__init__(method, roles)
+        self.parser = EXTERNAL[method.name](roles.settings.lang)
+        self.parser_name = self.parser.name
 
     def identity(self) -> Any:
         return self.parser.identity
 
-    def score(self, sentences: Sequence[Sentence], k: int, depth: int) -> list[Scored]:
-        notes = [_NOT_UD] if (self.engine.settings.method, self.engine.settings.lang) == ("spacy", "en") else []
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
+        notes = [_NOT_UD] if (self.method.name, self.roles.settings.lang) == ("spacy", "en") else []
         results = []
         for sentence, (tags, parse) in zip(sentences, self.parser.parse([s.readings for s in sentences]), strict=True):
             matrix = np.zeros((len(sentence), len(sentence)), dtype=np.float32)
@@ -39,3 +40,21 @@ class Scorer(BaseScorer):
             labels = np.broadcast_to(np.array([[universal_label(label)] for _, label in parse]), matrix.shape)
             results.append(Scored(fill_tags(sentence, tags).with_notes(*notes), matrix[None, None], labels))
         return results
+
+
+STANZA = Method(
+    name="stanza",
+    title="Stanza's parser",
+    summary="Stanza's parser, as a reference tree.",
+    supervision="Fully supervised on UD treebanks.",
+    options=frozenset(),
+    kind=TreeKind(directed=True),
+    scorer=ReferenceScorer,
+)
+SPACY = replace(
+    STANZA,
+    name="spacy",
+    title="spaCy's parser",
+    summary="spaCy's parser, as a reference tree. Its English scheme is not UD.",
+    supervision="Fully supervised on a treebank.",
+)

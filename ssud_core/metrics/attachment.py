@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ssud_core.errors import InputError
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import Edge, PlainTree, edge, from_heads
+from ssud_core.syntax.provenance import Provenance
 
 FAR = 10
 """Distances from this one up are pooled."""
@@ -42,7 +43,7 @@ def gold_tree(sentence: Sentence) -> PlainTree:
             raise fault(f"its heads form a cycle through word {position + 1}")
     edges, root = from_heads(heads)
     labels = tuple("dep" if word.deprel == "_" else word.deprel for word in sentence.words)
-    return PlainTree(sentence=sentence, edges=edges, root=root, labels=labels, settings={"method": "gold"})
+    return PlainTree(sentence=sentence, edges=edges, root=root, labels=labels, provenance=Provenance(method="gold"))
 
 
 def chain_tree(sentence: Sentence) -> PlainTree:

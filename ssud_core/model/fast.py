@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ssud_core.base.settings import default_layer
-from ssud_core.model.passes import PackedPass, Role
+from ssud_core.model.passes import PackedPass, Projection
 from ssud_core.model.pieces import Encoding
 from ssud_core.model.stack import Stack
 
@@ -22,8 +22,8 @@ RECOMPUTED = 6
 class _Shelf:
     """The base sentences of one length."""
 
-    vectors: dict[tuple[int, Role], Tensor]
-    """By layer and role: [sentences, heads, pieces, head width]."""
+    vectors: dict[tuple[int, Projection], Tensor]
+    """By layer and projection: [sentences, heads, pieces, head width]."""
     pull: Tensor
     """How much each piece attends to each other: [sentences, attended piece, attending piece]."""
 
@@ -31,12 +31,12 @@ class _Shelf:
 class _RecordingPass(PackedPass):
     def __init__(self, stack: Stack, encodings: Sequence[Encoding], device: torch.device) -> None:
         super().__init__(stack, encodings, device)
-        self.vectors: list[dict[tuple[int, Role], Tensor]] = [{} for _ in self.groups]
+        self.vectors: list[dict[tuple[int, Projection], Tensor]] = [{} for _ in self.groups]
 
-    def _by_head(self, role: Role) -> list[Tensor]:
-        found = [part.contiguous() for part in super()._by_head(role)]
+    def _by_head(self, projection: Projection) -> list[Tensor]:
+        found = [part.contiguous() for part in super()._by_head(projection)]
         for kept, part in zip(self.vectors, found, strict=True):
-            kept[self.layer, role] = part
+            kept[self.layer, projection] = part
         return found
 
 
@@ -88,12 +88,12 @@ class FastPass(PackedPass):
     def _shapes(self) -> list[torch.Size]:
         return [chosen.shape for chosen in self._chosen] or super()._shapes()
 
-    def _by_head(self, role: Role) -> list[Tensor]:
+    def _by_head(self, projection: Projection) -> list[Tensor]:
         merged = []
         for fresh, shelf, places, chosen in zip(
-            super()._by_head(role), self._shelves, self._places, self._chosen, strict=True
+            super()._by_head(projection), self._shelves, self._places, self._chosen, strict=True
         ):
-            vectors = shelf.vectors[self.layer, role].index_select(0, places)
+            vectors = shelf.vectors[self.layer, projection].index_select(0, places)
             merged.append(vectors.scatter_(2, chosen[:, None, :, None].expand_as(fresh), fresh))
         return merged
 

@@ -1,8 +1,9 @@
 """Finding a model's files and its shape, without importing torch."""
 
+import functools
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,12 +42,23 @@ def locate(name: str, progress: Progress = silent) -> ModelFiles:
     else:
         folder = _downloaded(name) or _download(name, progress)
         revision = folder.name
+    config = _config(name, folder / "config.json")
+    return ModelFiles(name, folder, revision, config["num_hidden_layers"], in_bert_family(config))
+
+
+@functools.lru_cache(maxsize=32)
+def layer_count(name: str) -> int:
+    """Without downloading any weights."""
+    folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else _downloaded(name)
+    return int(_config(name, (folder or _download(name, silent, ())) / "config.json")["num_hidden_layers"])
+
+
+def _config(name: str, path: Path) -> dict[str, Any]:
     try:
-        config = json.loads((folder / "config.json").read_bytes())
-        layers = config.get("num_hidden_layers") or config["n_layers"]
+        config = json.loads(path.read_bytes())
+        return {**config, "num_hidden_layers": config.get("num_hidden_layers") or config["n_layers"]}
     except (OSError, ValueError, KeyError) as error:
         raise ModelError(f"{name} is not a masked language model: it has no config.json of one.") from error
-    return ModelFiles(name, folder, revision, layers, in_bert_family(config))
 
 
 def fingerprint(folder: Path) -> str:
@@ -70,7 +82,7 @@ def _downloaded(name: str) -> Path | None:
     return Path(config).parent if isinstance(config, str) and _has_weights(Path(config).parent) else None
 
 
-def _download(name: str, progress: Progress) -> Path:
+def _download(name: str, progress: Progress, weights: Sequence[list[str]] = _WEIGHTS) -> Path:
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
@@ -88,7 +100,7 @@ def _download(name: str, progress: Progress) -> Path:
     _check_available(name)
     try:
         folder = fetch(_SMALL_FILES)
-        for patterns in _WEIGHTS:
+        for patterns in weights:
             if not _has_weights(folder):
                 fetch(patterns)
     except Exception as error:  # a full disk, or whatever the hub's HTTP client of the day raises

@@ -13,6 +13,7 @@ from ssud_core.model.hub import ModelFiles
 from ssud_core.model.passes import PackedPass, Pass, StockPass
 from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.model.stack import bert_stack
+from ssud_core.sentence import Sentence
 
 T = TypeVar("T")
 
@@ -62,6 +63,16 @@ class LanguageModel:
         ids = torch.tensor([self.vocabulary.encode(["a", "b", "c"]).ids], device=self.device)
         layers = getattr(self.network.base_model(ids, output_attentions=True), "attentions", None) or ()
         return [getattr(layer, "shape", ())[2:] for layer in layers] == [(ids.shape[1],) * 2] * self.layers
+
+    def checked(self, sentence: Sentence) -> Sentence:
+        """Refuse a sentence that is too long; note one whose words are not in the vocabulary."""
+        self.vocabulary.encode(sentence.readings)
+        words = [sentence.words[position].reading for position in sentence.content]
+        if 2 * sum(map(self.vocabulary.hardly_knows, words)) > len(words):
+            return sentence.with_notes(
+                f"{self.name} hardly knows these words, so the tree means little. Choose a model for their language."
+            )
+        return sentence
 
     def start(self, encodings: Sequence[Encoding]) -> Pass:
         if self.stack is None:

@@ -15,7 +15,7 @@ from torch import Tensor
 from ssud_core.model.pieces import Encoding
 from ssud_core.model.stack import Stack
 
-Role = Literal["query", "key", "value"]
+Projection = Literal["query", "key", "value"]
 _ALL = slice(None)
 _CPU_ROWS = 512
 """A layer's widest step takes this many rows at a time: more spill from the cache and cost page faults."""
@@ -85,9 +85,9 @@ class PackedPass(Pass):
         parts = packed.split([shape.numel() for shape in shapes])
         return [part.unflatten(0, shape) for part, shape in zip(parts, shapes, strict=True)]
 
-    def _by_head(self, role: Role) -> list[Tensor]:
+    def _by_head(self, projection: Projection) -> list[Tensor]:
         """The current layer's queries, keys or values: [sentences, heads, pieces, head width]."""
-        project = getattr(self._stack.blocks[self.layer - 1], role)
+        project = getattr(self._stack.blocks[self.layer - 1], projection)
         packed = project(self._packed).unflatten(1, (self._stack.attention_heads, -1))
         return [part.transpose(1, 2) for part in self._split(packed)]
 

@@ -10,21 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from ssud_core.analysis import Analysis
 from ssud_core.base.arrays import Array
-from ssud_core.decoding.decoders import edges_of, rivals
+from ssud_core.decoding.decoders import edges_of
 from ssud_core.drawing import diagram
+from ssud_core.drawing.layout import place_arcs
+from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import Edge, PlainTree
 
 RESAMPLES = 40
 FRAGILE_BELOW = 0.75
+_COLUMNS = ("left", "right", "score", "stability", "rival", "margin", "level", "feet")
 
 
-def _resampled(analysis: Analysis, used: Array) -> Array:
+def _resampled(explored: Exploration, used: Array) -> Array:
     """Weightings that redraw each word's substitutes with replacement: [resamples, substitutes]."""
     generator = np.random.default_rng(zlib.crc32(used.tobytes()))
-    owners = analysis._evidence.owners
+    owners = explored.stored.owners
     weights = np.zeros((RESAMPLES, len(used)), dtype=np.float32)
     for word in np.unique(owners[used > 0]):
         mine = np.flatnonzero((owners == word) & (used > 0))
@@ -32,28 +34,26 @@ def _resampled(analysis: Analysis, used: Array) -> Array:
     return weights
 
 
-def _explain(analysis: Analysis, k: int, layer: int | None, weightings: Array) -> list[list[Any]]:
-    """For each edge: its words, score, stability, and its rival's words and margin."""
-    stored, recipe = analysis._evidence, analysis._recipe
-    span = stored.span
+def _explain(explored: Exploration, k: int, layer: int | None, weightings: Array) -> list[list[Any]]:
+    """A row of `_COLUMNS` for each edge."""
     # The tree itself is computed just as an export's is, so that even a near tie falls the same way.
-    weights = recipe.edge_weights(analysis.scores(k=k, layer=layer))
-    edges = edges_of(recipe.decode(weights[None])[0])
-    heads = (
-        recipe.decode(recipe.edge_weights(stored.scores(recipe, analysis._heads(layer, None), weightings)))
-        if k > 1
-        else None
-    )
-    rows = []
-    for (left, right), rival in zip(edges, rivals(weights, edges, recipe.decode), strict=True):
+    scores, readout = explored.pair_scores(k, layer), explored.readout
+    span, distribution = scores.span, scores.distribution
+    edges, heads = edges_of(distribution.best()), None
+    if k > 1:
+        resampled = readout.scores(explored.stored, explored.heads(layer, None), weightings)
+        heads = readout.kind.decode(readout.pair_scores(explored.sentence, resampled))
+    rows, places = [], place_arcs([(span[left], span[right]) for left, right in edges])
+    for (left, right), rival in zip(edges, distribution.rivals(edges), strict=True):
         stability = None if heads is None else float(np.mean((heads[:, left] == right) | (heads[:, right] == left)))
-        row = [span[left], span[right], round(float(weights[left, right]), 4), stability]
-        rows.append([*row, span[rival.edge[0]], span[rival.edge[1]], round(rival.margin, 4)] if rival else row)
+        row: list[Any] = [span[left], span[right], round(float(distribution.scores[left, right]), 4), stability]
+        row += [[span[end] for end in rival.edge], round(rival.margin, 4)] if rival else [None, None]
+        rows.append([*row, *places[span[left], span[right]]])
     return rows
 
 
-def fragile_edges(view: dict[str, Any], k: int, layer: int | None) -> set[Edge]:
-    rows = view["trees"][k][view["layers"].index(layer)]
+def fragile_edges(data: dict[str, Any], k: int, layer: int | None) -> set[Edge]:
+    rows = data["trees"][k][data["layers"].index(layer)]
     return {
         (left, right) for left, right, _, stability, *_ in rows if stability is not None and stability < FRAGILE_BELOW
     }
@@ -70,40 +70,41 @@ def _words(sentence: Sentence) -> dict[str, Any]:
     }
 
 
-def analysis_view(
-    analysis: Analysis, *, k: int | None = None, layer: int | None = None, root: int | None = None
+def explorer_data(
+    explored: Exploration, *, k: int | None = None, layer: int | None = None, root: int | None = None
 ) -> dict[str, Any]:
     """`trees[k][layer index]` for every k and layer. The arguments say where the sliders start."""
-    view = _words(analysis.sentence)
-    for position, (word, slot) in enumerate(zip(view["words"], analysis.substitutions, strict=True)):
+    data = _words(explored.sentence)
+    for position, (word, slot) in enumerate(zip(data["words"], explored.stored.slots, strict=True)):
         word["reason"] = slot.reason
         word["rejected"] = [[c.word, c.probability, c.rejection] for c in slot.rejected]
         word["accepted"] = [
-            [c.word, c.probability, (position, c.word) not in analysis._left_out] for c in slot.accepted
+            [c.word, c.probability, (position, c.word) not in explored.edits.left_out] for c in slot.accepted
         ]
     trees = []
-    for each, used in enumerate(analysis._weights(range(analysis.k + 1))):
-        weightings = _resampled(analysis, used)
-        trees.append([_explain(analysis, each, one, weightings) for one in analysis._layers])
+    for each, used in enumerate(explored.weights(range(explored.stored.k + 1))):
+        weightings = _resampled(explored, used)
+        trees.append([_explain(explored, each, one, weightings) for one in explored.layers])
     return {
-        **view,
-        "layers": analysis._layers,
+        **data,
+        "layers": explored.layers,
+        "columns": _COLUMNS,
         "trees": trees,
-        "maxK": analysis.k,
+        "maxK": explored.stored.k,
         "fragileBelow": FRAGILE_BELOW,
         "resamples": RESAMPLES,
-        "caption": diagram.describe(analysis._settings),
+        "caption": explored.provenance.caption(),
         "state": {
-            "k": analysis.k if k is None else k,
-            "layer": layer or analysis._default_layer,
+            "k": explored.stored.k if k is None else k,
+            "layer": layer or explored.default_layer,
             "root": root,
-            "leftOut": sorted(analysis._left_out),
+            "leftOut": explored.edits.left_out,
         },
     }
 
 
-def tree_view(tree: PlainTree, title: str = "", *, colour: int = 0, differing: Collection[Edge] = ()) -> dict[str, Any]:
+def tree_data(tree: PlainTree, title: str = "", *, colour: int = 0, differing: Collection[Edge] = ()) -> dict[str, Any]:
     """One fixed tree, with no sliders."""
     side = diagram.side(tree, title, differing=differing)
     fixed = {**asdict(side), "colour": colour}
-    return {**_words(tree.sentence), "fixed": fixed, "caption": diagram.describe(tree.settings)}
+    return {**_words(tree.sentence), "fixed": fixed, "caption": tree.provenance.caption()}

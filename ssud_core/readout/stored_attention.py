@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from ssud_core.base.arrays import Array
 from ssud_core.io.bundles import Bundle
-from ssud_core.readout.recipes import Procedure, Recipe, as_vectors
+from ssud_core.readout.procedure import Procedure, as_vectors
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.provenance import AttentionHead
 from ssud_core.syntax.slots import Slot
 
 
@@ -73,13 +74,7 @@ class StoredAttention:
         sums: Array = own + added.swapaxes(0, 1).reshape(-1, *own.shape)
         return sums
 
-    def scores(self, recipe: Recipe, heads: Sequence[tuple[int, int]], weights: Array) -> Array:
-        """Row i holds word i's scores: [weightings, words, words]. `heads` count from 1."""
-        sums = self.sums(recipe.pool(self.own, heads), recipe.pool(self.substituted, heads), weights)
-        scores: Array = sums[:, :, 0] / np.maximum(sums[:, :, 1], 1e-30)
-        return scores
-
-    def heads_of(self, layer: int | None) -> list[tuple[int, int]]:
+    def heads_of(self, layer: int | None) -> list[AttentionHead]:
         """Those of one layer, or of all."""
         layers, width = self.target.shape[:2]
         return [(n, head) for n in (range(1, layers + 1) if layer is None else [layer]) for head in range(1, width + 1)]

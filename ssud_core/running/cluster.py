@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import ssud_core
+from ssud_core.base.progress import Progress, silent
 from ssud_core.base.settings import Settings
 from ssud_core.errors import SettingError, SSUDError, excerpt, first_line
-from ssud_core.readout.pair_scores import Cell
+from ssud_core.readout.grid import Cell
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import Entry, Outcome, Runner, chunk_pieces, chunks, score_chunk
 from ssud_core.running.pipeline import Pipeline
@@ -62,11 +63,11 @@ def _score(orders: _Orders, run: str, chunk: Sequence[Entry], cells: Sequence[Ce
 
 
 @contextmanager
-def on_workers(pipeline: Pipeline, count: int) -> Iterator[Runner]:
+def on_workers(pipeline: Pipeline, count: int, progress: Progress = silent) -> Iterator[Runner]:
     """Local processes, which share out the cores or the GPUs and listen on 127.0.0.1 alone."""
     gpus = 0
     if "model" in pipeline.options:
-        _ = pipeline.engine.files  # downloaded once, with progress
+        pipeline.roles.reader.files(progress)  # downloaded once, with progress
         if pipeline.settings.device in ("auto", "cuda"):
             import torch
 

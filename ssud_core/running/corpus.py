@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import InputError
-from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
 
 Entry = Sentence | InputError
-Outcome = PairScores | InputError
+Outcome = Grid | InputError
 Runner = Callable[[Iterable[Entry], Sequence[Cell]], Iterator[Outcome]]
 """Gives one outcome for each item, in order."""
 
@@ -36,24 +37,26 @@ def chunks(
         yield chunk
 
 
-def score_chunk(pipeline: Pipeline, chunk: Sequence[Entry], cells: Sequence[Cell]) -> list[Outcome]:
+def score_chunk(
+    pipeline: Pipeline, chunk: Sequence[Entry], cells: Sequence[Cell], progress: Progress = silent
+) -> list[Outcome]:
     try:
-        scored = iter(pipeline.score([item for item in chunk if isinstance(item, Sentence)], cells))
+        scored = iter(pipeline.score([item for item in chunk if isinstance(item, Sentence)], cells, progress))
     except InputError as error:
         if len(chunk) > 1:  # find the sentence at fault
-            return [outcome for item in chunk for outcome in score_chunk(pipeline, [item], cells)]
+            return [outcome for item in chunk for outcome in score_chunk(pipeline, [item], cells, progress)]
         return [InputError(str(error), chunk[0].line)]
     return [next(scored) if isinstance(item, Sentence) else item for item in chunk]
 
 
 def chunk_pieces(pipeline: Pipeline) -> int:
     """Until the model has run, the results may all be cached, and it need never load."""
-    return _BATCHES_A_CHUNK * pipeline.engine.model.batch_pieces if pipeline.engine.has_run else 1
+    return _BATCHES_A_CHUNK * pipeline.roles.reader.load().batch_pieces if pipeline.roles.reader.has_loaded else 1
 
 
-def serial(pipeline: Pipeline) -> Runner:
+def serial(pipeline: Pipeline, progress: Progress = silent) -> Runner:
     def run(items: Iterable[Entry], cells: Sequence[Cell]) -> Iterator[Outcome]:
         for chunk in chunks(pipeline, items, cells, lambda: chunk_pieces(pipeline)):
-            yield from score_chunk(pipeline, chunk, cells)
+            yield from score_chunk(pipeline, chunk, cells, progress)
 
     return run

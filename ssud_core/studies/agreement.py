@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ssud_core.errors import InputError
 from ssud_core.io.bundles import Bundle
-from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.corpus import Runner
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
@@ -104,7 +104,7 @@ def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | Non
     key = pipeline.key("agreement", sentence, verb=verb)
     bundle = pipeline.cache.get(key) if pipeline.cache else None
     if bundle is None:
-        model, form, gap = pipeline.engine.model, sentence.readings[verb], None
+        model, form, gap = pipeline.roles.reader.load(), sentence.readings[verb], None
         right, wrong = (model.vocabulary.word_ids(word, verb == 0) for word in (form, other_number(form)))
         if len(right) == len(wrong) == 1 and right != wrong:
             masked = [model.vocabulary.encode(sentence.readings, masked=[verb])]
@@ -119,7 +119,7 @@ def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | Non
 
 def measure_agreement(
     items: Sequence[Item | InputError], pipeline: Pipeline, run: Runner, cells: Sequence[Cell]
-) -> Iterator[tuple[PairScores, list[Record]] | InputError]:
+) -> Iterator[tuple[Grid, list[Record]] | InputError]:
     for item, outcome in zip(items, measure(items, run, cells), strict=True):
         if isinstance(item, Item) and not isinstance(outcome, InputError):
             scores, records = outcome

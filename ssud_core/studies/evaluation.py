@@ -2,14 +2,16 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ssud_core.errors import InputError
 from ssud_core.metrics.attachment import NoGoldTree, Tally, chain_tree, gold_tree
 from ssud_core.metrics.intervals import paired_bootstrap
-from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.readout.grid import Cell, Grid
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
+from ssud_core.syntax.provenance import Provenance
 
 FORMAT = 1
 NO_GOLD_TREES = "There are no gold trees to score against: no sentence has a whole tree in its HEAD column."
@@ -37,7 +39,7 @@ class Evaluation:
         self.cells = list(cells)
         self.tallies = {cell: Tally() for cell in cells}
         self.chain = Tally()
-        self.settings: dict[str, str | int] = {}
+        self.provenance = Provenance()
         self._gold_root = gold_root
         self._found = {cell: array("H") for cell in cells}
         self._chain_found = array("H")
@@ -46,17 +48,17 @@ class Evaluation:
     def __len__(self) -> int:
         return len(self._edges)
 
-    def add(self, scores: PairScores, gold: PlainTree | None = None) -> dict[Cell, int]:
+    def add(self, scores: Grid, gold: PlainTree | None = None) -> dict[Cell, int]:
         """Gives the gold edges that each cell found."""
         gold = gold or gold_tree(scores.sentence)
-        root = gold.root if self._gold_root and scores.labels else None
+        root = gold.root if self._gold_root and scores.cells[self.cells[0]].labels is not None else None
         found = {cell: self.tallies[cell].add(scores.tree(cell, root), gold) for cell in self.cells}
         for cell, count in found.items():
             self._found[cell].append(count)
         before = self.chain.gold.total()
         self._chain_found.append(self.chain.add(chain_tree(gold.sentence), gold))
         self._edges.append(self.chain.gold.total() - before)
-        self.settings = {**scores.settings, **({"root": "gold"} if root is not None else {})}
+        self.provenance = replace(scores.provenance, gold_root=root is not None)
         return found
 
     def report(self) -> dict[str, Any]:
@@ -78,7 +80,7 @@ class Evaluation:
             results[cell][name] = {"difference": 100 * sum(row) / edges, "low": low, "high": high}
         return {
             "format": FORMAT,
-            "settings": self.settings,
+            "settings": self.provenance.record(),
             "sentences": len(self),
             "edges": edges,
             "results": list(results.values()),

@@ -6,7 +6,7 @@ from typing import Any
 
 from ssud_core.errors import InputError
 from ssud_core.metrics.intervals import wilson
-from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.corpus import Runner
 from ssud_core.studies.item_tables import Item
 from ssud_core.syntax.plain_tree import edge
@@ -16,21 +16,21 @@ Record = dict[str, object]
 
 def measure(
     items: Sequence[Item | InputError], run: Runner, cells: Sequence[Cell]
-) -> Iterator[tuple[PairScores, list[Record]] | InputError]:
+) -> Iterator[tuple[Grid, list[Record]] | InputError]:
     """For each item in order, a record for each k and layer."""
     for item, scores in zip(items, run((i.sentence if isinstance(i, Item) else i for i in items), cells), strict=True):
         if isinstance(scores, InputError):
             yield scores
         elif isinstance(item, Item):
-            if {item.first, item.second} <= set(scores.span):
+            if {item.first, item.second} <= set(scores.cells[cells[0]].span):
                 yield scores, [_record(item, scores, cell) for cell in cells]
             else:
                 yield InputError("One of the two words is punctuation, which is not in the tree.", item.sentence.line)
 
 
-def _record(item: Item, scores: PairScores, cell: Cell) -> Record:
+def _record(item: Item, scores: Grid, cell: Cell) -> Record:
     sentence, tree, pair = item.sentence, scores.tree(cell), edge(item.first, item.second)
-    score, margin = scores.pair(cell, pair)
+    score, margin = scores.cells[cell].pair(pair)
     record: Record = {
         "item": item.name,
         "condition": item.condition,
@@ -46,7 +46,7 @@ def _record(item: Item, scores: PairScores, cell: Cell) -> Record:
         "margin": None if margin is None else round(margin, 5),
         "path_length": tree.distance(*pair),
     }
-    record |= {name: value for name, value in scores.settings.items() if name not in ("revision", "weights")}
+    record |= scores.provenance.columns()
     return record | {f"{name}_input" if name in record else name: value for name, value in item.extras.items()}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ssud_core.base.arrays import Array
-from ssud_core.model.pieces import Encoding
+from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.substitution.reader import Probe, Reader
 
 
@@ -17,20 +17,23 @@ class Site:
     tag: str | None
     first_candidate: str | None
 
+    def base(self, vocabulary: Vocabulary) -> Encoding | None:
+        """The sentence that the fast approximation starts from.
+
+        Replacing a word of several pieces changes the length, so there its first candidate stands in it.
+        """
+        for word in (self.words[self.index], self.first_candidate):
+            if word and len(pieces := vocabulary.word_ids(word, self.index == 0)) == 1:
+                return vocabulary.encode(self.words).replaced(self.index, pieces[0])
+        return None
+
 
 class Prober:
     def __init__(self, reader: Reader, sites: Sequence[Site], *, fast: bool) -> None:
         self._reader, self._vocabulary = reader, reader.model.vocabulary
         self._whole = {words: self._vocabulary.encode(words) for words in {site.words for site in sites}}
-        self._base_of = {site: base for site in sites if fast and (base := self._base(site))}
+        self._base_of = {site: base for site in sites if fast and (base := site.base(self._vocabulary))}
         self._bases = reader.bases(list(dict.fromkeys(self._base_of.values()))) if self._base_of else None
-
-    def _base(self, site: Site) -> Encoding | None:
-        """Replacing a word of several pieces changes the length, so there its first candidate is the base."""
-        for word in (site.words[site.index], site.first_candidate):
-            if word and len(pieces := self._vocabulary.word_ids(word, site.index == 0)) == 1:
-                return self._whole[site.words].replaced(site.index, pieces[0])
-        return None
 
     def _probe(self, site: Site, word: str) -> Probe:
         piece, *more = self._vocabulary.word_ids(word, site.index == 0)

@@ -5,11 +5,16 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
-from ssud_core.readout.recipes import Procedure, as_vectors
+from ssud_core.model.pieces import Encoding
+from ssud_core.readout.procedure import Procedure, as_vectors
+from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence, Word
 from ssud_core.substitution.probing import Prober, Site
+from ssud_core.substitution.proposer import Proposer
 from ssud_core.substitution.reader import Reader, Target
 from ssud_core.syntax.languages import FIXED_WORDS
 from ssud_core.syntax.slots import Candidate, Slot
@@ -101,16 +106,16 @@ _Trial = tuple[_Search, str]
 @dataclass(frozen=True)
 class Substituter:
     reader: Reader
+    proposer: Proposer
     tagger: Tagger | None
     """A tagger that needs a run of its own; one that shares the model's pass is the reader's."""
     lang: str
     fast: bool
 
-    def run(
-        self, sentences: Sequence[Sentence], targets: Sequence[Target], k: int, progress: Progress
-    ) -> list[tuple[list[Slot], list[Array]]]:
-        """For each sentence, a slot for every word and the vectors of the accepted substitutes."""
-        procedure = self.reader.procedure
+    def run(self, sentences: Sequence[Sentence], k: int, progress: Progress) -> list[StoredAttention]:
+        procedure, vocabulary = self.reader.procedure, self.reader.model.vocabulary
+        read = [[sentence.words[position].reading for position in procedure.span(sentence)] for sentence in sentences]
+        targets = list(self.reader.targets([vocabulary.encode(words) for words in read]))
         plans: list[list[Slot | _Search]] = []
         for sentence, target in zip(sentences, targets, strict=True):
             span = procedure.span(sentence)
@@ -119,7 +124,8 @@ class Substituter:
                 reason = why_not_substituted(word, procedure, self.lang) or (None if k else "k is 0.")
                 plans[-1].append(Slot(word.form, (), reason) if reason else _Search(sentence, position, span, target))
         searches = [item for plan in plans for item in plan if isinstance(item, _Search)]
-        self._fill_pools(searches, k, progress)
+        if searches:
+            self._fill_pools(searches, k, progress)
         finished = 0
 
         def report(done: float) -> None:
@@ -129,37 +135,31 @@ class Substituter:
             self._search(wave, k, report)
             finished += len(wave)
         return [
-            (
-                [item.slot() if isinstance(item, _Search) else item for item in plan],
-                [vectors for item in plan if isinstance(item, _Search) for vectors in item.vectors],
+            StoredAttention(
+                sentence=sentence,
+                procedure=procedure,
+                k=k,
+                slots=tuple(item.slot() if isinstance(item, _Search) else item for item in plan),
+                pieces=tuple(map(tuple, vocabulary.pieces(sentence.readings))),
+                target=target.matrices,
+                substituted=np.array(
+                    [vectors for item in plan if isinstance(item, _Search) for vectors in item.vectors], np.float32
+                ).reshape(-1, 2, *target.matrices.shape[:3]),
             )
-            for plan in plans
+            for sentence, target, plan in zip(sentences, targets, plans, strict=True)
         ]
 
     def _fill_pools(self, searches: list[_Search], k: int, progress: Progress) -> None:
-        model = self.reader.model
+        procedure = self.reader.procedure
         # Departure: the released code draws k + 10 pieces anew for each k. One pool serves every smaller k.
-        size = max(k, 10) + 10 if self.reader.procedure.uses_tags else k
-        masked = [model.vocabulary.encode(s.sentence.readings, masked=[s.position]) for s in searches]
-
-        def work(batch: slice) -> tuple[list[list[float]], list[list[int]]]:
-            scores = model.predict(masked[batch])
-            best = scores.topk(min(size, scores.shape[-1]))
-            return best.values.exp().tolist(), best.indices.tolist()
-
-        for batch, (probabilities, pieces) in model.in_batches(masked, work):
-            for search, chances, best in zip(searches[batch], probabilities, pieces, strict=True):
-                search.pool = [self._candidate(search, *pair) for pair in zip(best, chances, strict=True)]
-            progress("Asking the model for substitutes", 0.1 * batch.stop / len(masked))
-
-    def _candidate(self, search: _Search, piece: int, probability: float) -> Candidate:
-        vocabulary = self.reader.model.vocabulary
-        candidate = Candidate(vocabulary.spell(piece), probability)
-        if not vocabulary.is_whole_word(piece, first=search.position == 0):
-            return replace(candidate, rejection="not a whole word made of letters")
-        if not self.reader.procedure.keeps_original and self._is_original(search, candidate.word):
-            return replace(candidate, rejection="the word itself")
-        return candidate
+        size = max(k, 10) + 10 if procedure.uses_tags else k
+        pools = self.proposer.pools([(search.sentence, search.position) for search in searches], size, progress)
+        for search, pool in zip(searches, pools, strict=True):
+            for candidate in pool:
+                is_barred = not (procedure.keeps_original or candidate.rejection) and self._is_original(
+                    search, candidate.word
+                )
+                search.pool.append(replace(candidate, rejection="the word itself") if is_barred else candidate)
 
     def _is_original(self, search: _Search, word: str) -> bool:
         word_ids = self.reader.model.vocabulary.word_ids
@@ -167,16 +167,14 @@ class Substituter:
 
     def _waves(self, searches: list[_Search]) -> Iterator[list[_Search]]:
         """Searches that run together. The fast approximation holds all their base sentences in memory."""
-        vocabulary = self.reader.model.vocabulary
         wave: list[_Search] = []
-        held = 0
+        held: set[Encoding] = set()
         for search in searches:
-            is_split = len(vocabulary.word_ids(search.word.reading, search.index == 0)) > 1
-            if self.fast and (is_split or not wave or wave[-1].sentence is not search.sentence):
-                if held > _BASE_PIECES:
+            if self.fast and (base := search.site.base(self.reader.model.vocabulary)) and base not in held:
+                if sum(map(len, held)) > _BASE_PIECES:
                     yield wave
-                    wave, held = [], 0
-                held += len(vocabulary.encode(search.site.words))
+                    wave, held = [], set()
+                held.add(base)
             wave.append(search)
         if wave:
             yield wave

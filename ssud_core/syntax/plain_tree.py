@@ -1,15 +1,15 @@
 """A dependency tree as plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ssud_core.errors import SettingError, excerpt
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.provenance import Direction, Provenance
 
 Edge = tuple[int, int]
 """Two word positions, the smaller first."""
-_CHOSEN = "the chosen word"
 
 
 def edge(one: int, other: int) -> Edge:
@@ -28,7 +28,11 @@ class PlainTree:
     substitutes: tuple[tuple[str, ...], ...] = ()
     """For each word, the substitutes that went into this tree."""
     settings: Mapping[str, str | int] = field(default_factory=dict)
-    """How the tree was made, as recorded in every export."""
+    """What every export records. Left empty, it is written from `provenance`."""
+    provenance: Provenance = field(default_factory=Provenance, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "settings", self.settings or self.provenance.record())
 
     @property
     def directed(self) -> bool:
@@ -36,7 +40,7 @@ class PlainTree:
 
     @property
     def root_was_chosen(self) -> bool:
-        return str(self.settings.get("direction")).endswith(_CHOSEN)
+        return self.provenance.direction is Direction.CHOSEN_ROOT
 
     @cached_property
     def heads(self) -> tuple[int | None, ...]:
@@ -78,20 +82,20 @@ class PlainTree:
         return {position} if head is None else {position} | self._ancestry(head)
 
 
-def choose_root(sentence: Sentence, edges: tuple[Edge, ...], wanted: int | None) -> tuple[int, str]:
-    """A root for an undirected tree, and where it came from."""
-    content = sentence.content
-    if wanted is not None:
-        if wanted not in range(len(sentence)):
-            raise SettingError(f"The root must be one of the sentence's {len(sentence)} words.")
-        if content and wanted not in content:
-            raise SettingError(f"The root cannot be punctuation, and {excerpt(sentence.words[wanted].form)} is.")
-        return wanted, _CHOSEN
-    for tag, name in (("VERB", "the first verb"), ("AUX", "the first auxiliary")):
+def check_root(sentence: Sentence, span: Sequence[int], root: int) -> None:
+    if root not in range(len(sentence)):
+        raise SettingError(f"The root must be one of the sentence's {len(sentence)} words.")
+    if span and root not in span:
+        raise SettingError(f"The root cannot be punctuation, and {excerpt(sentence.words[root].form)} is.")
+
+
+def usual_root(sentence: Sentence, edges: Collection[Edge] = ()) -> tuple[int, Direction]:
+    """For a tree that has no root of its own."""
+    for tag, direction in (("VERB", Direction.FIRST_VERB), ("AUX", Direction.FIRST_AUXILIARY)):
         if tag in sentence.tags:
-            return sentence.tags.index(tag), name
-    best = max(content, key=lambda position: sum(position in pair for pair in edges), default=0)
-    return best, "the best-connected word"
+            return sentence.tags.index(tag), direction
+    best = max(sentence.content, key=lambda position: sum(position in pair for pair in edges), default=0)
+    return best, Direction.BEST_CONNECTED
 
 
 def from_heads(heads: list[int | None]) -> tuple[tuple[Edge, ...], int]:

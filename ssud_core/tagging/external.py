@@ -11,7 +11,7 @@ from ssud_core.errors import ModelError, first_line
 from ssud_core.model.hub import fingerprint
 from ssud_core.sentence import UPOS
 
-Parse = list[tuple[int | None, str]]
+Attachments = list[tuple[int | None, str]]
 """Each word's head, None for the root, and its label."""
 
 
@@ -64,7 +64,7 @@ class Stanza:
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         return [[_universal(word.upos) for word in words] for words in self._run("tokenize,pos", sentences)]
 
-    def parse(self, sentences: Sequence[Sequence[str]]) -> list[tuple[list[str], Parse]]:
+    def parse(self, sentences: Sequence[Sequence[str]]) -> list[tuple[list[str], Attachments]]:
         return [
             (
                 [_universal(word.upos) for word in words],
@@ -112,7 +112,7 @@ class Spacy:
         # Rules that tell AUX from VERB read the parse, so the parser stays on.
         return [[_universal(token.pos_) for token in doc] for doc in self._run(sentences, "POS")]
 
-    def parse(self, sentences: Sequence[Sequence[str]]) -> list[tuple[list[str], Parse]]:
+    def parse(self, sentences: Sequence[Sequence[str]]) -> list[tuple[list[str], Attachments]]:
         return [
             ([_universal(token.pos_) for token in doc], [(None if t.head == t else t.head.i, t.dep_) for t in doc])
             for doc in self._run(sentences, "DEP")

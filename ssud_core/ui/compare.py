@@ -14,10 +14,9 @@ from ssud_core.errors import InputError, SSUDError
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.tables import to_csv
 from ssud_core.io.text import read_text
-from ssud_core.methods import METHODS, options_of
+from ssud_core.methods import METHODS, RECIPES, method_of
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.metrics.attachment import gold_tree
-from ssud_core.readout.recipes import RECIPES
 from ssud_core.sentence import Sentence
 from ssud_core.studies.evaluation import cell_name
 from ssud_core.tree import Tree
@@ -26,7 +25,7 @@ from ssud_core.ui.link import GOLD, MAX_PARSES, MAX_TEXT, View
 
 _NAMES = "ABCD"
 
-Parse = dict[str, Any]
+Choices = dict[str, Any]
 
 
 def show(view: View) -> None:
@@ -41,7 +40,7 @@ def show(view: View) -> None:
     parses = []
     for number, column in enumerate(st.columns(len(changes), border=True)):
         sentence = typed[min(number, len(typed) - 1)]
-        usual: Parse = {
+        usual: Choices = {
             "text": sentence.typed or sentence.text,
             "method": "attention",
             "model": view.model,
@@ -69,16 +68,16 @@ def show(view: View) -> None:
         plain.note(note)
     for method in dict.fromkeys(parse["method"] for parse in parses):
         controls.supervision(method)
-    controls.computation(*(tree.settings for tree in trees.values()))
+    controls.computation(*(tree.provenance for tree in trees.values()))
     if trees:
         _results(list(trees), list(trees.values()))
 
 
-def _store(view: View, changes: Sequence[Parse]) -> None:
+def _store(view: View, changes: Sequence[Choices]) -> None:
     view.parses = tuple(tuple(item for item in parse.items() if item[1] is not None) for parse in changes)
 
 
-def _settings(view: View, changes: list[Parse], number: int, parse: Parse) -> None:
+def _settings(view: View, changes: list[Choices], number: int, parse: Choices) -> None:
     def keep(name: str, value: Any) -> None:
         if name == "model":
             value, changes[number]["layer"] = controls.allowed(value, parse["model"]), None
@@ -105,7 +104,7 @@ def _settings(view: View, changes: list[Parse], number: int, parse: Parse) -> No
         )
         if parse["method"] == GOLD:
             options: frozenset[str] = frozenset()
-        elif "recipe" in (options := options_of(parse["method"], parse["recipe"])):
+        elif "recipe" in (options := method_of(parse["method"], parse["recipe"]).options):
             st.selectbox("Recipe", list(RECIPES), help=controls.RECIPE_HELP, **bound("recipe"))
     if parse["method"] == GOLD:
         st.text_area(
@@ -132,17 +131,19 @@ def _gold(pasted: str) -> Tree:
     if len(sentences) != 1:
         raise InputError("Paste one sentence in CoNLL-U, with its heads.")
     gold = gold_tree(sentences[0])
-    return Tree(sentence=gold.sentence, edges=gold.edges, root=gold.root, labels=gold.labels, settings=gold.settings)
+    return Tree(
+        sentence=gold.sentence, edges=gold.edges, root=gold.root, labels=gold.labels, provenance=gold.provenance
+    )
 
 
-def _tree(view: View, parse: Parse) -> Tree:
+def _tree(view: View, parse: Choices) -> Tree:
     if parse["method"] == GOLD:
         return _gold(parse["gold"])
     sentence = controls.parsable(parse["sentence"] or read_text(parse["text"], lang=view.lang, one_per_line=True)[0])
     settings = view.settings(parse["method"], model=parse["model"], recipe=parse["recipe"])
-    options = options_of(settings.method, settings.recipe)
+    options = method_of(settings.method, settings.recipe).options
     k, layer = (parse[name] if name in options else None for name in ("k", "layer"))
-    if "recipe" in options:  # the same analysis as Explore's, with the same edits
+    if method_of(settings.method, settings.recipe).is_explorable:  # the same analysis as Explore's, with the same edits
         explored = controls.request(view, controls.sentences(view)[view.sentence - 1])
         request = work.Request(settings, sentence, DEFAULT_K if k else 0)
         is_explored = (explored.settings, explored.sentence) == (settings, sentence)
@@ -151,22 +152,19 @@ def _tree(view: View, parse: Parse) -> Tree:
 
 
 def _parse(settings: Settings, sentence: Sentence, k: int | None, progress: Progress) -> Tree:
-    pipeline = work.pipeline(settings, progress)
-    cells = pipeline.cells(None if k is None else [k])
-    return pipeline.score([sentence], cells)[0].tree(cells[0])
+    pipeline = work.pipeline(settings)
+    cells = pipeline.cells(None if k is None else [k], progress=progress)
+    return pipeline.score([sentence], cells, progress)[0].tree(cells[0])
 
 
 def _title(name: str, tree: Tree, trees: Sequence[Tree]) -> str:
     """Names what sets the parse apart, and always its k and layer."""
-    settings: dict[str, Any] = dict(tree.settings)
-    parts = [
-        str(settings[key]).split("/")[-1]
-        for key in ("method", "recipe", "model")
-        if key in settings
-        and (len({t.settings[key] for t in trees if key in t.settings}) > 1 or settings[key] in METHODS)
-    ]
-    parts = [part for part in parts if part != "attention"] + [cell_name(settings.get("k"), settings.get("layer"), "")]
-    return f"{name}: {', '.join(filter(None, parts))}"
+    made, parts = tree.provenance, []
+    for key in ("method", "recipe", "model"):
+        value, values = getattr(made, key), {getattr(other.provenance, key) for other in trees} - {None}
+        if value not in (None, "attention") and (len(values) > 1 or value in METHODS):
+            parts.append(value.split("/")[-1])
+    return f"{name}: {', '.join(filter(None, [*parts, cell_name(made.k, made.layer, '')]))}"
 
 
 def _results(names: list[str], trees: list[Tree]) -> None:
@@ -223,7 +221,7 @@ def _results(names: list[str], trees: list[Tree]) -> None:
         downloads.figure_buttons(figure, "comparison")
         downloads.button(
             "Differences CSV",
-            downloads.csv_name("differences", *(tree.settings for tree in trees)),
+            downloads.csv_name("differences", *(tree.provenance for tree in trees)),
             lambda: to_csv(rows),
             "The table of differing edges.",
             disabled=not rows,

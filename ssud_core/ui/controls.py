@@ -1,21 +1,22 @@
 """The controls that several pages share: the sentence, the model, k and the layer."""
 
 import json
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from ssud_core.analysis import Analysis
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import DEFAULT_K, MAX_WORDS, Settings
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.text import read_text, variants_of, with_words
-from ssud_core.methods import METHODS
-from ssud_core.readout.recipes import RECIPES
+from ssud_core.io.text import variants_of, with_words
+from ssud_core.methods import METHODS, RECIPES
+from ssud_core.readout.exploration import Exploration
 from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.languages import LANGUAGES
+from ssud_core.syntax.provenance import Provenance
 from ssud_core.tagging import TAGGERS
 from ssud_core.ui import shell
 from ssud_core.ui.link import MAX_TEXT, View, is_allowed_model, is_restricted, offered_models
@@ -24,13 +25,12 @@ from ssud_core.ui.work import Request
 K_HELP = "How many substitutes of each word are averaged over. 0 is the sentence alone: target-only."
 LAYER_HELP = "The layer of the model whose attention is read, counted from 1."
 METHOD_HELP = "\n".join(f"- **{method.name}**: {method.summary} *{method.supervision}*" for method in METHODS.values())
-RECIPE_HELP = "How attention becomes a tree.\n\n" + "\n".join(f"- **{r.name}**: {r.summary}" for r in RECIPES.values())
+RECIPE_HELP = "How attention becomes a tree.\n\n" + "\n".join(f"- **{n}**: {r.summary}" for n, r in RECIPES.items())
 
 
 def set_text(view: View, text: str) -> None:
     if text != view.text:
-        view.text, view.sentence = text, 1
-        view.forget_edits()
+        view.text, view.sentence, view.pair = text, 1, None
 
 
 def sentence_box(view: View) -> None:
@@ -96,7 +96,7 @@ def model_settings(view: View) -> None:
 
     def set_language(lang: str) -> None:
         view.set_language(lang)
-        view.forget_edits()
+        view.edits, view.pair = {}, None  # the words may be split differently
 
     st.caption("Recipe", width="content", help=RECIPE_HELP)
     st.segmented_control(
@@ -130,30 +130,30 @@ def model_settings(view: View) -> None:
         )
 
 
-def computation(*records: Mapping[str, object]) -> None:
+def computation(*records: Provenance) -> None:
     """Say whether the substituted sentences behind some trees were computed exactly."""
-    if any("approximation" in record for record in records):
+    if any(record.fast for record in records):
         st.caption(":material/bolt: **Fast approximation.** A few edges in a hundred differ from the exact trees'.")
-    elif any("recipe" in record for record in records):
+    elif any(record.recipe for record in records):
         st.caption("Computed exactly. **Model** offers a fast approximation.")
 
 
 def supervision(method: str) -> None:
     """Say so wherever a method that learned from gold trees is in use."""
-    if method in METHODS and METHODS[method].directed:
+    if method in METHODS and METHODS[method].kind.directed:
         st.caption(f"**{method}**: {METHODS[method].supervision}")
 
 
 def sentences(view: View) -> list[Sentence]:
-    """All that were typed, the current one as the user edited it."""
+    """All that were typed, as the user edited them."""
     with st.spinner("Starting up…"):  # the first call imports spaCy
-        found = read_text(view.text, lang=view.lang)
+        found = view.typed()
     if view.sentence > len(found):
         shell.remark(f"The link asks for sentence {view.sentence}, and there are {len(found)}. The first is shown.")
         view.sentence = 1
-    if view.words:
-        found[view.sentence - 1] = with_words(found[view.sentence - 1], view.words)
-    return found
+    return [
+        with_words(s, words) if (words := view.edits.get(s.id, Edits()).words) else replace(s, id="") for s in found
+    ]
 
 
 def parsable(sentence: Sentence) -> Sentence:
@@ -169,8 +169,7 @@ def current_sentence(view: View) -> Sentence:
     found = sentences(view)
 
     def go_to(number: int) -> None:
-        view.sentence = number
-        view.forget_edits()
+        view.sentence, view.pair = number, None
 
     if len(found) > 1:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -186,22 +185,17 @@ def current_sentence(view: View) -> Sentence:
 
 
 def request(view: View, sentence: Sentence) -> Request:
-    return Request(view.settings(), sentence, DEFAULT_K, view.added, view.left_out)
+    return Request(view.settings(), sentence, DEFAULT_K, view.current_edits.of_substitutes)
 
 
-def fit_to(view: View, analysis: Analysis) -> int | None:
+def fit_to(view: View, explored: Exploration) -> int | None:
     """Drop a link's layer or root if the model or the sentence has no such thing. Gives the layer to show."""
-    if view.layer and not analysis._recipe.is_fitted and view.layer not in analysis._layers:
+    if view.layer and not explored.readout.is_fitted and view.layer not in explored.layers:
         shell.remark(
-            f"The layer must be from 1 to {len(analysis._layers)} for this model, not {view.layer}. The default "
-            "is used."
+            f"The layer must be from 1 to {len(explored.layers)} for this model, not {view.layer}. The default is used."
         )
         view.layer = None
-    if view.root and view.root - 1 not in analysis.sentence.content:
-        shell.remark(f"Word {view.root} cannot be the root of this sentence. The default is used.")
-        view.root = None
-    return None if analysis._recipe.is_fitted else view.layer or analysis._default_layer
-
-
-def root_of(view: View) -> int | None:
-    return None if view.root is None else view.root - 1
+    if (root := view.current_edits.root) is not None and root not in explored.sentence.content:
+        shell.remark(f"Word {root + 1} cannot be the root of this sentence. The default is used.")
+        view.edit(replace(view.current_edits, root=None))
+    return None if explored.readout.is_fitted else view.layer or explored.default_layer

@@ -12,7 +12,7 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.resources import asset
 from ssud_core.drawing.html import explorer_script
 from ssud_core.metrics.alignment import Comparison
-from ssud_core.readout.diagram_data import tree_view
+from ssud_core.readout.diagram_data import tree_data
 from ssud_core.syntax.plain_tree import PlainTree
 
 _THUMBNAIL_CELLS = 40
@@ -48,7 +48,7 @@ def explorer(view: dict[str, Any], state: dict[str, Any], keep: Callable[[dict[s
 def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str) -> None:
     comparison = Comparison(shown)
     views = [
-        tree_view(tree, title, colour=number, differing=comparison.differing(number))
+        tree_data(tree, title, colour=number, differing=comparison.differing(number))
         for number, (tree, title) in enumerate(zip(shown, titles, strict=True))
     ]
     _mount(key, {"trees": views})
@@ -60,8 +60,8 @@ def against_gold(shown: Mapping[str, PlainTree], gold: PlainTree, key: str) -> N
     for number, (title, tree) in enumerate(shown.items(), 2 - len(shown)):
         comparison = Comparison([tree, gold])
         title += f": {comparison.shared(0, 1)} of {comparison.size(1)} gold edges"
-        views.append(tree_view(tree, title, colour=number, differing=comparison.differing(0)))
-    views.append(tree_view(gold, "Gold", colour=2, differing=comparison.differing(1)))
+        views.append(tree_data(tree, title, colour=number, differing=comparison.differing(0)))
+    views.append(tree_data(gold, "Gold", colour=2, differing=comparison.differing(1)))
     _mount(key, {"trees": views, "key": ["agrees with gold", "not in gold; in the gold tree, missed"]})
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -16,6 +16,7 @@ from ssud_core.errors import InputError, SettingError
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 from ssud_core.ui import plain
 
@@ -60,9 +61,9 @@ def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, 
     )
 
 
-def csv_name(stem: str, *records: Mapping[str, object]) -> str:
+def csv_name(stem: str, *records: Provenance) -> str:
     """A bare table has no place for settings, so its name says if it is approximate."""
-    return f"{stem}-fast.csv" if any("approximation" in record for record in records) else f"{stem}.csv"
+    return f"{stem}-fast.csv" if any(record.fast for record in records) else f"{stem}.csv"
 
 
 def tree_buttons(trees: Sequence[Tree], stem: str) -> None:

@@ -1,56 +1,59 @@
 """Explore: what tree does the model give my sentence, what does substitution change, and why?"""
 
+import contextlib
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from ssud_core.analysis import Analysis
 from ssud_core.base.settings import DEFAULT_K
 from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.figures import Style, contrast_figure, trees_figure
 from ssud_core.drawing.html import to_html
 from ssud_core.io.analysis_out import matrix_csv, substitutes_csv
-from ssud_core.readout.diagram_data import analysis_view, fragile_edges
+from ssud_core.methods import RECIPES
+from ssud_core.readout.diagram_data import explorer_data, fragile_edges
+from ssud_core.readout.exploration import Exploration
 from ssud_core.running.jobs import Priority
+from ssud_core.syntax.edits import Edits
 from ssud_core.ui import controls, diagrams, downloads, plain, word_table, work
-from ssud_core.ui.link import View
+from ssud_core.ui.link import View, checked_edits
 
 
 @dataclass(frozen=True)
-class _Explored:
+class _Shown:
     request: work.Request
-    analysis: Analysis
+    explored: Exploration
     data: dict[str, Any]
 
 
 def show(view: View) -> None:
     request = controls.request(view, controls.current_sentence(view))
     notes, waiting, stage, rest = st.container(), st.container(), st.container(), st.container()
-    shown: _Explored | None = st.session_state.get("explored")
+    shown: _Shown | None = st.session_state.get("explored")
     with waiting:
         if shown is None or shown.data["identity"] != _identity(request):
             # On a new sentence the target-only tree comes first, unless the rest is there already.
-            shown = _explore(request if work.is_ready(request) else replace(request, k=0, added=(), left_out=()))
+            shown = _explore(request if work.is_ready(request) else replace(request, k=0, edits=Edits()))
         if shown.request != request:
-            controls.fit_to(view, shown.analysis)
+            controls.fit_to(view, shown.explored)
             with stage:
                 _diagram(view, {**shown.data, "stale": True})
             _explore(request)
             st.rerun()
-    analysis, data = shown.analysis, shown.data
-    layer = controls.fit_to(view, analysis)
+    explored, data = shown.explored, shown.data
+    layer = controls.fit_to(view, explored)
     with notes:
-        for note in analysis.sentence.notes:
+        for note in explored.sentence.notes:
             plain.note(note)
-        if analysis._recipe.is_fitted:
-            st.caption(f"**{analysis._recipe.name}**: {analysis._recipe.summary} Scores are log odds.")
+        if explored.readout.is_fitted:
+            st.caption(f"**{view.recipe}**: {RECIPES[view.recipe].summary} Scores are log odds.")
     with notes if view.fast else rest:
-        controls.computation(analysis._settings)
+        controls.computation(explored.provenance)
     with rest:
-        word_table.show(view, analysis)
-        _downloads(view, analysis, layer, data)
+        word_table.show(view, explored)
+        _downloads(view, explored, layer, data)
     with stage:  # last, so that the buttons are up to date by the time that the diagram frees them
         _diagram(view, {**data, "stale": False})
 
@@ -60,39 +63,40 @@ def _identity(request: work.Request) -> str:
     return hashlib.sha256(repr((request.settings, request.sentence)).encode()).hexdigest()[:16]
 
 
-def _explore(request: work.Request) -> _Explored:
-    analysis = request.wait()
-    size = 300 * len(analysis.sentence) * len(analysis._layers) * (request.k + 1)
+def _explore(request: work.Request) -> _Shown:
+    explored = request.wait()
+    size = 300 * len(explored.sentence) * len(explored.layers) * (request.k + 1)
     data = work.wait(
-        ("view", request), lambda _: analysis_view(analysis), priority=Priority.FIRST_LOOK, size=lambda _: size
+        ("view", request), lambda _: explorer_data(explored), priority=Priority.FIRST_LOOK, size=lambda _: size
     )
     data = {**data, "identity": _identity(request), "pending": request.k == 0, "maxK": DEFAULT_K}
-    explored = st.session_state.explored = _Explored(request, analysis, data)
-    return explored
+    shown = st.session_state.explored = _Shown(request, explored, data)
+    return shown
 
 
 def _state(view: View, data: dict[str, Any]) -> dict[str, Any]:
     return {
         "k": view.k,
         "layer": view.layer if view.layer in data["layers"] and view.layer else data["state"]["layer"],
-        "root": controls.root_of(view),
+        "root": view.current_edits.root,
         "layout": view.layout,
-        "added": view.added,
-        "leftOut": view.left_out,
+        "added": view.current_edits.added,
+        "leftOut": view.current_edits.left_out,
     }
 
 
 def _diagram(view: View, data: dict[str, Any]) -> None:
     def keep(change: dict[str, Any]) -> None:
-        root = None if change["root"] is None else change["root"] + 1
-        changed = {"k": change["k"], "layer": change["layer"] or view.layer, "layout": change["layout"], "root": root}
-        view.update({**changed, "added": change["added"], "left_out": change["leftOut"]})
+        view.update({"k": change["k"], "layer": change["layer"] or view.layer, "layout": change["layout"]})
+        edited = {"root": change["root"], "added": change["added"], "left_out": change["leftOut"]}
+        with contextlib.suppress(ValueError):
+            view.edit(checked_edits({**asdict(view.current_edits), **edited}))
 
     diagrams.explorer(data, _state(view, data), keep)
 
 
-def _downloads(view: View, analysis: Analysis, layer: int | None, data: dict[str, Any]) -> None:
-    target, ssud = (analysis.tree(k=k, layer=layer, root=controls.root_of(view)) for k in (0, view.k))
+def _downloads(view: View, explored: Exploration, layer: int | None, data: dict[str, Any]) -> None:
+    target, ssud = (explored.tree(k=k, layer=layer, root=view.current_edits.root) for k in (0, view.k))
     fragile = fragile_edges(data, view.k, layer)
     st.subheader("Take it away", anchor=False)
     which = st.radio(
@@ -108,7 +112,7 @@ def _downloads(view: View, analysis: Analysis, layer: int | None, data: dict[str
 
     figure = downloads.checked_figure(make, downloads.style_options())
     page = {**data, "state": _state(view, data)}
-    scores = analysis.scores(k=0 if tree is target else view.k, layer=layer)
+    scores = explored.scores(k=0 if tree is target else view.k, layer=layer)
     with st.container(key="downloads", horizontal=True):
         downloads.tree_buttons([tree], "tree")
         downloads.figure_buttons(figure, "tree")
@@ -117,13 +121,13 @@ def _downloads(view: View, analysis: Analysis, layer: int | None, data: dict[str
         )
         downloads.button(
             "Substitutes CSV",
-            downloads.csv_name("substitutes", ssud.settings),
-            lambda: substitutes_csv(analysis.substitutions, ssud),
+            downloads.csv_name("substitutes", ssud.provenance),
+            lambda: substitutes_csv(explored.stored.slots, ssud),
             "Every candidate, and its fate.",
         )
         downloads.button(
             "Scores CSV",
-            downloads.csv_name("scores", tree.settings),
-            lambda: matrix_csv(analysis.sentence, scores),
+            downloads.csv_name("scores", tree.provenance),
+            lambda: matrix_csv(explored.sentence, scores),
             "The matrix that the tree is read from.",
         )

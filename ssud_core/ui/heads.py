@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 import streamlit as st
 
-from ssud_core.analysis import Analysis
 from ssud_core.base.arrays import Array
 from ssud_core.base.settings import DEFAULT_K, default_layer
 from ssud_core.drawing.figures import contrast_figure
 from ssud_core.io.analysis_out import matrix_csv, numbered_words
+from ssud_core.readout.exploration import Exploration
 from ssud_core.running.jobs import Priority
 from ssud_core.ui import charts, controls, diagrams, downloads, learned, plain, shell, work
 from ssud_core.ui.link import View
@@ -20,11 +20,11 @@ _RANKED = 10
 
 def show(view: View) -> None:
     request = controls.request(view, controls.current_sentence(view))
-    analysis = request.wait()
-    for note in analysis.sentence.notes:
+    explored = request.wait()
+    for note in explored.sentence.notes:
         plain.note(note)
-    controls.computation(analysis._settings)
-    layer = controls.fit_to(view, analysis) or default_layer(len(analysis._evidence.target))
+    controls.computation(explored.provenance)
+    layer = controls.fit_to(view, explored) or default_layer(len(explored.stored.target))
     st.slider(
         "Substitutes per word, k",
         0,
@@ -36,7 +36,7 @@ def show(view: View) -> None:
     k = view.k
     scores = work.wait(
         ("heads", request, k),
-        lambda _: analysis._by_head([0, k]),
+        lambda _: explored.by_head([0, k]),
         priority=Priority.FIRST_LOOK,
         size=lambda s: s.nbytes,
     )
@@ -51,13 +51,13 @@ def show(view: View) -> None:
         st.caption(f"At k = {k}. In each square, a row is one word's scores for the others. Click one to enlarge it.")
         diagrams.thumbnails(scores[1], head, lambda picked: view.update({"head": picked or head}))
     with right:
-        _enlarged(analysis, scores[:, head[0] - 1, head[1] - 1], head, k)
-    best = _ranking(view, analysis, scores) if len(analysis.sentence.content) > 1 else []
-    _tree(view, analysis, sorted(known), head, best)
+        _enlarged(explored, scores[:, head[0] - 1, head[1] - 1], head, k)
+    best = _ranking(view, explored, scores) if len(explored.sentence.content) > 1 else []
+    _tree(view, explored, sorted(known), head, best)
     learned.show(view)
 
 
-def _enlarged(analysis: Analysis, scores: Array, head: tuple[int, int], k: int) -> None:
+def _enlarged(explored: Exploration, scores: Array, head: tuple[int, int], k: int) -> None:
     st.subheader(f"Layer {head[0]}, head {head[1]}", anchor=False)
     target, ssud = scores
     shown = {f"SSUD, k = {k}": ssud, "Target-only": target, "Difference": ssud - target}
@@ -67,23 +67,23 @@ def _enlarged(analysis: Analysis, scores: Array, head: tuple[int, int], k: int) 
         with tab:
             signed = title == "Difference"
             top = float(np.abs(matrix if signed else scores).max()) or 1
-            charts.heatmap(matrix, numbered_words(analysis.sentence), f"heatmap-{stem}", top=top, signed=signed)
+            charts.heatmap(matrix, numbered_words(explored.sentence), f"heatmap-{stem}", top=top, signed=signed)
             downloads.button(
                 "Matrix CSV",
-                downloads.csv_name(f"head-{head[0]}-{head[1]}-{stem}", analysis._settings),
-                functools.partial(matrix_csv, analysis.sentence, matrix),
+                downloads.csv_name(f"head-{head[0]}-{head[1]}-{stem}", explored.provenance),
+                functools.partial(matrix_csv, explored.sentence, matrix),
                 "These numbers.",
             )
-    direction = "receives from" if analysis._recipe.procedure.vectors == "columns" else "pays to"
+    direction = "receives from" if explored.readout.procedure.vectors == "columns" else "pays to"
     st.caption(
         f"By this recipe, a row is the attention that its word {direction} each other word. The difference is "
         "SSUD less target-only."
     )
 
 
-def _ranking(view: View, analysis: Analysis, scores: Array) -> list[tuple[int, int]]:
+def _ranking(view: View, explored: Exploration, scores: Array) -> list[tuple[int, int]]:
     st.subheader("Which heads link two words?", anchor=False)
-    content, names = analysis.sentence.content, numbered_words(analysis.sentence)
+    content, names = explored.sentence.content, numbered_words(explored.sentence)
     pair = [content.index(p) for p in view.pair] if view.pair and set(view.pair) <= set(content) else [0, 1]
 
     def choose(which: int, name: str) -> None:
@@ -116,7 +116,7 @@ def _ranking(view: View, analysis: Analysis, scores: Array) -> list[tuple[int, i
 
 
 def _tree(
-    view: View, analysis: Analysis, known: list[tuple[int, int]], head: tuple[int, int], best: list[tuple[int, int]]
+    view: View, explored: Exploration, known: list[tuple[int, int]], head: tuple[int, int], best: list[tuple[int, int]]
 ) -> None:
     st.subheader("The tree of a set of heads", anchor=False)
 
@@ -136,7 +136,7 @@ def _tree(
         st.button(
             "Use the top five", on_click=keep, args=(best[:5],), disabled=not best, help="From the ranking above."
         )
-    target, ssud = (analysis.tree(k=k, heads=view.heads or [head], root=controls.root_of(view)) for k in (0, view.k))
+    target, ssud = (explored.tree(k=k, heads=view.heads or [head], root=view.current_edits.root) for k in (0, view.k))
     diagrams.trees([target, ssud], ["Target-only", f"SSUD, k = {view.k}"], "head-trees")
     figure = downloads.checked_figure(
         lambda style: contrast_figure([(target, ssud)], style, mirrored=False), downloads.style_options()

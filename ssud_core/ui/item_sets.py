@@ -12,7 +12,7 @@ from ssud_core.base.settings import MAX_UPLOAD_MB
 from ssud_core.errors import InputError
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, to_csv
-from ssud_core.readout.pair_scores import PairScores
+from ssud_core.readout.grid import Grid
 from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies import agreement
@@ -48,10 +48,10 @@ def show(view: View) -> None:
     runs.watch(view.items, _results)
 
 
-Reader = Callable[[], tuple[str, Sequence[Item | InputError]]]
+ReadItems = Callable[[], tuple[str, Sequence[Item | InputError]]]
 
 
-def _typed(lang: str) -> Reader:
+def _typed(lang: str) -> ReadItems:
     st.caption(f"Edit the cells, add rows at the bottom, or paste from a spreadsheet. {_COLUMNS_HELP}")
     if "item-table" not in st.session_state:  # the editor forgets its changes when its page is left
         example = pd.read_csv(io.StringIO(asset("example-items.csv")), dtype=str)
@@ -70,7 +70,7 @@ def _typed(lang: str) -> Reader:
     )
 
 
-def _uploaded(lang: str) -> Reader | None:
+def _uploaded(lang: str) -> ReadItems | None:
     upload = st.file_uploader(
         f"CSV, TSV or Excel, with the columns {', '.join(OPTIONAL + REQUIRED)}",
         help=f"{_COLUMNS_HELP} Other columns are passed through.",
@@ -81,7 +81,7 @@ def _uploaded(lang: str) -> Reader | None:
     return lambda: (upload.name, read_items(Source(upload.name, upload.getvalue()), lang))
 
 
-def _generated(lang: str) -> Reader:
+def _generated(lang: str) -> ReadItems:
     st.caption(
         "The paper's experiment 2: is the main verb linked to its subject across a relative clause, as in "
         "*the baker that the nurses trust waits* and *the baker that trusts the nurses waits*?"
@@ -93,12 +93,12 @@ def _generated(lang: str) -> Reader:
 
 
 def _start(view: View, run: runs.Run[list[Record]], items: Sequence[Item | InputError], plan: runs.Plan) -> str:
-    def keep(outcome: tuple[PairScores, list[Record]]) -> PairScores:
+    def keep(outcome: tuple[Grid, list[Record]]) -> Grid:
         run.results.append(outcome[1])
         return outcome[0]
 
     def do(pipeline: Pipeline, progress: Progress) -> None:
-        runner = serial(pipeline)
+        runner = serial(pipeline, progress)
         outcomes = (
             agreement.measure_agreement(items, pipeline, runner, run.cells)
             if run.summary
@@ -159,7 +159,7 @@ def _results(run: runs.Run[list[Record]]) -> None:
         )
         downloads.button(
             "Rates CSV",
-            downloads.csv_name("rates", run.record),
+            downloads.csv_name("rates", run.provenance),
             lambda: to_csv(found),
             "The rates and intervals that are plotted.",
         )

@@ -4,15 +4,17 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, SUGGESTED_MODELS, Settings
-from ssud_core.errors import excerpt
-from ssud_core.methods import METHODS, options_of
-from ssud_core.readout.recipes import RECIPES
-from ssud_core.sentence import UPOS
+from ssud_core.errors import SSUDError, excerpt
+from ssud_core.io.sentences import with_unique_ids
+from ssud_core.io.text import read_text
+from ssud_core.methods import METHODS, RECIPES, method_of
+from ssud_core.sentence import UPOS, Sentence
+from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
 
@@ -64,10 +66,16 @@ def _several(check: Callable[[Any], bool], most: int) -> Callable[[Any], bool]:
 
 
 _POSITION, _FROM_ONE = _number(0, 999), _number(1, 999)
-_EDITS = _several(_pair(_POSITION, lambda word: _text(40)(word) and len(word.split()) == 1), _MAX_EDITS)
+_SUBSTITUTES = _several(_pair(_POSITION, lambda word: _text(40)(word) and len(word.split()) == 1), _MAX_EDITS)
+_EDIT_CHECKS: dict[str, Callable[[Any], bool]] = {
+    "words": _several(_pair(_text(500), _one_of(None, *UPOS)), 500),
+    "added": _SUBSTITUTES,
+    "left_out": _SUBSTITUTES,
+    "root": lambda value: value is None or _POSITION(value),
+}
 _PARSE_CHECKS: dict[str, Callable[[Any], bool]] = {
     "text": _text(MAX_TEXT),
-    "method": _one_of(*METHODS, GOLD),
+    "method": lambda name: name in (*METHODS, GOLD),
     "k": _number(0, DEFAULT_K),
     "layer": _FROM_ONE,
     "model": is_allowed_model,
@@ -77,14 +85,10 @@ _PARSE_CHECKS: dict[str, Callable[[Any], bool]] = {
 _CHECKS: dict[str, Callable[[Any], bool]] = {
     **_PARSE_CHECKS,
     "sentence": _FROM_ONE,
-    "root": _FROM_ONE,
     "layout": _one_of("beside", "mirrored"),
     "tagger": _one_of(*TAGGERS),
     "lang": _one_of(*LANGUAGES),
     "fast": lambda value: type(value) is bool,
-    "words": _several(_pair(_text(500), _one_of(None, *UPOS)), 500),
-    "added": _EDITS,
-    "left_out": _EDITS,
     "head": _pair(_FROM_ONE, _FROM_ONE),
     "heads": _several(_pair(_FROM_ONE, _FROM_ONE), 999),
     "pair": _pair(_POSITION, _POSITION),
@@ -103,20 +107,17 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
 class View:
     text: str = "The kids run in a park with the ball."
     sentence: int = 1
+    """Counted from 1, since people read and type addresses."""
     k: int = DEFAULT_K
     layer: int | None = None
-    root: int | None = None
-    """Counted from 1, like `sentence`, since people read and type addresses."""
     layout: str = "beside"
     model: str = DEFAULT_MODEL
     recipe: str = Settings.recipe
     tagger: str = Settings.tagger
     lang: str = Settings.lang
     fast: bool = Settings.fast
-    words: tuple[tuple[str, str | None], ...] = ()
-    """The user's own words and tags for the current sentence."""
-    added: tuple[tuple[int, str], ...] = ()
-    left_out: tuple[tuple[int, str], ...] = ()
+    edits: dict[str, Edits] = field(default_factory=dict)
+    """By the id of the sentence as typed, which stays the same when other lines change."""
     head: tuple[int, int] | None = None
     heads: tuple[tuple[int, int], ...] = ()
     pair: tuple[int, int] | None = None
@@ -129,7 +130,7 @@ class View:
     def settings(self, method: str = "attention", **changes: Any) -> Settings:
         """For a method, with only the options that apply to it."""
         chosen = {"model": self.model, "recipe": self.recipe, "tagger": self.tagger, "fast": self.fast, **changes}
-        applying = options_of(method, chosen["recipe"])
+        applying = method_of(method, chosen["recipe"]).options
         return Settings(
             method=method, lang=self.lang, **{name: value for name, value in chosen.items() if name in applying}
         )
@@ -139,17 +140,33 @@ class View:
         self.lang, usual = lang, Settings(lang=lang).model
         self.model = usual if is_allowed_model(usual) else self.model
 
-    def forget_edits(self) -> None:
-        """They name positions, which mean nothing in another sentence."""
-        self.words = self.added = self.left_out = ()
-        self.root = self.pair = None
+    def typed(self) -> list[Sentence]:
+        """The sentences of the text, before any edit."""
+        return [item for item in with_unique_ids(read_text(self.text, lang=self.lang)) if isinstance(item, Sentence)]
+
+    @property
+    def _current(self) -> str:
+        typed = self.typed()
+        return typed[self.sentence - 1 if self.sentence <= len(typed) else 0].id
+
+    @property
+    def current_edits(self) -> Edits:
+        return self.edits.get(self._current, Edits())
+
+    def edit(self, edits: Edits) -> None:
+        """Replace the current sentence's edits."""
+        self.edits = {name: kept for name, kept in {**self.edits, self._current: edits}.items() if kept != Edits()}
 
     def update(self, values: Mapping[str, Any]) -> list[str]:
         """Take the values that are sound, and give the names of the others."""
         refused = []
         for name, raw in values.items():
             value = _frozen(raw)
-            if name in asdict(self) and (_CHECKS[name](value) or (value is None and getattr(View, name) is None)):
+            if (
+                name in _CHECKS
+                and name in asdict(self)
+                and (_CHECKS[name](value) or (value is None and getattr(View, name) is None))
+            ):
                 setattr(self, name, value)
             else:
                 refused.append(name)
@@ -159,7 +176,7 @@ class View:
         changed = {
             name: value
             for name, value in asdict(self).items()
-            if name == "text" or (name == "model" and self.lang != "en") or value != getattr(View, name)
+            if name == "text" or (name == "model" and self.lang != "en") or value != getattr(View(), name)
         }
         return {
             name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
@@ -169,7 +186,7 @@ class View:
 
 def from_query(query: Mapping[str, str]) -> tuple[View, str | None]:
     """The view that an address describes, and a note if part of it made no sense."""
-    texts = {field.name for field in fields(View) if field.type is str}
+    texts = {each.name for each in fields(View) if each.type is str}
     values: dict[str, Any] = {}
     for name, raw in query.items():
         try:
@@ -179,12 +196,31 @@ def from_query(query: Mapping[str, str]) -> tuple[View, str | None]:
     if "model" in values:
         values["model"] = Settings(model=values["model"]).model
     view = View(model=offered_models()[0])
+    stored, single = values.pop("edits", {}), {name: values.pop(name) for name in query if name in _EDIT_CHECKS}
     refused = view.update(values)
     if "model" not in query:
         view.set_language(view.lang)
+    try:
+        view.edits = {name: checked_edits(each) for name, each in stored.items()}
+    except (ValueError, AttributeError):
+        refused.append("edits")
+    for name, value in single.items():  # an address may also give the current sentence's edits one by one
+        try:
+            change = {name: value - 1 if name == "root" and value is not None else value}
+            view.edit(checked_edits({**asdict(view.current_edits), **change}))
+        except (ValueError, TypeError, SSUDError):
+            refused.append(name)
     note = f"Part of this link was not understood, so defaults are used for: {', '.join(map(excerpt, refused[:8]))}."
     return view, note if refused else None
 
 
+def checked_edits(values: Mapping[str, Any]) -> Edits:
+    """Raises ValueError for what no page would have made."""
+    frozen = {name: _frozen(value) for name, value in values.items()}
+    if not all(name in _EDIT_CHECKS and _EDIT_CHECKS[name](value) for name, value in frozen.items()):
+        raise ValueError(values)
+    return Edits(**frozen)
+
+
 def _frozen(value: Any, depth: int = 4) -> Any:
-    return tuple(_frozen(item, depth - 1) for item in value) if isinstance(value, list) and depth else value
+    return tuple(_frozen(item, depth - 1) for item in value) if isinstance(value, list | tuple) and depth else value

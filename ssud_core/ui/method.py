@@ -4,14 +4,14 @@ import json
 
 import streamlit as st
 
-from ssud_core import __version__
-from ssud_core.analysis import Analysis
 from ssud_core.base.resources import asset
 from ssud_core.errors import SSUDError
 from ssud_core.io.analysis_out import numbered_words
 from ssud_core.methods import METHODS
+from ssud_core.methods.statement import methods_sentence
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.metrics.attachment import chain_tree
+from ssud_core.readout.exploration import Exploration
 from ssud_core.tree import Tree
 from ssud_core.ui import charts, controls, diagrams, downloads, plain
 from ssud_core.ui.link import View
@@ -51,16 +51,16 @@ def show(view: View) -> None:
     downloads.button("BibTeX", "ssud.bib", lambda: asset("paper.bib"), "The paper that this tool implements.")
     with example:
         try:
-            analysis = controls.request(view, controls.parsable(controls.sentences(view)[view.sentence - 1])).wait()
+            explored = controls.request(view, controls.parsable(controls.sentences(view)[view.sentence - 1])).wait()
         except SSUDError as error:
             plain.error(error)
             return
-        tree = _steps(analysis, view.k, controls.fit_to(view, analysis))
-    methods.code(methods_sentence(tree), language=None, wrap_lines=True)
+        tree = _steps(explored, view.k, controls.fit_to(view, explored))
+    methods.code(methods_sentence(tree.provenance), language=None, wrap_lines=True)
 
 
-def _steps(analysis: Analysis, k: int, layer: int | None) -> Tree:
-    sentence, tree = analysis.sentence, analysis.tree(k=k, layer=layer)
+def _steps(explored: Exploration, k: int, layer: int | None) -> Tree:
+    sentence, tree = explored.sentence, explored.tree(k=k, layer=layer)
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("1. Swap each word", anchor=False)
@@ -86,7 +86,7 @@ def _steps(analysis: Analysis, k: int, layer: int | None) -> Tree:
             "Each row is averaged over the sentences in which that word was swapped. What is particular to one "
             "word fades."
         )
-        scores = analysis.scores(k=k, layer=layer)
+        scores = explored.scores(k=k, layer=layer)
         charts.heatmap(scores, numbered_words(sentence), "averaged", top=float(abs(scores).max()), signed=layer is None)
     st.subheader("3. Take the strongest tree", anchor=False)
     chain = chain_tree(sentence)
@@ -96,27 +96,3 @@ def _steps(analysis: Analysis, k: int, layer: int | None) -> Tree:
     )
     diagrams.trees([chain, tree], ["Chain baseline", f"SSUD, k = {k}"], "method-trees")
     return tree
-
-
-def methods_sentence(tree: Tree) -> str:
-    settings = tree.settings
-    heads = f"layer {settings['layer']}" if "layer" in settings else "all layers"
-    check = (
-        "with no part-of-speech check"
-        if settings["tagger"] == "none"
-        else f"checked for part of speech (tagger: {settings['tagger']})"
-    )
-    averaged = (
-        f"averaged over up to {settings['k']} substitutes a word, {check}"
-        if settings["k"]
-        else "for the target sentence alone"
-    )
-    if settings["k"] and "approximation" in settings:
-        averaged += ", with the fast approximation for the substituted sentences"
-    edits = f" Substitutes were edited: {settings['edited_substitutes']}." if "edited_substitutes" in settings else ""
-    return (
-        "Undirected dependency trees were induced with SSUD (Jian & Reddy, 2023) as implemented in SSUD Explorer "
-        f"{__version__} "
-        f'(recipe "{settings["recipe"]}"), from the attention of {heads} of {settings["model"]} '
-        f"(revision {str(settings['revision'])[:12]}, {settings['precision']}), {averaged}.{edits}"
-    )

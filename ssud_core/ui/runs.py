@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -11,11 +11,13 @@ import streamlit as st
 
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import DEFAULT_K, Settings
-from ssud_core.errors import InputError, SSUDError
-from ssud_core.methods import METHODS, options_of
-from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.errors import InputError, ModelError, SSUDError
+from ssud_core.methods import METHODS, method_of
+from ssud_core.model.hub import layer_count
+from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.jobs import Dropped, Job, Priority
 from ssud_core.running.pipeline import Pipeline
+from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui import controls, plain, work
 from ssud_core.ui.link import View
 
@@ -47,7 +49,7 @@ class Run(Generic[T]):
     results: list[T] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
-    record: Mapping[str, object] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
     summary: Any = None
     bytes: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -57,7 +59,7 @@ class Run(Generic[T]):
     def is_running(self) -> bool:
         return self.job is not None and not self.job.done.is_set() and self.job.is_wanted
 
-    def take(self, outcomes: Iterable[Any], keep: Callable[[Any], PairScores], progress: Progress) -> None:
+    def take(self, outcomes: Iterable[Any], keep: Callable[[Any], Grid], progress: Progress) -> None:
         """Hand each outcome that is no error to `keep`, which says what it kept."""
         for outcome in outcomes:
             if isinstance(outcome, InputError):
@@ -65,9 +67,11 @@ class Run(Generic[T]):
             else:
                 with self.lock:
                     scores = keep(outcome)
-                    self.record = scores.settings
+                    self.provenance = scores.provenance
                     self.notes.update(dict.fromkeys(scores.sentence.notes))
-                self.bytes += 2_000 * len(scores.sentence) + sum(matrix.nbytes for matrix in scores.matrices.values())
+                self.bytes += 2_000 * len(scores.sentence) + sum(
+                    c.distribution.scores.nbytes for c in scores.cells.values()
+                )
             if self.bytes > _KEPT_BYTES / 2:
                 raise InputError(
                     "This run has outgrown the page's memory. Choose fewer layers, or use the command line."
@@ -80,18 +84,26 @@ def _runs() -> dict[str, Run[Any]]:
     return {}
 
 
+def _layers(model: str) -> int:
+    """A model that cannot be found has none, and running it will say why."""
+    try:
+        return layer_count(model)
+    except ModelError:
+        return 0
+
+
 def plan_controls(view: View, key: str) -> Plan:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = st.selectbox(
             "Method", list(METHODS), key=f"{key}-method", help=controls.METHOD_HELP, width=150, persist_state="session"
         )
-        options = options_of(method, view.recipe)
+        options = method_of(method, view.recipe).options
         ks = layers = None
         if "k" in options:
             ks = st.multiselect(
                 "Values of k",
                 range(DEFAULT_K + 1),
-                [0, METHODS[method].default_k],
+                METHODS[method].default_ks,
                 key=f"{key}-k-{method}",
                 placeholder=str(METHODS[method].default_k),
                 help=f"{controls.K_HELP} Only the largest costs time.",
@@ -100,7 +112,7 @@ def plan_controls(view: View, key: str) -> Plan:
         if "layer" in options:
             layers = st.multiselect(
                 "Layers",
-                range(1, 25),
+                range(1, _layers(view.model) + 1),
                 key=f"{key}-layers",
                 placeholder="the model's default",
                 help=f"{controls.LAYER_HELP} All come from one pass.",
@@ -116,8 +128,8 @@ def start(run: Run[T], plan: Plan, do: Callable[[Pipeline, Progress], None], *, 
     """Gives the run's name, for the address."""
 
     def job(progress: Progress) -> None:
-        pipeline = work.pipeline(plan.settings, progress)
-        run.cells = pipeline.cells(plan.ks, plan.layers)
+        pipeline = work.pipeline(plan.settings)
+        run.cells = pipeline.cells(plan.ks, plan.layers, progress)
         do(pipeline, progress)
 
     work.worker().release(replaces)
@@ -146,7 +158,7 @@ def watch(name: str, show: Callable[[Run[Any]], None]) -> None:
     with st.container():
         _status(run, was_running, count)
     if run.results:
-        controls.computation(run.record)
+        controls.computation(run.provenance)
         show(run)
     drawn = time.monotonic()
     while was_running:

@@ -18,11 +18,12 @@ from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
 from ssud_core.io.tables import to_csv
 from ssud_core.metrics.attachment import FAR, NoGoldTree, chain_tree, content_edges, gold_tree
-from ssud_core.readout.pair_scores import Cell, PairScores
+from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.corpus import Entry, serial
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies import evaluation
 from ssud_core.studies.evaluation import Evaluation, cell_name
+from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.ui import charts, controls, diagrams, downloads, plain, runs, shell
 from ssud_core.ui.link import MAX_TEXT, View
@@ -32,7 +33,7 @@ _RELATIONS_PLOTTED = 15
 
 @dataclass(frozen=True)
 class Parsed:
-    scores: PairScores
+    scores: Grid
     gold: PlainTree | InputError
     found: dict[Cell, int]
 
@@ -70,7 +71,7 @@ def _start(view: View, source: Source, plan: runs.Plan) -> str:
         )
     run: runs.Run[Parsed] = runs.Run(source.name, len(items))
 
-    def keep(scores: PairScores) -> PairScores:
+    def keep(scores: Grid) -> Grid:
         try:
             gold = gold_tree(scores.sentence)
             run.results.append(Parsed(scores, gold, run.summary.add(scores, gold)))
@@ -80,7 +81,7 @@ def _start(view: View, source: Source, plan: runs.Plan) -> str:
 
     def do(pipeline: Pipeline, progress: Progress) -> None:
         run.summary = Evaluation(run.cells)
-        run.take(serial(pipeline)(items, run.cells), keep, progress)
+        run.take(serial(pipeline, progress)(items, run.cells), keep, progress)
 
     return runs.start(run, plan, do, replaces=view.treebank)
 
@@ -106,7 +107,7 @@ def _results(view: View, run: runs.Run[Parsed]) -> None:
             "difference."
         )
         plain.table(evaluation.summary_rows(report))
-    method = str(parsed[0].scores.settings["method"])
+    method = str(run.provenance.method)
     names = {cell_name(*cell, method): cell for cell in run.cells}
     name = st.selectbox(
         "Look closer at",
@@ -188,7 +189,7 @@ def _gain(row: Parsed, cell: Cell) -> int:
 
 def _sentences(view: View, run: str, parsed: list[Parsed], cell: Cell, name: str) -> None:
     st.subheader("Sentence by sentence", anchor=False)
-    has_target = bool(cell[0]) and (0, cell[1]) in parsed[0].scores.matrices
+    has_target = bool(cell[0]) and (0, cell[1]) in parsed[0].scores.cells
     signs = {"File order": 0, "Largest gain": -1, "Largest loss": 1}
     gains = [_gain(row, cell) for row in parsed]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -208,13 +209,13 @@ def _sentences(view: View, run: str, parsed: list[Parsed], cell: Cell, name: str
         sentence = row.scores.sentence
         if st.button("Open in Explore", disabled=len(sentence.text) > MAX_TEXT):
             controls.set_text(view, sentence.text)
-            view.forget_edits()
-            view.sentence, view.words = 1, tuple((word.form, word.upos) for word in sentence.words)
+            view.sentence = 1
+            view.edit(Edits(words=tuple((word.form, word.upos) for word in sentence.words)))
             known = {
                 "k": cell[0],
                 "layer": cell[1],
-                "recipe": row.scores.settings.get("recipe"),
-                "model": row.scores.settings.get("model"),
+                "recipe": row.scores.provenance.recipe,
+                "model": row.scores.provenance.model,
             }
             view.update({key: value for key, value in known.items() if value is not None})
             st.switch_page(shell.PAGES["Explore"])

@@ -5,17 +5,19 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from ssud_core.analysis import Analysis
 from ssud_core.errors import InputError
+from ssud_core.io.text import with_words
+from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import UPOS
+from ssud_core.syntax.edits import Edits
 from ssud_core.ui import controls, plain
-from ssud_core.ui.link import View
+from ssud_core.ui.link import View, checked_edits
 
 
-def show(view: View, analysis: Analysis) -> None:
-    sentence = analysis.sentence
+def show(view: View, explored: Exploration) -> None:
+    sentence = explored.sentence
     with st.expander("What the model read"):
-        pieces = [" ".join(word) for word in analysis._evidence.pieces]
+        pieces = [" ".join(word) for word in explored.stored.pieces]
         plain.text(" | ".join(pieces))
         st.caption(
             "Punctuation helps to choose substitutes, and is removed before attention is read. Double-click a word or "
@@ -39,20 +41,20 @@ def show(view: View, analysis: Analysis) -> None:
                     parts = [form] if form == word.form else form.split() if isinstance(form, str) else []
                     words += [(part, tag if keeps_tag else None) for part in parts]
                 _keep(view, words)
-        if view.words or view.added or view.left_out:
-            st.button("Undo my changes to words, tags and substitutes", on_click=view.forget_edits)
+        if replace(view.current_edits, root=None) != Edits():
+            st.button("Undo my changes to words, tags and substitutes", on_click=view.edit, args=(Edits(),))
 
 
 def _keep(view: View, words: list[tuple[str, str | None]]) -> None:
     """An edit that left nothing to parse would also leave no table to undo it in."""
-    trial = replace(view, words=tuple(words))
     try:
-        if not words or trial.update({"words": trial.words}):
-            raise InputError("Keep at least one word, and keep each word short.")
-        controls.parsable(controls.sentences(trial)[view.sentence - 1])
-    except InputError as error:
-        plain.error(error)
+        edits = checked_edits({"words": words})
+        controls.parsable(with_words(view.typed()[view.sentence - 1], edits.words))
+    except (ValueError, InputError) as error:
+        plain.error(
+            error if words and isinstance(error, InputError) else "Keep at least one word, and keep each word short."
+        )
         return
-    view.forget_edits()
-    view.words = trial.words
+    view.edit(edits)
+    view.pair = None
     st.rerun()

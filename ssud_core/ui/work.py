@@ -3,18 +3,19 @@
 import functools
 import uuid
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import streamlit as st
 
-from ssud_core.analysis import Analysis
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings, configured_bytes
+from ssud_core.readout.exploration import Exploration
 from ssud_core.running.cache import Cache
 from ssud_core.running.jobs import Dropped, Priority, Worker
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.edits import Edits
 
 T = TypeVar("T")
 
@@ -29,11 +30,9 @@ def _cache() -> Cache:
     return Cache()
 
 
-def pipeline(settings: Settings, progress: Progress) -> Pipeline:
+def pipeline(settings: Settings) -> Pipeline:
     """For use inside a job. Models are shared; a pipeline itself costs nothing."""
-    made = Pipeline(settings, _cache())
-    made.engine.progress = progress
-    return made
+    return Pipeline(settings, _cache())
 
 
 def client() -> str:
@@ -78,28 +77,17 @@ class Request:
     settings: Settings
     sentence: Sentence
     k: int
-    added: tuple[tuple[int, str], ...] = ()
-    left_out: tuple[tuple[int, str], ...] = ()
+    edits: Edits = field(default_factory=Edits)
 
-    def analyze(self, progress: Progress) -> Analysis:
-        """Edits that do not fit, as from an old link, are passed over."""
-        running = pipeline(self.settings, progress)
-        earlier = worker().find(replace(self, added=(), left_out=())) if self.added or self.left_out else None
-        has_earlier = earlier is not None and isinstance(earlier.outcome, Analysis)
-        analysis: Analysis = earlier.result() if earlier and has_earlier else running.analyze(self.sentence, self.k)
-        for position, word in self.added:
-            if position in analysis.sentence.content:
-                analysis = running.with_substitute(analysis, position, word)
-        for position, word in self.left_out:
-            if position < len(analysis.sentence) and any(
-                c.word == word for c in analysis.substitutions[position].accepted
-            ):
-                analysis = analysis.without(position, word)
-        return analysis
+    def analyze(self, progress: Progress) -> Exploration:
+        running, earlier = pipeline(self.settings), worker().find(replace(self, edits=Edits()))
+        found = earlier.outcome if earlier else None
+        explored = found if isinstance(found, Exploration) else running.explore(self.sentence, self.k, progress)
+        return running.with_edits(explored, self.edits, progress)
 
-    def wait(self) -> Analysis:
+    def wait(self) -> Exploration:
         return wait(self, self.analyze, priority=Priority.SENTENCE if self.k else Priority.FIRST_LOOK, size=_bytes)
 
 
-def _bytes(analysis: Analysis) -> int:
-    return 100_000 + 3 * analysis._evidence.target.nbytes + analysis._evidence.substituted.nbytes
+def _bytes(explored: Exploration) -> int:
+    return 100_000 + 3 * explored.stored.target.nbytes + explored.stored.substituted.nbytes

@@ -51,12 +51,14 @@ def first_start(tmp_path, port, *more):
     return line
 
 
+@pytest.mark.slow
 def test_no_network_on_first_start(tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         assert "Connect to the internet" in first_start(tmp_path, deaf.getsockname()[1])
 
 
+@pytest.mark.slow
 def test_a_model_that_the_hub_lacks(tmp_path):
     class Hub(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):

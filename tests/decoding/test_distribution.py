@@ -5,7 +5,8 @@ import networkx
 import numpy as np
 import pytest
 
-from ssud_core.decoding.decoders import arborescence, edges_of, eisner, margin, prim, rivals
+from ssud_core.decoding.decoders import arborescence, edges_of, eisner, prim
+from ssud_core.decoding.distribution import TreeDistribution, TreeKind
 
 
 def symmetric(seed, size):
@@ -58,11 +59,12 @@ def test_ties_go_to_earlier_words():
 def test_margins_and_rivals_by_enumeration(decode, seed):
     weights = symmetric(seed, 5)
     trees = [(total(weights, heads), edges_of(np.array(heads))) for heads in every_tree(5, decode is eisner)]
-    edges = edges_of(decode(weights[None])[0])
-    found = dict(zip(edges, rivals(weights, edges, decode), strict=True))
+    distribution = TreeDistribution(weights, TreeKind(projective=decode is eisner))
+    edges = edges_of(distribution.best())
+    found = dict(zip(edges, distribution.rivals(edges), strict=True))
     for pair in itertools.combinations(range(5), 2):
         having, lacking = (max(tree for tree in trees if (pair in tree[1]) == has) for has in (True, False))
-        assert margin(weights, pair, decode) == pytest.approx(having[0] - lacking[0])
+        assert distribution.margin(pair) == pytest.approx(having[0] - lacking[0])
         if pair in found:
             assert found[pair].margin == pytest.approx(having[0] - lacking[0])
             assert found[pair].edge in set(lacking[1]) - set(edges)

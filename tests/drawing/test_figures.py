@@ -7,9 +7,11 @@ import pytest
 from PIL import Image
 
 from ssud_core import SSUDError, read_treebank
-from ssud_core.drawing.diagram import nesting_levels, side
+from ssud_core.drawing.diagram import side
 from ssud_core.drawing.figures import Style, comparison_figure, contrast_figure, render, trees_figure
+from ssud_core.drawing.layout import place_arcs
 from ssud_core.metrics.attachment import gold_tree
+from ssud_core.syntax.provenance import Provenance
 from tests.helpers import EXAMPLE, INPUTS, compiled, pdf_text, program, svg_words, tree_of
 
 MARKUP = ["<b>", "&", "$5", "a_b", "#", "10%", "\\end{x}", "^~", "[1]", "--", "café"]
@@ -20,12 +22,18 @@ def pair():
     from ssud_core import Sentence
 
     sentence = Sentence.from_words(MARKUP, ["X"] * len(MARKUP))
-    chain = tree_of(sentence, settings={"model": "my_model", "k": 10})
+    chain = tree_of(sentence, provenance=Provenance(model="my_model", k=10))
     return tree_of(sentence, [(0, 2), *chain.edges[1:]]), chain
 
 
 def test_arcs_rise_by_nesting_not_by_length():
-    assert nesting_levels([(0, 1), (1, 9), (0, 9), (10, 30)]) == {(0, 1): 1, (1, 9): 1, (0, 9): 2, (10, 30): 1}
+    placed = place_arcs([(0, 1), (1, 9), (0, 9), (10, 30)])
+    assert placed == {
+        (0, 1): (1, (6.5, 2.5)),
+        (1, 9): (1, (2.5, 6.5)),
+        (0, 9): (2, (2.5, 2.5)),
+        (10, 30): (1, (2.5, 2.5)),
+    }
 
 
 def test_only_directed_trees_have_arrowheads():
@@ -34,6 +42,7 @@ def test_only_directed_trees_have_arrowheads():
     assert {arc.arrow for arc in side(gold_tree(sentence)).arcs} == set(range(9)) - {3}
 
 
+@pytest.mark.slow
 def test_markup_stays_text_in_svg_pdf_and_latex(pair, tmp_path):
     figure = contrast_figure(
         [pair], Style(caption=True, gloss=" ".join(reversed(MARKUP)), width_cm=12), fragile={(1, 2)}
@@ -46,6 +55,7 @@ def test_markup_stays_text_in_svg_pdf_and_latex(pair, tmp_path):
         assert "model my_model, k = 10" in text
 
 
+@pytest.mark.slow
 def test_directed_and_right_to_left_trees_compile(tmp_path):
     gold = gold_tree(next(read_treebank(EXAMPLE)))
     figure = comparison_figure([gold, tree_of(gold.sentence)], ["A", "B"], Style(greyscale=True))
@@ -96,6 +106,7 @@ def test_a_gloss_must_fit_the_words():
         trees_figure([tree_of("Big dogs bark.")], Style(gloss="a b"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "start"),
     [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("tex", b"\\doc"), ("html", b"<!doc")],

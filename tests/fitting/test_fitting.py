@@ -6,6 +6,8 @@ from ssud_core.fitting.ensembles import select
 from ssud_core.io.fitted import read_fitted
 from tests.helpers import EXAMPLE, INPUTS
 
+pytestmark = pytest.mark.slow
+
 GOLD = list(read_treebank(EXAMPLE))
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.helpers import INPUTS, assert_valid, sentences_of
 
+pytestmark = pytest.mark.slow
 CLEAN = (INPUTS / "clean.conllu").read_text(encoding="utf-8")
 
 

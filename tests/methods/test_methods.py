@@ -8,13 +8,16 @@ import pytest
 import torch
 
 from ssud_core import Parser, Sentence, SSUDError, read_treebank, score
+from ssud_core.analysis import exploration_of
 from ssud_core.base.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL, Settings
 from ssud_core.io.fitted import SHIPPED, read_fitted
 from ssud_core.methods.cmi import FILLERS
-from ssud_core.readout.diagram_data import analysis_view
+from ssud_core.readout.diagram_data import explorer_data
 from ssud_core.syntax.languages import language_notes
 from tests import reference
 from tests.helpers import EXAMPLE, assert_valid
+
+pytestmark = pytest.mark.slow
 
 GOLD = list(read_treebank(EXAMPLE))
 
@@ -22,7 +25,7 @@ GOLD = list(read_treebank(EXAMPLE))
 def test_tuned_scores_are_the_weighted_features_averaged_over_substitutes():
     parser, words = Parser(recipe="tuned"), ["Grumpy", "librarians", "left", "the", "room"]
     analysis = parser.analyze(words, k=1)
-    model = parser._pipeline.engine.model
+    model = parser._pipeline.roles.reader.load()
     arrays = read_fitted(SHIPPED / "tuned-bert-base-uncased.npz", "tuned").arrays
 
     def odds(sentence):
@@ -39,7 +42,7 @@ def test_tuned_scores_are_the_weighted_features_averaged_over_substitutes():
     substituted = [*words[:2], analysis.substitutions[2].accepted[0].word, *words[3:]]
     np.testing.assert_allclose(analysis.scores()[2], (odds(words)[2] + odds(substituted)[2]) / 2, atol=2e-3)
     assert parser.parse(words, k=1).scores == pytest.approx(analysis.tree().scores, abs=1e-3)
-    assert analysis_view(analysis)["layers"] == [None]
+    assert explorer_data(exploration_of(analysis))["layers"] == [None]
     for give_layer in (lambda: analysis.tree(layer=3), lambda: parser.parse(words, layer=3)):
         with pytest.raises(SSUDError, match="layer"):
             give_layer()
@@ -89,8 +92,13 @@ def log_probabilities(network, ids, replaced):
 def pair_scores(method, words):
     pipeline = Parser(method=method)._pipeline
     [scores] = pipeline.score([Sentence.from_words(words)], pipeline.cells())
-    model = pipeline.engine.model
-    return scores.matrices[None, None], model.network, model.vocabulary.encode(words).ids, model.vocabulary.mask
+    model = pipeline.roles.reader.load()
+    return (
+        scores.cells[None, None].distribution.scores,
+        model.network,
+        model.vocabulary.encode(words).ids,
+        model.vocabulary.mask,
+    )
 
 
 def test_cpmi_by_its_definition():
@@ -129,7 +137,7 @@ def test_another_language_gets_its_own_model_tokenizer_tagger_and_word_list():
     assert (5, 6) in tree.edges
     german = Sentence.from_words(["am", "Montag"], ["ADP", "NOUN"])  # "am" is on the English list
     assert Parser(lang="de").parse(german, k=1).substitutes[0]
-    assert Parser(DEFAULT_MODEL, lang="fr")._pipeline.record()["tagger"] == f"builtin, on {MULTILINGUAL_MODEL}"
+    assert Parser(DEFAULT_MODEL, lang="fr")._pipeline.provenance().tagger == f"builtin, on {MULTILINGUAL_MODEL}"
     with pytest.raises(SSUDError, match="ISO 639"):
         Parser(lang="German")
 

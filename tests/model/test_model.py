@@ -10,19 +10,29 @@ from ssud_core.model.hub import locate
 from ssud_core.model.language_model import LanguageModel
 from tests import reference
 
+pytestmark = pytest.mark.slow
+
 WORDS = ["Grumpy", "librarians", ",", "sadly", ",", "left", "."]
 TAGS = ["ADJ", "NOUN", "PUNCT", "ADV", "PUNCT", "VERB", "PUNCT"]
 
 
 @pytest.mark.parametrize("recipe", ["published", "equation"])
 @pytest.mark.parametrize(
-    "name", [DEFAULT_MODEL, "distilbert/distilbert-base-uncased", "FacebookAI/roberta-base", "electra"]
+    "name",
+    [
+        DEFAULT_MODEL,
+        "distilbert/distilbert-base-uncased",
+        "FacebookAI/roberta-base",
+        "xlm-roberta",
+        "camembert",
+        "electra",
+    ],
 )
 def test_scores_and_candidates_equal_stock_transformers(name, recipe, tiny_model):
-    name = tiny_model(name) if name == "electra" else name  # an architecture with no fast path
+    name = name if "/" in name else tiny_model(name, pad_token_id=0)  # electra has no packed pass
     parser = Parser(name, recipe=recipe, tagger="none", cache=False)
     analysis = parser.analyze(Sentence.from_words(WORDS, TAGS), k=2)
-    network = parser._pipeline.engine.model.network
+    network = parser._pipeline.roles.reader.load().network
     tokenizer = transformers.AutoTokenizer.from_pretrained(locate(name).folder)
     content = analysis.sentence.content
     substitutes = [[candidate.word for candidate in analysis.substitutions[i].accepted] for i in content]
@@ -46,7 +56,7 @@ def test_other_models_borrow_the_tagger_and_say_so(name, layer):
 
 
 def test_typed_special_tokens_are_text_and_no_word_vanishes(parser):
-    vocabulary = parser._pipeline.engine.model.vocabulary
+    vocabulary = parser._pipeline.roles.reader.load().vocabulary
     assert vocabulary.pieces(["[MASK]", "a[SEP]", "\u200b", "\u0301"]) == [
         ["[", "mask", "]"], ["a", "[", "sep", "]"], ["[UNK]"], ["[UNK]"],
     ]  # fmt: skip
@@ -55,7 +65,7 @@ def test_typed_special_tokens_are_text_and_no_word_vanishes(parser):
 def test_batches_halve_when_memory_runs_out(tiny, monkeypatch):
     parser = Parser(tiny, tagger="none", cache=False)
     expected = parser.analyze("Owls hunt small mice at night.").scores()
-    model, start, room = parser._pipeline.engine.model, LanguageModel.start, [40]
+    model, start, room = parser._pipeline.roles.reader.load(), LanguageModel.start, [40]
 
     def cramped(self, encodings):
         if sum(map(len, encodings)) > room[0]:

@@ -1,8 +1,9 @@
-from ssud_core.readout.diagram_data import analysis_view
+from ssud_core.analysis import exploration_of
+from ssud_core.readout.diagram_data import explorer_data
 
 
 def test_the_browser_gets_the_trees_that_exports_have(analysis):
-    view = analysis_view(analysis)
+    view = explorer_data(exploration_of(analysis))
     for k in range(11):
         for layer in range(1, 13):
             assert tuple(tuple(row[:2]) for row in view["trees"][k][layer - 1]) == analysis.tree(k=k, layer=layer).edges

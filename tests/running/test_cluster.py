@@ -16,6 +16,8 @@ from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies.agreement import generated
 from tests.helpers import EXAMPLE, without_scores
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def scheduler(private_cache):

@@ -23,6 +23,7 @@ def test_the_other_verb_form(forms):
     assert (other_number(singular), other_number(plural)) == (plural, singular)
 
 
+@pytest.mark.slow
 def test_agreement_reports_both_measures_and_the_verb_preference(ssud):
     rows = rows_of(ssud("agreement", "--limit", 8, "--k", 0, "--format", "csv"))
     fill = transformers.pipeline("fill-mask", str(locate(DEFAULT_MODEL).folder), device="cpu")

@@ -9,6 +9,8 @@ from ssud_core.running.precision import fidelity, trial_sentences
 from ssud_core.substitution import search
 from tests.helpers import assert_valid
 
+pytestmark = pytest.mark.slow
+
 TEXT = '"Grumpy librarians, sadly, left early."'
 
 
@@ -16,7 +18,7 @@ def assert_same(one, other):
     assert [[(c.word, c.rejection) for c in slot.candidates] for slot in one.substitutions] == [
         [(c.word, c.rejection) for c in slot.candidates] for slot in other.substitutions
     ]
-    np.testing.assert_allclose(one._evidence.substituted, other._evidence.substituted, atol=5e-5)
+    np.testing.assert_allclose(one._exploration.stored.substituted, other._exploration.stored.substituted, atol=5e-5)
 
 
 @pytest.mark.parametrize(
@@ -25,7 +27,7 @@ def assert_same(one, other):
 def test_recomputing_every_position_is_the_exact_path(options, monkeypatch):
     exact, approximate = (Parser(cache=False, fast=flag, **options) for flag in (False, True))
     expected = exact.analyze(TEXT, k=2)
-    assert any(len(pieces) > 1 for pieces in expected._evidence.pieces)
+    assert any(len(pieces) > 1 for pieces in expected._exploration.stored.pieces)
     assert expected.tree().scores != approximate.analyze(TEXT, k=2).tree().scores
     monkeypatch.setattr(fast, "RECOMPUTED", 512)
     assert_same(approximate.analyze(TEXT, k=2), expected)
@@ -55,7 +57,7 @@ def test_the_shortest_sentences(tiny, words):
 
 def test_trying_whole_pools_as_a_gpu_does_accepts_the_same_substitutes(monkeypatch, passes):
     parser = Parser(cache=False, device="cpu")
-    expected, model = parser.analyze("Owls hunt at night.", k=3), parser._pipeline.engine.model
+    expected, model = parser.analyze("Owls hunt at night.", k=3), parser._pipeline.roles.reader.load()
     assert any(c.rejection.startswith("tagged") for slot in expected.substitutions for c in slot.rejected)
     monkeypatch.setattr(model, "is_accelerated", True)
     passes.clear()

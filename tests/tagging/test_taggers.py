@@ -9,6 +9,8 @@ from ssud_core import Parser, SSUDError, read_treebank
 from ssud_core.io.bundles import Bundle, write_bundle
 from tests.helpers import EXAMPLE, INPUTS, assert_valid, ud_tool
 
+pytestmark = pytest.mark.slow
+
 GOLD = list(read_treebank(EXAMPLE))
 
 
@@ -75,7 +77,7 @@ def test_an_adapter_tags_words_and_checks_candidates(library):
     analysis = parser.analyze(GOLD[3].forms, k=2)
     assert analysis.sentence.tags == GOLD[3].tags
     assert analysis.tree().settings["tagger"].startswith(library)
-    tagger, verdicts = parser._pipeline.engine.tagger(), set()
+    tagger, verdicts = parser._pipeline.roles.tagger.load(), set()
     for position, slot in enumerate(analysis.substitutions):
         for candidate in (c for c in slot.candidates if c.word.isalpha()):
             words = GOLD[3].forms

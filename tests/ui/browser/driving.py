@@ -71,8 +71,18 @@ def idle(page):
 
 
 def edges(page, tree):
-    found = page.locator(f'[data-tree="{tree}"] [data-edge]').evaluate_all("arcs => arcs.map(arc => arc.dataset.edge)")
+    """The diagram's script loads after the rest of a page, so a finished page may have no arcs yet."""
+    drawn = page.locator(f'[data-tree="{tree}"]')
+    expect(drawn).to_be_attached()
+    found = drawn.locator("[data-edge]").evaluate_all("arcs => arcs.map(arc => arc.dataset.edge)")
     return {tuple(map(int, pair.split("-"))) for pair in found}
+
+
+def expect_edges(page, tree, wanted):
+    """For a diagram that may still show an earlier tree."""
+    drawn = page.locator(f'[data-tree="{tree}"] [data-edge]')
+    expect(drawn.and_(page.locator(",".join(f'[data-edge="{a}-{b}"]' for a, b in wanted)))).to_have_count(len(wanted))
+    expect(drawn).to_have_count(len(wanted))
 
 
 def download(page, name):

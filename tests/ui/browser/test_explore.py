@@ -10,9 +10,21 @@ from ssud_core import Parser
 from ssud_core.base.resources import asset
 from ssud_core.drawing.html import explorer_script
 from ssud_core.io.bundles import read_bundle
-from ssud_core.readout.diagram_data import tree_view
+from ssud_core.readout.diagram_data import tree_data
+from tests.compatibility import test_released as released
+from tests.compatibility.cases import RELEASED
 from tests.helpers import ROOT, assert_valid, compiled, exported_edges, svg_words, tree_of
-from tests.ui.browser.driving import address, button, download, edges, edit_cell, serving, settled, type_sentence
+from tests.ui.browser.driving import (
+    address,
+    button,
+    download,
+    edges,
+    edit_cell,
+    expect_edges,
+    serving,
+    settled,
+    type_sentence,
+)
 
 KIDS = "The kids run in a park."
 MARKUP = "The <img/src=x/onerror=alert(1)> owes $5 & **10%** </script> =a_b."
@@ -26,7 +38,7 @@ def test_type_a_sentence_move_both_sliders_and_download(visit, analysis):
     page = visit()
     type_sentence(page, KIDS)
     settled(page, analysis.sentence.forms)
-    assert edges(page, 1) == set(analysis.tree().edges)
+    expect_edges(page, 1, set(analysis.tree().edges))
     expect(page.locator(".inspector")).to_contain_text(analysis.substitutions[1].accepted[0].word)
     slider(page, "Substitutes per word").fill("3")
     slider(page, "Layer").press("Home")
@@ -35,10 +47,11 @@ def test_type_a_sentence_move_both_sliders_and_download(visit, analysis):
     conllu = download(page, "CoNLL-U").decode()  # at once: the button must wait for the server
     assert_valid(conllu)
     assert conllu == analysis.tree(k=3, layer=2, root=1).to_conllu()
-    assert edges(page, 1) == exported_edges(conllu) != set(analysis.tree().edges)
+    assert exported_edges(conllu) != set(analysis.tree().edges)
+    expect_edges(page, 1, exported_edges(conllu))
     page.reload()
     settled(page)
-    assert edges(page, 1) == exported_edges(conllu)
+    expect_edges(page, 1, exported_edges(conllu))
 
 
 def test_dragging_redraws_with_no_word_to_the_server(visit, analysis):
@@ -54,8 +67,9 @@ def test_dragging_redraws_with_no_word_to_the_server(visit, analysis):
     for share, layer in ((1, 12), (0, 1)):
         page.mouse.move(box["x"] + box["width"] * share, box["y"] + box["height"] / 2, steps=4)
         target, ssud = (set(analysis.tree(k=k, layer=layer).edges) for k in (0, 10))
-        assert (edges(page, 0), edges(page, 1)) == (target, ssud)
-        assert page.locator(".stage .differs").count() == len(target ^ ssud)
+        expect_edges(page, 0, target)
+        expect_edges(page, 1, ssud)
+        expect(page.locator(".stage .differs")).to_have_count(len(target ^ ssud))
     assert len(sent) == count > 0
     page.mouse.up()
     expect(page).to_have_url(re.compile("layer=1$"))
@@ -118,9 +132,9 @@ def test_every_download(visit, analysis, tmp_path):
     assert float(scores[1][2]) == round(float(analysis.scores(k=5, layer=8)[0, 1]), 6)
     (tmp_path / "tree.html").write_bytes(download(page, "Interactive HTML"))
     offline = visit(url=(tmp_path / "tree.html").as_uri())
-    assert edges(offline, 1) == set(tree.edges)
+    expect_edges(offline, 1, set(tree.edges))
     slider(offline, "Layer").fill("12")
-    assert edges(offline, 1) == set(analysis.tree(k=5, layer=12).edges)
+    expect_edges(offline, 1, set(analysis.tree(k=5, layer=12).edges))
 
 
 def test_markup_stays_text_on_every_page_and_the_sentence_follows(visit, parser, tmp_path):
@@ -173,7 +187,7 @@ def test_a_malformed_link_gets_defaults_and_a_note(visit, analysis):
     settled(page)
     expect(page.get_by_text("Part of this link")).to_contain_text('"k", "model", "added"')
     expect(page.get_by_text("from 1 to 12")).to_be_visible()
-    assert edges(page, 1) == set(analysis.tree().edges)
+    expect_edges(page, 1, set(analysis.tree().edges))
 
 
 def test_bad_input_gets_one_line_and_stays_in_the_box(visit):
@@ -219,7 +233,7 @@ def test_the_page_says_whether_it_shows_the_exact_or_the_fast_tree(visit):
 def test_an_update_that_was_overtaken_is_not_drawn(visit):
     page = visit(url="about:blank")
     stamps = {"Cats purr": 1, "Owls hunt": 3, "Dogs bark": 2}
-    updates = [{"trees": [tree_view(tree_of(text))], "stamp": stamp} for text, stamp in stamps.items()]
+    updates = [{"trees": [tree_data(tree_of(text))], "stamp": stamp} for text, stamp in stamps.items()]
     deliver = """async ([script, updates]) => {
       const component = await import(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
       for (const data of updates) component.default({ data, parentElement: document.body });
@@ -257,3 +271,10 @@ def test_quick_changes_leave_no_backlog_on_a_fresh_streamlit_run(visit, tmp_path
         analyses = [read_bundle(path).arrays.get("substituted", ()) for path in tmp_path.glob("*.npz")]
         assert sorted(found.shape[-1] for found in analyses if len(found)) == [2, 2]
         page.goto("about:blank")
+
+
+def test_a_link_of_the_first_release_shows_what_it_showed(visit, server, tmp_path):
+    page = visit(url=f"{server}/?{(RELEASED / 'link.txt').read_text().strip()}")
+    settled(page, ["Old", "owls", "hunt", "mice", "."])
+    (tmp_path / "now.conllu").write_bytes(download(page, "CoNLL-U"))
+    released.assert_kept(released.conllu(tmp_path / "now.conllu"), released.conllu(RELEASED / "link.conllu"))

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from ssud_core import Parser
 from tests.helpers import EXAMPLE, INPUTS, assert_valid, exported_edges, sentences_of, svg_words
-from tests.ui.browser.driving import button, choose, download, edges, edit_cell, idle, settled
+from tests.ui.browser.driving import button, choose, download, edges, edit_cell, expect_edges, idle, settled
 
 KIDS = "The kids run in a park."
 
@@ -46,7 +46,8 @@ def test_attention_heads(visit, analysis):
     button(page, "Use the top five").click()
     expect(page).to_have_url(re.compile("heads="))
     idle(page)
-    assert edges(page, 1) == exported_edges(download(page, "CoNLL-U").decode()) == set(analysis.tree(heads=best).edges)
+    expect_edges(page, 1, analysis.tree(heads=best).edges)
+    assert exported_edges(download(page, "CoNLL-U").decode()) == set(analysis.tree(heads=best).edges)
 
 
 def test_a_garden_path_and_its_control_make_a_figure(visit, parser):
@@ -58,7 +59,8 @@ def test_a_garden_path_and_its_control_make_a_figure(visit, parser):
     idle(page)
     texts = ["The horse raced past the barn fell.", "The horse that was raced past the barn fell."]
     trees = [parser.analyze(text).tree() for text in texts]
-    assert [edges(page, number) for number in (0, 1)] == [set(tree.edges) for tree in trees]
+    for number, tree in enumerate(trees):
+        expect_edges(page, number, tree.edges)
     assert [word for word, _ in svg_words(download(page, "SVG"))] == trees[0].sentence.forms + trees[1].sentence.forms
     assert "that (3)" in download(page, "Differences CSV").decode()
 
@@ -83,7 +85,7 @@ def test_compare_settings_methods_and_a_pasted_gold_tree(visit, parser):
     idle(page)
     page.reload()
     expect(page.locator(".grid").first.locator("tr").nth(3).locator("td").last).to_have_text("2 of 3")
-    assert edges(page, 0) == set(parser.parse(text, k=0).edges)
+    expect_edges(page, 0, set(parser.parse(text, k=0).edges))
     idle(page)
     assert_valid(download(page, "CoNLL-U").decode())
 
@@ -115,7 +117,7 @@ def test_the_treebank_example_matches_the_command_line(visit, ssud):
     shown = edges(page, 1)
     button(page, "Open in Explore").click()
     settled(page, words)
-    assert edges(page, 1) == shown
+    expect_edges(page, 1, shown)
 
 
 def test_a_run_shows_partial_results_survives_a_reload_and_can_be_cancelled(visit, tmp_path):

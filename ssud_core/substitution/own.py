@@ -1,0 +1,31 @@
+"""A user's own substitute, which gets no tag check."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ssud_core.errors import InputError, excerpt
+from ssud_core.model.language_model import LanguageModel
+from ssud_core.readout.exploration import Exploration
+from ssud_core.substitution.reader import Probe, Reader
+from ssud_core.syntax.slots import Candidate
+
+
+def with_own(explored: Exploration, position: int, word: str, model: LanguageModel) -> Exploration:
+    stored = explored.stored
+    if position not in stored.sentence.content:
+        raise InputError("Only a word that is in the tree can be given a substitute.")
+    if len(word.split()) != 1:
+        raise InputError(f"A substitute must be one word, and {excerpt(word)} is not.")
+    if explored.has_substitute(position, word):
+        return explored
+    index, slots = stored.span.index(position), list(stored.slots)
+    words = [word if other == position else stored.sentence.words[other].reading for other in stored.span]
+    probe = Probe(model.vocabulary.encode(words), index, None)
+    [(_, vectors)] = Reader(model, stored.procedure, len(stored.target)).probes([probe])
+    slots[position] = replace(
+        slots[position], candidates=(*slots[position].candidates, Candidate(word, None)), reason=None
+    )
+    substituted = np.insert(stored.substituted, int((stored.owners <= index).sum()), vectors, 0)
+    edited = explored.edited(replace(explored.edits, added=(*explored.edits.added, (position, word))))
+    return replace(edited, stored=replace(stored, slots=tuple(slots), substituted=substituted))
