@@ -19,10 +19,11 @@ _RELATIONS = frozenset(
 )
 # Unicode files these under punctuation, but they are read aloud, so UD makes them words.
 _SPOKEN_MARKS = frozenset("#%&@§‰")
+_PENN_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
 
 def looks_like_punctuation(form: str) -> bool:
-    return all(
+    return form.upper() in _PENN_BRACKETS or all(
         char == "`" or (unicodedata.category(char).startswith("P") and char not in _SPOKEN_MARKS) for char in form
     )
 
@@ -32,6 +33,11 @@ def universal_label(label: str) -> str:
     if label.split(":")[0] in _RELATIONS and re.fullmatch("[a-z]+(:[a-z]+)?", label):
         return label
     return f"dep:{re.sub('[^a-z]', '', label.lower())}".rstrip(":")
+
+
+def _space_after(misc: str) -> str:
+    items = misc.split("|")
+    return "" if "SpaceAfter=No" in items else "\u00a0" if "SpacesAfter=\\u00A0" in items else " "
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,11 @@ class Word:
 
     @property
     def reading(self) -> str:
-        return self.read_as or self.form
+        return _PENN_BRACKETS.get(self.form.upper()) or " ".join((self.read_as or self.form).split())
+
+    @property
+    def gloss(self) -> str:
+        return next((item[6:] for item in self.misc.split("|") if item.startswith("Gloss=")), "")
 
     @property
     def shown(self) -> str:
@@ -87,6 +97,10 @@ class Sentence:
     line: int | None = None
     notes: tuple[str, ...] = ()
     """Warnings for the user, gathered while the sentence was read and analysed."""
+    brackets: tuple[tuple[int, int], ...] = ()
+    """The first and last position inside each pair of typed square brackets, outer pairs first."""
+    interlinear: bool = False
+    """Whether it was typed with a gloss, which its figure then shows unasked."""
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -131,9 +145,14 @@ class Sentence:
                 form, misc, position = token.columns[1], token.columns[9], token.last
             else:
                 form, misc = self.words[position].form, self.words[position].misc
-            parts += [form, "" if "SpaceAfter=No" in misc.split("|") else " "]
+            parts += [form, _space_after(misc)]
             position += 1
         return "".join(parts[:-1])
+
+    @property
+    def translation(self) -> str:
+        found = (re.match(r"#\s*text_en\s*=\s*(.*)", comment) for comment in self.comments)
+        return next((match[1] for match in found if match), "")
 
     @property
     def right_to_left(self) -> bool:

@@ -7,27 +7,61 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ssud_core.errors import InputError, excerpt
+from ssud_core.io.characters import UNSPACED, without_colours
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.source import Source
-from ssud_core.io.text import read_lines
+from ssud_core.io.text import USUAL, TextOptions, read_lines
 from ssud_core.sentence import Sentence
 
-_CONLL_LINE = re.compile(r"\s*(#\s*(global\.columns|sent_id)\s*=|\d+(\t[^\t]*){5}|\d+\s.*\s_\s.*\s_(\s|$))")
+_CONLL_LINE = re.compile(
+    r"#\s*(global\.columns|sent_id)\s*="
+    r"|\d+(\t[^\t]*){9}$|(?=.*\t_(\t|$))\d+(\t[^\t]*){5}"
+    # With spaces for tabs, the tag, the features and the head tell a row from a numbered sentence with gaps.
+    r"|\d+(\s+\S+){2}\s+[^\sa-z]+\s+\S+\s+(_|\S+[=|]\S+)\s+(_|\d+)\s+\S+\s+(_|\d\S*)\s+\S+$"
+)
+_SAMPLE_LINES = 50
+_FEWEST_ROWS = 4
+
+
+def _start(source: Source) -> list[str]:
+    lines = (without_colours(line[:2000]).strip() for _, line in itertools.islice(source.lines(), _SAMPLE_LINES))
+    return list(filter(None, lines))
 
 
 def is_treebank(source: Source) -> bool:
-    start = itertools.islice(source.lines(), 50)
-    return source.suffix.startswith(".conll") or any(_CONLL_LINE.match(line[:500]) for _, line in start)
+    return source.suffix.startswith(".conll") or any(map(_CONLL_LINE.match, _start(source)))
 
 
-def read_source(source: Source, *, lang: str = "en", one_per_line: bool = False) -> Iterator[Sentence | InputError]:
+def _has_a_word_a_row(lines: list[str]) -> bool:
+    """Whether the lines are single words, alone or beside numbers and labels."""
+
+    def is_row(line: str) -> bool:
+        if "\t" in line or re.search(r"[,;]-?\d|\d[,;]\S", line):
+            return all(len(cell.split()) <= 1 for cell in re.split("[\t,;]", line))
+        words = [chunk for chunk in line.split() if not re.fullmatch(r"[-+]?[\d.,]+|NA", chunk)]
+        # In a script with no spaces, one unbroken string can be a whole sentence.
+        return len(words) <= 1 and not any(len(word) > 4 and UNSPACED.search(word) for word in words)
+
+    rows = [line for line in lines if is_row(line)]
+    ended = sum(bool(re.search(r"[.?!。？！]\W*$", row)) for row in rows)
+    return len(rows) >= max(_FEWEST_ROWS, 0.9 * len(lines) - 1) and ended <= len(rows) / 2
+
+
+def read_source(
+    source: Source, *, lang: str = "en", one_per_line: bool = False, options: TextOptions = USUAL
+) -> Iterator[Sentence | InputError]:
     """Sentences in order, with ids that are unique. One that cannot be read is yielded as its error."""
     if is_treebank(source):
         items = read_conllu(source.lines())
+    elif not one_per_line and _has_a_word_a_row(_start(source)):
+        raise InputError(
+            f"{source.name} looks like a table with a word on each row, as reading times come. Put each sentence "
+            "on one line, or pass --one-per-line if each row is a sentence."
+        )
     elif source.suffix in (".csv", ".tsv"):
         raise InputError(f"{source.name} is a table. Tables are for item sets; sentences go in plain text or CoNLL-U.")
     else:
-        items = read_lines(source.lines(), lang=lang, one_per_line=one_per_line)
+        items = read_lines(source.lines(), lang=lang, one_per_line=one_per_line, options=options)
     first = next(items, None)
     if first is None:
         raise InputError(f"There is no sentence to parse: {source.name} is empty.")

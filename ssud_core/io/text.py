@@ -1,27 +1,42 @@
 """From typed text to sentences of words."""
 
-import difflib
-import functools
+import bisect
 import itertools
 import re
-import threading
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
-from ssud_core.errors import InputError, SettingError, excerpt, first_line
-from ssud_core.io.notation import Role, find_notation
-from ssud_core.sentence import Sentence, Word
+from ssud_core.errors import InputError, excerpt
+from ssud_core.io.boundaries import sentence_starts
+from ssud_core.io.characters import HAN, KANA, straight, visible
+from ssud_core.io.corrections import misc, with_words
+from ssud_core.io.examples import Example, gather, glossed_chunks
+from ssud_core.io.notation import Notation, Role, find_notation, no_notation
+from ssud_core.io.tex_examples import from_tex
+from ssud_core.io.word_rules import short_code
+from ssud_core.io.words import CHINESE, split_at_spaces, split_words
+from ssud_core.sentence import Sentence, Word, looks_like_punctuation
 
-_STRAIGHT = str.maketrans("‘’‚‛ʼ“”„‟", "'''''\"\"\"\"")
-_JOINERS = "\u200c\u200d"
-_FULL_STOP = re.compile(r"[.?!。？！؟।]+")
-_CLOSERS = frozenset("\"')]»」』")
-# spaCy's time grows with the square of the length of an unbroken string.
-_MAX_WORD_CHARACTERS = 500
-_tokenizer_lock = threading.Lock()
+__all__ = ["USUAL", "TextOptions", "read_lines", "read_paste", "read_text", "variants_of", "with_words"]
+
+_MORPHEME_BREAK = re.compile(r"[-‐‑=][Ø∅0](?![^\W_])|(?<![^\W_])[Ø∅][-‐‑=]|[-‐‑=~<>‹›]")
+_UNSPLIT = re.compile(f"[{HAN}{KANA}]{{7}}")
+_EMPTY = "There is no sentence to parse: the text is empty."
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextOptions:
+    """How typed text is read. Neither option touches CoNLL-U."""
+
+    spaces: bool = False
+    """The strings between spaces are the words, with any punctuation that is on them."""
+    notation: bool = True
+    """Numbers, judgements, indices, traces and glosses are set aside. If not, all of the text is words."""
+
+
+USUAL = TextOptions()
 
 
 @dataclass(frozen=True)
@@ -31,171 +46,178 @@ class _Token:
     """Where it stands in the line, notation included."""
     form: str
     spaced: bool
+    gloss: str = ""
 
 
 def read_lines(
-    lines: Iterable[tuple[int, str]], *, lang: str = "en", one_per_line: bool = False
+    lines: Iterable[tuple[int | None, str]],
+    *,
+    lang: str = "en",
+    one_per_line: bool = False,
+    options: TextOptions = USUAL,
 ) -> Iterator[Sentence | InputError]:
     """A line break always ends a sentence. A line that cannot be read is yielded as its error."""
-    for number, line in lines:
+    examples: Iterable[Example] = itertools.starmap(Example, lines)
+    for example in gather(from_tex(examples)) if options.notation else examples:
         try:
-            yield from _read_line(line, number, lang, one_per_line)
+            yield from _read(example, short_code(lang), one_per_line, options)
         except InputError as error:
-            yield error
+            yield InputError(str(error), example.line)
 
 
-def read_text(text: str, *, lang: str = "en", one_per_line: bool = False) -> list[Sentence]:
+def read_text(
+    text: str, *, lang: str = "en", one_per_line: bool = False, options: TextOptions = USUAL
+) -> list[Sentence]:
     """The sentences of a short text: at least one, or an error."""
-    sentences = [
-        sentence for line in re.split(r"\r\n?|\n", text) for sentence in _read_line(line, None, lang, one_per_line)
-    ]
-    if not sentences:
-        raise InputError("There is no sentence to parse: the text is empty.")
+    sentences, problems = read_paste(text, lang=lang, one_per_line=one_per_line, options=options)
+    if problems:
+        raise InputError(problems[0])
     return sentences
 
 
-def variants_of(text: str) -> list[str]:
+def read_paste(
+    text: str, *, lang: str = "en", one_per_line: bool = False, options: TextOptions = USUAL
+) -> tuple[list[Sentence], list[str]]:
+    """The sentences that can be read, at least one, and a message for each line that cannot."""
+    lines = ((None, line) for line in re.split(r"\r\n?|\n", text))
+    items = list(read_lines(lines, lang=lang, one_per_line=one_per_line, options=options))
+    sentences = [item for item in items if isinstance(item, Sentence)]
+    problems = [str(item) for item in items if isinstance(item, InputError)]
+    if not sentences:
+        raise InputError(problems[0] if problems else _EMPTY)
+    return sentences, problems
+
+
+def variants_of(text: str, *, options: TextOptions = USUAL) -> list[str]:
     """The further sentences that optional words and choices in a text stand for."""
-    return [other for line in text.splitlines() for _, other in find_notation(_visible(line)).others]
+    lines = text.splitlines() if options.notation else []
+    return [other for line in lines for _, other in find_notation(visible(line)).others]
 
 
-def with_words(sentence: Sentence, edited: Sequence[tuple[str, str | None]]) -> Sentence:
-    """A typed sentence with the words and tags that the user chose. Words that stay keep their notation."""
-    edited = [(form, tag) for raw, tag in edited if (form := _visible(raw))]
-    if not edited:
-        raise InputError("There is no sentence to parse: every word was removed.")
-    forms = [form for form, _ in edited]
-    matcher = difflib.SequenceMatcher(None, sentence.forms, forms, autojunk=False)
-    kept = {new + i: sentence.words[old + i] for old, new, size in matcher.get_matching_blocks() for i in range(size)}
-    # If the words were only split or joined, the text still says where the spaces are.
-    rest, is_respaced = sentence.text, "".join(sentence.forms) == "".join(forms)
-    words = []
-    for position, (form, tag) in enumerate(edited):
-        word = replace(kept.get(position) or Word(form, read_as=form.translate(_STRAIGHT)), upos=tag)
-        if is_respaced and rest.startswith(form):
-            rest = rest.removeprefix(form)
-            word = replace(word, misc="SpaceAfter=No" if rest[:1].strip() else "_")
-            rest = rest.lstrip()
-        elif position + 1 < len(forms) and forms[position + 1] in ".,;:?!":
-            word = replace(word, misc="SpaceAfter=No")
-        words.append(word)
-    return Sentence(tuple(words), typed=sentence.typed, notes=sentence.notes)
-
-
-def _visible(line: str) -> str:
-    """Without invisible characters, with single spaces and composed accents."""
-    kept = (
-        char
-        for char in line
-        if char.isspace() or char in _JOINERS or unicodedata.category(char) not in ("Cc", "Cf", "Cs")
-    )
-    # Joiners matter inside Persian words and emoji, and nowhere else.
-    chunks = (chunk.strip(_JOINERS) for chunk in "".join(kept).split())
-    return unicodedata.normalize("NFC", " ".join(filter(None, chunks)))
-
-
-@functools.cache
-def _tokenizer(lang: str) -> Any:
-    import spacy
-
-    try:
-        tokenizer: Any = spacy.blank(lang).tokenizer
-    except ImportError as error:
-        if "E048" not in str(error):  # the language is known, and its own package is missing
-            raise SettingError(
-                f"Splitting {lang} text into words needs another package: {first_line(error)}"
-            ) from error
-        tokenizer = spacy.blank("xx").tokenizer
-    if lang == "en":  # spaCy takes these for "we'd" and "I'd"
-        tokenizer.rules = {form: rule for form, rule in tokenizer.rules.items() if form.lower() not in ("wed", "id")}
-    return tokenizer
-
-
-def _tokens(line: str, roles: list[Role], lang: str) -> list[_Token]:
-    places = [place for place, role in enumerate(roles) if role is Role.TEXT]
-    text = "".join(line[place] for place in places)
-    if not text.strip():
-        return []
-    with _tokenizer_lock:
-        found = _tokenizer(lang)(text.translate(_STRAIGHT))
-    spans = []
-    for token in found:
-        start, stop = token.idx, token.idx + len(token)
-        # "So do I." and "plan B." end in a full stop, which spaCy leaves on the letter.
-        after_lower_case = token.i > 0 and found[token.i - 1].is_lower
-        if re.fullmatch(r"\w\.", token.text) and (stop == len(text) or (token.text == "I." and after_lower_case)):
-            spans += [(start, start + 1), (start + 1, stop)]
-        elif not token.is_space:
-            spans.append((start, stop))
-    return [
-        _Token(
-            places[start],
-            places[stop - 1] + 1,
-            unicodedata.normalize("NFC", text[start:stop]),
-            # Notation can have kept an accent apart from a letter, and CoNLL-U must stay composed.
-            text[stop : stop + 1] in ("", " ") or not unicodedata.is_normalized("NFC", text[start : stop + 4]),
-        )
-        for start, stop in spans
-    ]
-
-
-def _sentence_stops(tokens: list[_Token]) -> Iterator[int]:
-    start, ending = 0, False
-    for index, token in enumerate(tokens):
-        is_stop = bool(_FULL_STOP.fullmatch(token.form)) and not token.form.startswith("..")
-        closes = token.form.translate(_STRAIGHT) in _CLOSERS and index > 0 and not tokens[index - 1].spaced
-        if ending and not is_stop and not closes and (tokens[index - 1].spaced or not token.form.isascii()):
-            # In 'She asked "Why?" and left.' the lower case says that the sentence goes on,
-            # unless the writer starts sentences in lower case anyway.
-            quoted = not _FULL_STOP.fullmatch(tokens[index - 1].form)
-            goes_on = token.form[0].islower() and (quoted or not tokens[start].form[0].islower())
-            if not goes_on and token.form not in ",;:":
-                yield index
-                start = index
-        ending = is_stop or (ending and closes)
-    yield len(tokens)
-
-
-def _read_line(raw: str, number: int | None, lang: str, one_per_line: bool) -> list[Sentence]:
-    if len(raw) > MAX_LINE_CHARACTERS:
-        raise InputError(f"A line may have up to {MAX_LINE_CHARACTERS:,} characters. Break this one up.", number)
-    line = _visible(raw)
+def _read(example: Example, lang: str, one_per_line: bool, options: TextOptions) -> list[Sentence]:
+    if len(example.text) > MAX_LINE_CHARACTERS:
+        raise InputError(f"A line may have up to {MAX_LINE_CHARACTERS:,} characters. Break this one up.")
+    line = visible(example.text, keep_no_break=options.spaces or bool(example.glosses))
     if not line:
         return []
-    if len(longest := max(line.split(), key=len)) > _MAX_WORD_CHARACTERS:
-        raise InputError(f"{excerpt(longest)} runs for over {_MAX_WORD_CHARACTERS} characters with no space.", number)
-    notation = find_notation(line)
-    tokens = _tokens(line, notation.roles, lang)
-    if not tokens:
-        raise InputError(f"{excerpt(line)} is only notation, with no word for the model to read.", number)
-    # What stands between two words goes to the first, up to where notation for the second begins.
-    cuts = [0]
-    for token, following in itertools.pairwise(tokens):
-        gap = range(token.stop, following.start)
-        cuts.append(next((place for place in gap if notation.roles[place] is Role.BEFORE), following.start))
-    cuts.append(len(line))
-    sentences, first = [], 0
-    for stop in [len(tokens)] if one_per_line else _sentence_stops(tokens):
-        words = tuple(
-            Word(
-                token.form,
-                misc="_" if token.spaced or index == stop - 1 else "SpaceAfter=No",
-                read_as=token.form.translate(_STRAIGHT),
-                before=line[cuts[index] : token.start].lstrip(),
-                after=line[token.stop : cuts[index + 1]].rstrip(),
-            )
-            for index, token in enumerate(tokens[first:stop], first)
-        )
-        extent = range(cuts[first], cuts[stop])
-        has_notation = any(notation.roles[place] is not Role.TEXT for place in extent)
-        sentence = Sentence(
-            words, typed=line[extent.start : extent.stop].strip() if has_notation else None, line=number
-        )
-        if others := [excerpt(other, 120) for place, other in notation.others if place in extent]:
-            sentence = sentence.with_notes(
-                f"This line stands for more than one sentence. The model read {excerpt(sentence.text, 120)}, "
-                f"and not {' or '.join(others[:3])}."
-            )
-        sentences.append(sentence)
-        first = stop
+    notation = find_notation(line, lang) if options.notation else no_notation(line)
+    if example.glosses:
+        _mark_morpheme_breaks(line, example.glosses, notation)
+    groups = _tokens(line, notation, lang, one_per_line or bool(example.glosses), options, bool(example.glosses))
+    if not groups:
+        raise InputError(f"{excerpt(line)} is only notation, with no word for the model to read.")
+    if example.glosses:
+        return [_glossed(example, line, groups[0], notation)]
+    cuts = [0, *(_cut(notation, left[-1], right[0]) for left, right in itertools.pairwise(groups)), len(line)]
+    sentences = [
+        replace(_sentence(line, range(*extent), tokens, notation), line=example.line)
+        for tokens, extent in zip(groups, itertools.pairwise(cuts), strict=True)
+    ]
+    if lang not in (*CHINESE, "ja") and not options.spaces and _UNSPLIT.search(line):
+        note = "Chinese and Japanese are split into words only if that language is chosen (--lang zh or ja)."
+        return [sentence.with_notes(note) for sentence in sentences]
     return sentences
+
+
+def _tokens(
+    line: str, notation: Notation, lang: str, is_one: bool, options: TextOptions, is_glossed: bool
+) -> list[list[_Token]]:
+    """The words of each sentence in the line."""
+    places = [place for place, role in enumerate(notation.roles) if role is Role.TEXT]
+    text = "".join(line[place] for place in places)
+    starts = [0] if is_one else sentence_starts(text, lang)
+    if options.spaces:
+        starts = [start for start in starts if not text[start - 1 : start].strip()]
+    groups = []
+    for first, end in itertools.pairwise([*starts, len(text)]):
+        part = straight(text[first:end])
+        if options.spaces or is_glossed:  # a gloss line says what the words are
+            spans = split_at_spaces(part, punctuation_apart=not options.spaces)
+        else:
+            spans = split_words(part, lang)
+        groups.append([_token(text, places, first + start, first + stop) for start, stop in spans])
+    return list(filter(None, groups))
+
+
+def _token(text: str, places: list[int], start: int, stop: int) -> _Token:
+    # Notation can have kept an accent apart from a letter, and CoNLL-U must stay composed.
+    spaced = not text[stop : stop + 1].strip() or not unicodedata.is_normalized("NFC", text[start : stop + 4])
+    return _Token(places[start], places[stop - 1] + 1, unicodedata.normalize("NFC", text[start:stop]), spaced)
+
+
+def _cut(notation: Notation, token: _Token, following: _Token) -> int:
+    """What stands between two words goes to the first, up to where notation for the second begins."""
+    gap = range(token.stop, following.start)
+    return next((place for place in gap if notation.roles[place] is Role.BEFORE), following.start)
+
+
+def _sentence(line: str, extent: range, tokens: list[_Token], notation: Notation) -> Sentence:
+    cuts = [extent.start, *(_cut(notation, *pair) for pair in itertools.pairwise(tokens)), extent.stop]
+    words = tuple(
+        Word(
+            token.form,
+            misc=misc(token.gloss, token.spaced or token is tokens[-1]),
+            read_as=straight(token.form),
+            before=line[start : token.start].lstrip(),
+            after=line[token.stop : stop].rstrip(),
+        )
+        for token, (start, stop) in zip(tokens, itertools.pairwise(cuts), strict=True)
+    )
+    typed = line[extent.start : extent.stop].strip() if notation.has_any(extent.start, extent.stop) else None
+    sentence = Sentence(words, typed=typed, brackets=_brackets(tokens, extent, notation))
+    if others := [excerpt(other, 120) for place, other in notation.others if place in extent]:
+        starred = (found[1] for word in words if (found := re.search(r"\(([*∗?#%]+)$", word.before)))
+        sentence = sentence.with_notes(
+            "This line stands for more than one sentence. The model read "
+            f"{excerpt(next(starred, '') + sentence.text, 120)}, and not {' or '.join(others[:3])}."
+        )
+    if doubts := dict.fromkeys(excerpt(doubt) for place, doubt in sorted(notation.doubts) if place in extent):
+        sentence = sentence.with_notes(
+            f"Set aside as notation: {', '.join(list(doubts)[:5])}. To have the model read it, turn notation off "
+            "(--no-notation)."
+        )
+    return sentence
+
+
+def _brackets(tokens: list[_Token], extent: range, notation: Notation) -> tuple[tuple[int, int], ...]:
+    """Brackets that are words themselves are left out at either end of a span."""
+    inner = [position for position, token in enumerate(tokens) if token.form not in ("[", "]")]
+    starts, stops = [tokens[at].start for at in inner], [tokens[at].stop for at in inner]
+    spans = set()
+    for left, right in notation.brackets:
+        first, last = bisect.bisect_right(stops, left + 1), bisect.bisect_left(starts, right) - 1
+        if left in extent and first <= last:
+            spans.add((inner[first], inner[last]))
+    return tuple(sorted(spans, key=lambda span: (span[0], -span[1])))
+
+
+def _mark_morpheme_breaks(line: str, glosses: tuple[str, ...], notation: Notation) -> None:
+    for chunk in glossed_chunks(line):
+        if chunk[0].rstrip(".,;:?!") not in glosses:  # a name that is its own gloss keeps its hyphen
+            for found in _MORPHEME_BREAK.finditer(line, *chunk.span()):
+                notation.mark(found.span(), Role.BEFORE if found.start() == chunk.start() else Role.AFTER)
+
+
+def _glossed(example: Example, line: str, tokens: list[_Token], notation: Notation) -> Sentence:
+    chunks = glossed_chunks(line)
+    # A trace may or may not have been given a gloss.
+    spoken = [chunk for chunk in chunks if Role.TEXT in notation.roles[chunk.start() : chunk.end()]]
+    chunks = chunks if len(chunks) == len(example.glosses) else spoken
+    comments = [f"# text_en = {_unquoted(visible(example.translation))}"] * bool(visible(example.translation))
+    notes = []
+    if len(chunks) == len(example.glosses):
+        for chunk, gloss in zip(chunks, example.glosses, strict=True):
+            for position, token in enumerate(tokens):
+                if chunk.start() <= token.start < chunk.end() and not looks_like_punctuation(token.form):
+                    tokens[position] = replace(token, gloss=visible(gloss))
+                    break
+    else:
+        comments.insert(0, f"# gloss = {visible(' '.join(example.glosses))}".rstrip())
+        notes.append(f"The gloss has {len(example.glosses)} entries for {len(chunks)} words, so it is not drawn.")
+    sentence = _sentence(line, range(len(line)), tokens, notation)
+    return replace(sentence, comments=tuple(comments), line=example.line, interlinear=True).with_notes(*notes)
+
+
+def _unquoted(translation: str) -> str:
+    found = re.fullmatch(r"[‘'`“\"„‚«]+ ?(.+?) ?[’'”\"“‘»]+(\.?)", translation)
+    return found[1] + found[2] if found else translation

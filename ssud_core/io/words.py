@@ -1,0 +1,173 @@
+"""Splitting one sentence into words."""
+
+import functools
+import importlib.util
+import itertools
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ssud_core.errors import InputError, SettingError, excerpt
+from ssud_core.io.boundaries import is_abbreviation
+from ssud_core.io.characters import HAN, KANA, NO_BREAK
+from ssud_core.io.word_rules import WordRules, word_rules
+from ssud_core.sentence import looks_like_punctuation
+
+Span = tuple[int, int]
+
+CHINESE = ("zh", "cmn", "yue", "wuu", "nan", "hak", "lzh")
+_SPACY_NEEDS = {"ko": "natto", "th": "pythainlp", "vi": "pyvi"}
+_NOT_CONTRACTIONS = ("wed", "id")  # spaCy takes these for "we'd" and "I'd"
+# The time for a string with no space grows with the square of its length.
+_MAX_WORD_CHARACTERS = 500
+_LONGEST_MEAN_WORD = 4
+_PENN_BRACKET = r"-[LR][RSC]B-|-[lr][rsc]b-"
+_ALWAYS_APART = re.compile(rf"({_PENN_BRACKET}|[\[\]]|[۔؟،؛।॥։።。]|(?<=\w)[!?](?=[A-Z][a-z]+$))")
+_SYLLABLE = re.compile(rf"{_PENN_BRACKET}|\d+(?:[.,:{NO_BREAK}]\d+)+|[^\W{HAN}{KANA}]+|…+|—+|\.+|\S")
+_lock = threading.Lock()
+
+
+def split_words(text: str, lang: str) -> list[Span]:
+    """By the language's rules. Chinese and Japanese that the user has spaced keep those words."""
+    if lang in (*CHINESE, "ja") and _is_spaced(text):
+        return split_at_spaces(text, punctuation_apart=True)
+    if lang in CHINESE:
+        return [found.span() for found in _SYLLABLE.finditer(text)]
+    if segmenter := _segmenter(lang):
+        with _lock:
+            return _spans(text, segmenter(text))
+    rules = word_rules(lang)
+    pieces = [piece for chunk in _chunks(text) for part in _parts(chunk, rules) for piece in _split(part, rules, lang)]
+    return _spans(text, _with_full_stop(pieces))
+
+
+def split_at_spaces(text: str, *, punctuation_apart: bool = False) -> list[Span]:
+    """An apostrophe always stays on its word: in a transcription it is a letter."""
+    chunks = _chunks(text)
+    return _spans(text, (piece for chunk in chunks for piece in _peeled(chunk)) if punctuation_apart else chunks)
+
+
+def _chunks(text: str) -> list[str]:
+    chunks = list(filter(None, text.split(" ")))
+    if len(longest := max(chunks, key=len, default="")) > _MAX_WORD_CHARACTERS:
+        raise InputError(f"{excerpt(longest)} runs for over {_MAX_WORD_CHARACTERS} characters with no space.")
+    return chunks
+
+
+def _spans(text: str, pieces: Iterable[str]) -> list[Span]:
+    spans, stop = [], 0
+    for piece in filter(None, map(str.strip, pieces)):
+        start = text.index(piece, stop)
+        spans.append((start, stop := start + len(piece)))
+    return spans
+
+
+def _is_spaced(text: str) -> bool:
+    """Spaces round numbers and Latin words are only typography, and so is one between clauses."""
+    letters = f"[{HAN}{KANA}]"
+    runs = re.findall(f"{letters}+", text)
+    has_space = re.search(f"{letters} (?:{letters}|[。，、？！.,?!])", text)
+    return bool(has_space) and sum(map(len, runs)) <= _LONGEST_MEAN_WORD * len(runs)
+
+
+def _peeled(chunk: str) -> list[str]:
+    if looks_like_punctuation(chunk):
+        return [chunk]
+    inside = [place for place, char in enumerate(chunk) if char in "'-" or not looks_like_punctuation(char)]
+    start, stop = inside[0], inside[-1] + 1
+    return [*chunk[:start], *re.split("([，、。；：？！])", chunk[start:stop]), *re.findall(r"\.+|.", chunk[stop:])]
+
+
+@functools.cache
+def _segmenter(lang: str) -> Callable[[str], list[str]] | None:
+    """For the languages that take a dictionary to split."""
+    if lang == "ja":
+        return _japanese()
+    if lang in _SPACY_NEEDS and importlib.util.find_spec(_SPACY_NEEDS[lang]):
+        import spacy
+
+        tokenizer: Any = spacy.blank(lang).tokenizer
+        return lambda text: [token.text for token in tokenizer(text)]
+    if lang == "th":
+        raise _needs("Thai", "pip install pythainlp")
+    return None
+
+
+def _japanese() -> Callable[[str], list[str]]:
+    try:
+        import sudachipy
+
+        tokenizer = sudachipy.Dictionary().create(mode="A")  # the short units, as in UD
+    except ImportError as error:
+        raise _needs("Japanese", 'pip install ".[ja]" in the project\'s folder') from error
+    # Sudachi takes up to 48 kB at a time.
+    return lambda text: [word.surface() for part in re.findall(".{1,4000}", text) for word in tokenizer.tokenize(part)]
+
+
+def _needs(language: str, remedy: str) -> SettingError:
+    return SettingError(
+        f"Splitting {language} into words needs another package: {remedy}. Or put spaces between the words "
+        "and use them as they are (--spaces)."
+    )
+
+
+def _parts(chunk: str, rules: WordRules) -> list[str]:
+    return [chunk] if "://" in chunk and rules.is_address(chunk) else list(filter(None, _ALWAYS_APART.split(chunk)))
+
+
+def _exception(text: str, rules: WordRules, lang: str) -> tuple[str, ...] | None:
+    if lang == "en" and text.lower() in _NOT_CONTRACTIONS:
+        return None
+    is_whole = re.fullmatch(_PENN_BRACKET, text) or (text.endswith(".") and is_abbreviation(text[:-1], lang))
+    return (text,) if is_whole else rules.exceptions.get(text)
+
+
+def _split(text: str, rules: WordRules, lang: str) -> list[str]:
+    """spaCy's order: peel marks off both ends until a known string is left, then cut at marks inside."""
+    front: list[str] = []
+    back: list[str] = []
+    while text and not rules.is_whole(text) and not _exception(text, rules, lang):
+        start = found.end() if (found := rules.prefix.search(text)) else 0
+        stop = start + found.start() if (found := rules.suffix.search(text[start:])) else len(text)
+        if start and _exception(text[start:], rules, lang):
+            stop = len(text)
+        elif stop < len(text) and _exception(text[:stop], rules, lang):
+            start = 0
+        if (start, stop) == (0, len(text)):
+            break
+        front.append(text[:start])
+        back.append(text[stop:])
+        text = text[start:stop]
+    middle = _exception(text, rules, lang)
+    if middle is None:
+        marks = [] if rules.is_whole(text) or rules.is_address(text) else rules.infix.finditer(text)
+        cuts = [0, *(place for mark in marks if mark.start() for place in mark.span()), len(text)]
+        middle = tuple(text[start:stop] for start, stop in itertools.pairwise(cuts))
+    return _rejoined([piece for piece in (*front, *middle, *reversed(back)) if piece], rules, lang)
+
+
+def _rejoined(pieces: list[str], rules: WordRules, lang: str) -> list[str]:
+    """Mend what peeling broke: the "Mr." of "ex-Mr. Lee", or a letter and its accent."""
+    joined: list[str] = []
+    for piece in pieces:
+        is_known = piece == "." and joined and len(joined[-1]) > 1 and _exception(f"{joined[-1]}.", rules, lang)
+        if is_known or (joined and unicodedata.category(piece[0]).startswith("M")):
+            joined[-1] += piece
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _with_full_stop(pieces: list[str]) -> list[str]:
+    """Sentences such as "So do I." and "Es war 1911." end in a full stop, which the rules leave on the word."""
+    last = max((place for place, piece in enumerate(pieces) if not looks_like_punctuation(piece)), default=0)
+    words: list[str] = []
+    for place, piece in enumerate(pieces):
+        stays_open = place < last or any(mark in ".?!" for mark in pieces[place + 1 :])
+        if not stays_open and re.fullmatch(r"(\w|[\d.,]*\d)\.", piece):
+            words += [piece[:-1], "."]
+        else:
+            words.append(piece)
+    return words
