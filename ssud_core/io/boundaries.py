@@ -1,9 +1,10 @@
 """Where the sentences of a line begin.
 
-sentencex knows each script's full stops and each language's abbreviations. Its proposals are checked here
-against what it misses: ordinals, the abbreviations of scholarly prose, and a sentence that goes on.
+sentencex knows each script's full stops and each language's abbreviations, and is asked about one word at
+a time. Given whole lines it never splits inside a quotation, nor before a number or a German "Die".
 """
 
+import functools
 import re
 
 import sentencex
@@ -21,56 +22,83 @@ _WORDS_TOO = ("fig", "figs", "chap", "chaps", "sect", "sects")
 _BEFORE_NUMBERS = _ABBREVIATIONS | frozenset(
     "abb anm app art bd bsp def est ex exp kap ll max min no nos nr op p par para pt ref refs sec tab tbl".split()
 )
-# sentencex never splits inside these, and so misses every boundary of a long quotation.
-_ENCLOSING = str.maketrans(dict.fromkeys('"()[]{}«»‹›「」『』（）《》', " "))
-_ENDING = re.compile(
-    r"""(?:[)\]}」』）》]|["'»«›‹]+(?![\w(])|(?<=[。？！])["']| [»)\]](?= |$)| (?:''|-R[RSC]B-)|[.?!])*"""
+_NEVER_LAST = frozenset("bzw ca cf dr e.g i.e mr mrs prof vgl vs z.b".split())
+_NOUNS_AMONG_STOP_WORDS = ("Tag", "Mal", "Uhr")
+_TRAILING_OFF = re.compile(r"(?<=\S)\S+ (?!I\b)[^\Wa-z\d]")
+_MARKS = re.compile(r"""(?:[^\w\s"'`()\[\]{}«»‹›「」『』（）《》,*#-]|(?<=[.?!]) (?=[.?!]+(?: |$)))+""")
+_CLOSERS = re.compile(
+    r"""(?:[)\]}」』）》]|["'»«›‹]+(?![\w(])|(?<=[。？！])["']| (?:[»)\]]|''|-R[RSC]B-)(?= |$)|[.?!])*"""
 )
 
 
-def is_abbreviation(word: str, lang: str) -> bool:
-    """Whether a full stop after this word belongs to it. "Fig." has one, and "a fig." does not."""
-    return lang == "en" and word.lower() in _ABBREVIATIONS and word not in _WORDS_TOO
+def is_abbreviation(word: str, after: str, lang: str) -> bool:
+    """Whether the full stop between these belongs to the word, as in "Fig. A" and "no. 2" but not "a fig. It"."""
+    if word.lower() in _BEFORE_NUMBERS and re.match(r"[(\[]?(\d|[IVX]{2,}\b|[A-Z]\.?\d)", after):
+        return True
+    return word.lower() in _NEVER_LAST or (lang == "en" and word.lower() in _ABBREVIATIONS and word not in _WORDS_TOO)
 
 
 def sentence_starts(text: str, lang: str) -> list[int]:
     """The place of each sentence's first character. The first is 0."""
-    plain = straight(text)
-    bare = re.sub(r"(?<!\w)'|'(?!\w)", " ", plain.translate(_ENCLOSING))
-    starts = [0]
-    for found in sentencex.get_sentence_boundaries(lang, bare)[:-1]:
-        stop = found["start_index"] + len(found["text"].rstrip())
-        ending = _ENDING.match(plain, stop)
-        end = ending.end() if ending else stop
-        if end < len(text) and text[end - 1] == "“" and text[end] != " ":  # it opens the next sentence
+    plain, starts = straight(text), [0]
+    for marks in _MARKS.finditer(plain):
+        if marks.start() <= starts[-1] or not _ends(f"word{marks[0][-1]}", lang):
+            continue
+        if marks[0].endswith("..") and not _TRAILING_OFF.match(plain, marks.start()):
+            continue
+        end = closers.end() if (closers := _CLOSERS.match(plain, marks.end())) else marks.end()
+        if text[end - 1] == "“" and text[end : end + 1].strip():  # it opens the next sentence
             end -= 1
+        if re.match('" ', plain[end + 1 : end + 3]) and plain.count('"', starts[-1], end) % 2:
+            end += 2
         start = end + plain.startswith(" ", end)
-        if stop > starts[-1] and _is_boundary(plain[starts[-1] : stop], plain[stop:start], plain[start:], lang):
+        before, between = plain[starts[-1] : marks.end()], plain[marks.end() : start]
+        if _is_boundary(before, between, plain[start : start + 200], lang):
             starts.append(start)
     return starts
 
 
+@functools.lru_cache(maxsize=10_000)
+def _ends(word: str, lang: str) -> bool:
+    """Whether the word, with the mark that is on it, can end a sentence."""
+    return len(sentencex.segment(lang, f"Some {word} Xyz")) > 1
+
+
 def _is_boundary(before: str, between: str, after: str, lang: str) -> bool:
-    first, following = (re.search(r"[^\W_]", part) for part in (before, after))
+    """`before` ends in the mark, and `between` holds the closing quotes and the space."""
+    first, following = (re.search(r"[^\W_]+", part) for part in (before, after))
     if not first or not following or after[0] in ",;:":
         return False
     if not between.endswith(" ") and before[-1].isascii() and not UNSPACED.match(following[0]):
-        return False
-    # In 'She asked "Why?" and left.' the lower case says that the sentence goes on,
-    # unless the writer starts sentences in lower case anyway.
-    if following[0].islower() and (between.strip() or not first[0].islower()) and before[-1].isascii():
-        return False
-    if between.strip() and re.match("[とっ]", after):  # the Japanese quotative
-        return False
-    word = re.search(r"[\w.]*$", before[-30:].removesuffix("."))
-    if between.strip() or not before.endswith(".") or not word:
-        return True
-    return not _is_shortened(word[0], after, lang)
+        return bool(re.search(r"[a-z]{2}[?!]$", before[-3:])) and following[0].istitle()
+    is_quoted = bool(between.strip())
+    word = found[1] if (found := re.search(r"(\w[\w.]*)\.$", before[-30:])) else ""
+    # In 'She asked "Why?" and left.' the lower case says that the sentence goes on, unless the writer
+    # starts sentences in lower case anyway, or a long word stands before the full stop.
+    if following[0][0].islower() and before[-1].isascii():
+        is_plain_end = len(word) > 4 and word.islower() and following[0] in word_rules(lang).stop_words
+        if is_quoted or not (first[0][0].islower() or is_plain_end or before[-1] in "?;"):
+            return False
+    if is_quoted:
+        return not after.startswith(("と", "って"))  # the Japanese quotative
+    return not word or not _is_shortened(word, after, lang)
 
 
 def _is_shortened(word: str, after: str, lang: str) -> bool:
-    if word.lower() in _BEFORE_NUMBERS and re.match(r"[(\[]?(\d|[IVX]{2,}\b|[A-Z]\.?\d)", after):
+    """Whether the full stop after this word only marks an ordinal, an initial or an abbreviation."""
+    if is_abbreviation(word, after, lang):
         return True
+    rules = word_rules(lang)
+    following = found[0] if (found := re.match(r"[^\W\d]+(?![\w.])", after)) else ""
+    is_opener = following.istitle() and following.lower() in rules.stop_words  # the likes of "The" and "She"
     if lang in ORDINAL_LANGUAGES and re.fullmatch(r"\d{1,2}(\.\d{1,2})?|[IVX]+", word):
-        return True
-    return is_abbreviation(word, lang) or (len(word) > 1 and f"{word}." in word_rules(lang).exceptions)
+        return not is_opener or len(following) > 3 or following in _NOUNS_AMONG_STOP_WORDS
+    if word[-1].isdigit() or is_opener:
+        return False
+    if len(word) == 1 and word.isupper():
+        return (word, lang) != ("I", "en") or bool(re.match(r"[A-Z]\.", after))
+    if f"{word}." in rules.exceptions:
+        return len(word) > 1 or lang != "en" or word == "v"
+    # sentencex lists "me", "ill" and the German "mich", for Maine, Illinois and Michigan.
+    is_common = word in rules.stop_words or (lang == "en" and word.isalpha() and word.islower())
+    return not (is_common and not after[0].islower()) and not _ends(f"{word}.", lang)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ssud_core.errors import InputError
 from ssud_core.io.characters import straight, visible
-from ssud_core.io.notation import INDEX
+from ssud_core.io.notation import INDEX, opening_of
 from ssud_core.sentence import Sentence, Word
 
 
@@ -22,12 +22,17 @@ def with_words(sentence: Sentence, edited: Sequence[tuple[str, str | None]]) -> 
     heirs = _heirs(sentence.forms, forms)
     words = [Word(form, tag, read_as=straight(form)) for form, tag in edited]
     glosses, spaced = [""] * len(forms), [following not in ".,;:?!" for following in forms[1:]] + [True]
-    for old, heir in zip(sentence.words, heirs, strict=True):
+    # The number and the judgement stay in front, even of a word that is put before the first.
+    opening = opening_of(sentence.words[0].shown)[: len(sentence.words[0].before)]
+    words[0] = replace(words[0], before=opening)
+    olds = [replace(sentence.words[0], before=sentence.words[0].before.removeprefix(opening)), *sentence.words[1:]]
+    for old, heir in zip(olds, heirs, strict=True):
         # A word that was removed takes its index along, and leaves the rest to its neighbours.
         after = old.after if heir else re.sub(f"^x(?:{INDEX.pattern})?", "", f"x{old.after}")
         first, last = min(heir.start, len(words) - 1), max(heir.stop - 1, 0)
         words[first] = replace(words[first], before=words[first].before + old.before)
-        words[last] = replace(words[last], after=words[last].after + after)
+        bearer = last if old.form == "".join(forms[first : last + 1]) else _most_alike(old.form, forms, heir, last)
+        words[bearer] = replace(words[bearer], after=words[bearer].after + after)
         if heir:
             glosses[first] = " ".join(filter(None, [glosses[first], old.gloss]))
             spaced[last] = spaced[last] and ("SpaceAfter=No" not in old.misc or _is_new(last + 1, heirs))
@@ -64,6 +69,10 @@ def _heirs(old: list[str], new: list[str]) -> list[range]:
             heir = max(first, min(first + position - start, end - 1))
             heirs.append(range(heir, end if position == stop - 1 else min(heir + 1, end)))
     return heirs
+
+
+def _most_alike(form: str, forms: list[str], among: range, default: int) -> int:
+    return max(among, key=lambda at: difflib.SequenceMatcher(None, form, forms[at]).ratio(), default=default)
 
 
 def _is_new(position: int, heirs: list[range]) -> bool:

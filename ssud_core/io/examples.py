@@ -20,6 +20,9 @@ _GRAMMATICAL = re.compile(rf"(?<=\w[-.=:])(?:{_LABEL}|[123]?[MFN]\b(?!\.))(?![a-
 _LOOSELY_GRAMMATICAL = re.compile(rf"(?i:\w[-.=:](?:{_LABEL})\b)|\b(?:{_LABEL})\b")
 _QUOTED = re.compile(r"(?:(?i:intended|lit\.?|literally):? ?)?[‘'`“\"„‚«].*[’'”\"“‘»]\.?(?: ?[(\[].*[)\]])?")
 _FINAL = re.compile(r"[.?!。？！][\"'’”]?$")
+_HEADING = re.compile(
+    r"[A-Z][\w'’-]+(?: [A-Z][\w'’-]+){0,2} ?(?:[(\[].*[)\]])?:?"
+)  # the language, and perhaps the source
 _LOOKAHEAD = 12
 
 
@@ -30,6 +33,9 @@ class Example:
     glosses: tuple[str, ...] = ()
     """One for each string between the text's spaces, number and punctuation aside, if the two lines agree."""
     translation: str = ""
+    heading: str = ""
+    fault: str = ""
+    """Why it cannot be read."""
 
 
 def glossed_chunks(text: str) -> list[re.Match[str]]:
@@ -62,6 +68,10 @@ def _first(ahead: list[Example]) -> tuple[Example, int]:
     texts = list(itertools.takewhile(bool, texts))
     if not ahead[0].glosses and (found := _interlinear(ahead, texts)):
         return found
+    if len(texts) > 2 and (number := number_of(texts[0])) and _HEADING.fullmatch(texts[0], len(number)):
+        example, used = _first(ahead[1:])
+        if example.glosses and not _starts_alike(number, example.text):
+            return replace(example, text=number + example.text, heading=texts[0][len(number) :]), used + 1
     return ahead[0], 1
 
 

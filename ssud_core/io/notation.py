@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ssud_core.io.boundaries import ORDINAL_LANGUAGES
+from ssud_core.io.word_rules import word_rules
 
-STARS = "*∗＊⁎✱"
-_PLAIN_STARS = str.maketrans(dict.fromkeys(STARS, "*"))
+_PLAIN_STARS = str.maketrans(dict.fromkeys("∗＊⁎✱", "*"))
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
 _ENCLOSED = rf"\((?:\d{{1,3}}(?:[.-]\d+)?\.?[a-z]?|[a-z]|{_ROMAN}|{_ROMAN.upper()})['′’]*\)|\[\d{{1,3}}[a-z]?\]"
 # A letter counts unless it starts "z. B." or "p. 5".
-_LETTER = rf"[a-z]['′’]*(?:\)|\.(?! (?!{_ROMAN}\.|I\.)[^\W\d]\.)(?<!p\.))"
-_OPEN = rf"(?:(?:\d{{1,3}}[a-z]?|{_ROMAN})['′’]*[.)](?! e\.)|{_LETTER})(?=\s|$|[*?#%]+\w)"
+_LETTER = rf"[a-z]['′’]*(?:\)|\.(?! (?!{_ROMAN}\.|I\.)[^\W\d]\. )(?<!p\.))"
+_OPEN = rf"(?:(?:\d{{1,3}}[a-z]?|{_ROMAN})['′’]*[.)](?<!i\.(?= e\. ))|{_LETTER})(?=\s|$|[*?#%]+\w)"
 _NUMBER = re.compile(rf"\s*(?:(?:{_ENCLOSED}|{_OPEN})\s*)+")
+_BARE_NUMBER = re.compile(r"\d{1,3}[a-z]? (?=([A-Z][a-z]*\b|))")
 _MONTH = r"(?:Jan|Jän|Feb|März|April|Mai|Ju[nl]i|August|Sept|Okt|Nov|Dez)(?:[a-z]*(?:ar|er))?\b"
 _MARK = r"(?:[*?%✓√✗]|#(?!\d))+"
 _FIRST_JUDGEMENT = re.compile(rf"\s*(?:\({_MARK}\)|{_MARK})\s*(?=[\w\[({{\"'“‘„«¿¡])")
@@ -107,7 +108,7 @@ def find_notation(typed: str, lang: str = "en") -> Notation:
 
 
 def _mark_opening(line: str, lang: str, notation: Notation) -> int:
-    """A bare "5." is an example's number, or the ordinal of "5. května"."""
+    """A "5." is an example's number, or the ordinal of "5. května". A bare "5" needs a "Who" or a star."""
     opening = opening_of(line)
     if ordinal := re.search(r"(?<!\S)\d+\. $", opening):
         rest = line[len(opening) :]
@@ -115,6 +116,11 @@ def _mark_opening(line: str, lang: str, notation: Notation) -> int:
             opening = opening[: ordinal.start()]
         elif lang in ORDINAL_LANGUAGES or ordinal.start() or rest[:1].islower():
             notation.doubts.append((ordinal.start(), ordinal[0].strip()))
+    elif not opening and (bare := _BARE_NUMBER.match(line)):
+        judgement = _FIRST_JUDGEMENT.match(line, bare.end())
+        if (judgement and "%" not in judgement[0]) or (lang == "en" and bare[1].lower() in word_rules(lang).stop_words):
+            opening = line[: (judgement or bare).end()]
+            notation.doubts.append((0, bare[0].strip()))
     notation.mark((0, len(opening)), Role.BEFORE)
     return len(opening)
 
@@ -134,13 +140,10 @@ def _mark_silent(line: str, notation: Notation) -> None:
 
 def _mark_indices(line: str, notation: Notation) -> None:
     """A digit that no other word shares may be part of a name. That of CO₂ is."""
-    indices = [(found, line[max(0, found.start() - 30) : found.end()]) for found in INDEX.finditer(line)]
-    indices = [(found, word) for found, word in indices if not _FORMULA.search(word)] + [
-        (found, "") for found, word in indices if _FORMULA.search(word)
-    ]
-    uses = Counter(found[0] for found, word in indices if word)
-    for found, word in indices:
-        if word and found[0][-1].isdigit() and uses[found[0]] == 1 and not notation.has_any(*found.span()):
+    indices = {found: _FORMULA.search(line, max(0, found.start() - 30), found.end()) for found in INDEX.finditer(line)}
+    uses = Counter(found[0] for found, formula in indices.items() if not formula)
+    for found in indices:
+        if uses[found[0]] == 1 and found[0][-1].isdigit() and not notation.has_any(*found.span()):
             notation.doubts.append((found.start(), found[0]))
         if uses[found[0]]:
             notation.mark(found.span(), Role.AFTER)

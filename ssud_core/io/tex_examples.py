@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
+from ssud_core.errors import InputError, excerpt
 from ssud_core.io.examples import Example
 
 _NEW_EXAMPLE = r"(?:exg?|exi|exr|exp|pex|eal?|[a-f]g?(?=\.)|a)"
@@ -14,7 +15,7 @@ _COMMAND = re.compile(
     r"|begingl|endgl|xe|zl?)(?![a-zA-Z]))[.~]?(?:\[(?P<option>[^\]\s]*|[^\]]*=[^\]]*)\])?(?:<[^<>\s]*>)?"
 )
 _LINE_END = re.compile(r"\\\\|//")
-_MAX_LINES = 200
+_MAX_LINES = 1_000
 
 
 def from_tex(lines: Iterable[Example]) -> Iterator[Example]:
@@ -25,18 +26,21 @@ def from_tex(lines: Iterable[Example]) -> Iterator[Example]:
             yield first
             continue
         block = [first]
-        for line in itertools.islice(lines, 0 if _closes(first) else None):
+        for line in itertools.islice(lines, 0 if _closes(first) else _MAX_LINES):
             block.append(line)
-            if not line.text.strip() or _closes(line) or len(block) >= _MAX_LINES * (2 - ("\\gl" in line.text)):
+            if not line.text.strip() or _closes(line):
                 break
-        yield from _examples(block)
+        try:
+            yield from _examples(block)
+        except InputError as error:
+            yield Example(first.line, "", fault=str(error))
 
 
 def _closes(line: Example) -> bool:
     return bool(re.search(r"\\(end\{exe\}|xe|zl?|endgl)\s*$|\\(glt|trans)\b.*['’][\s}]*$", line.text))
 
 
-def _examples(block: list[Example]) -> Iterator[Example]:
+def _examples(block: list[Example]) -> list[Example]:
     source = "\n".join(re.sub(r"(?<!\\)%.*", "", line.text[:MAX_LINE_CHARACTERS]) for line in block)
     commands = list(_COMMAND.finditer(source))
     found: list[Example] = []
@@ -63,7 +67,7 @@ def _examples(block: list[Example]) -> Iterator[Example]:
             found.append(Example(line, judgement + " ".join(it.replace(" ", "\u00a0") for it in _units(rows[0]))))
         elif re.fullmatch(_NEW_EXAMPLE, name) and not re.match(r"\\(gl|begin)", source[stop:]):
             found.append(Example(line, judgement + _plain(" ".join(rows))))  # not the heading of what follows
-    return iter(found)
+    return found
 
 
 def _units(row: str) -> tuple[str, ...]:
@@ -86,5 +90,8 @@ def _plain(tex: str) -> str:
         r"\\textsc\{([^{}\\]*)\}|\{\\sc(?:shape)? ([^{}\\]*)\}", lambda it: (it[1] or it[2] or "").upper(), tex
     )
     tex = re.sub(r"(?:\$_|\\textsubscript)\{?(\w)\}?\$?", r"\\_\1", tex)
-    text: str = LatexNodes2Text().latex_to_text(tex)
+    try:
+        text: str = LatexNodes2Text().latex_to_text(tex)
+    except Exception as error:  # pylatexenc fails in many ways on a command that lacks its arguments
+        raise InputError(f"The LaTeX {excerpt(tex)} cannot be read. Type the example as plain text.") from error
     return " ".join(text.replace("`", "‘").split())

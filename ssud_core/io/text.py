@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.boundaries import sentence_starts
-from ssud_core.io.characters import HAN, KANA, straight, visible
+from ssud_core.io.characters import HAN, KANA, UNSPACED, straight, visible
 from ssud_core.io.corrections import misc, with_words
 from ssud_core.io.examples import Example, gather, glossed_chunks
-from ssud_core.io.notation import Notation, Role, find_notation, no_notation
+from ssud_core.io.notation import Notation, Role, find_notation, no_notation, opening_of
 from ssud_core.io.tex_examples import from_tex
 from ssud_core.io.word_rules import short_code
 from ssud_core.io.words import CHINESE, split_at_spaces, split_words
@@ -95,15 +95,20 @@ def variants_of(text: str, *, options: TextOptions = USUAL) -> list[str]:
 
 
 def _read(example: Example, lang: str, one_per_line: bool, options: TextOptions) -> list[Sentence]:
+    if example.fault:
+        raise InputError(example.fault)
     if len(example.text) > MAX_LINE_CHARACTERS:
         raise InputError(f"A line may have up to {MAX_LINE_CHARACTERS:,} characters. Break this one up.")
-    line = visible(example.text, keep_no_break=options.spaces or bool(example.glosses))
+    text = re.sub(r"^\s*(\d{1,3}[a-z]?)\t(?=\s*\S)", r"(\1) ", example.text) if options.notation else example.text
+    line = visible(text, keep_no_break=options.spaces or bool(example.glosses))
     if not line:
         return []
     notation = find_notation(line, lang) if options.notation else no_notation(line)
     if example.glosses:
         _mark_morpheme_breaks(line, example.glosses, notation)
-    groups = _tokens(line, notation, lang, one_per_line or bool(example.glosses), options, bool(example.glosses))
+    # A gloss line says what the words are, unless it glosses a transcription of the sentence.
+    is_glossed = bool(example.glosses) and (" " in line[len(opening_of(line)) :] or not UNSPACED.search(line))
+    groups = _tokens(line, notation, lang, one_per_line or bool(example.glosses), options, is_glossed)
     if not groups:
         raise InputError(f"{excerpt(line)} is only notation, with no word for the model to read.")
     if example.glosses:
@@ -131,7 +136,7 @@ def _tokens(
     groups = []
     for first, end in itertools.pairwise([*starts, len(text)]):
         part = straight(text[first:end])
-        if options.spaces or is_glossed:  # a gloss line says what the words are
+        if options.spaces or is_glossed:
             spans = split_at_spaces(part, punctuation_apart=not options.spaces)
         else:
             spans = split_words(part, lang)
@@ -203,7 +208,7 @@ def _glossed(example: Example, line: str, tokens: list[_Token], notation: Notati
     # A trace may or may not have been given a gloss.
     spoken = [chunk for chunk in chunks if Role.TEXT in notation.roles[chunk.start() : chunk.end()]]
     chunks = chunks if len(chunks) == len(example.glosses) else spoken
-    comments = [f"# text_en = {_unquoted(visible(example.translation))}"] * bool(visible(example.translation))
+    comments = {"heading": example.heading, "text_en": _unquoted(visible(example.translation))}
     notes = []
     if len(chunks) == len(example.glosses):
         for chunk, gloss in zip(chunks, example.glosses, strict=True):
@@ -212,10 +217,11 @@ def _glossed(example: Example, line: str, tokens: list[_Token], notation: Notati
                     tokens[position] = replace(token, gloss=visible(gloss))
                     break
     else:
-        comments.insert(0, f"# gloss = {visible(' '.join(example.glosses))}".rstrip())
-        notes.append(f"The gloss has {len(example.glosses)} entries for {len(chunks)} words, so it is not drawn.")
+        comments["gloss"] = visible(" ".join(example.glosses))
+        notes.append("The gloss does not have one entry for each word, so it is not drawn.")
     sentence = _sentence(line, range(len(line)), tokens, notation)
-    return replace(sentence, comments=tuple(comments), line=example.line, interlinear=True).with_notes(*notes)
+    kept = tuple(f"# {name} = {value}" for name, value in comments.items() if value)
+    return replace(sentence, comments=kept, line=example.line, interlinear=True).with_notes(*notes)
 
 
 def _unquoted(translation: str) -> str:

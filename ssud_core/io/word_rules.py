@@ -12,7 +12,7 @@ import importlib.util
 import re
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -32,6 +32,7 @@ class WordRules:
     is_address: Callable[[str], object]
     exceptions: Mapping[str, tuple[str, ...]]
     """Strings that are split in a way of their own, or, like "Dr.", not at all."""
+    stop_words: Collection[str]
 
 
 @functools.cache
@@ -70,12 +71,10 @@ def _table(lang: str, name: str) -> dict[str, Any]:
         _stand_in(f"{_ALIAS}.symbols", ORTH="ORTH", NORM="NORM")
         _stand_in(f"{_ALIAS}.util", update_exc=_merged)
         _stand_in(f"{_ALIAS}.lang", __path__=[str(folder)])
-        shared = vars(importlib.import_module(f"{_ALIAS}.lang.{name}"))
-        path = folder / lang / f"{name}.py"
-        if not path.is_file():
-            return shared
-        _stand_in(f"{_ALIAS}.lang.{lang}", __path__=[str(path.parent)])
-        return shared | vars(importlib.import_module(f"{_ALIAS}.lang.{lang}.{name}"))
+        _stand_in(f"{_ALIAS}.lang.{lang}", __path__=[str(folder / lang)])
+        modules = {f"{_ALIAS}.lang.{name}": folder, f"{_ALIAS}.lang.{lang}.{name}": folder / lang}
+        found = [module for module, place in modules.items() if (place / f"{name}.py").is_file()]
+        return _merged(*(vars(importlib.import_module(module)) for module in found))
 
 
 @functools.cache
@@ -99,4 +98,5 @@ def word_rules(lang: str) -> WordRules:
         special.get("TOKEN_MATCH") or (lambda _: None),
         special["URL_MATCH"],
         exceptions,
+        _table(lang, "stop_words").get("STOP_WORDS", ()),
     )

@@ -40,7 +40,7 @@ def split_words(text: str, lang: str) -> list[Span]:
             return _spans(text, segmenter(text))
     rules = word_rules(lang)
     pieces = [piece for chunk in _chunks(text) for part in _parts(chunk, rules) for piece in _split(part, rules, lang)]
-    return _spans(text, _with_full_stop(pieces))
+    return _with_full_stops(text, _spans(text, pieces), lang)
 
 
 def split_at_spaces(text: str, *, punctuation_apart: bool = False) -> list[Span]:
@@ -99,7 +99,7 @@ def _japanese() -> Callable[[str], list[str]]:
     try:
         import sudachipy
 
-        tokenizer = sudachipy.Dictionary().create(mode="A")  # the short units, as in UD
+        tokenizer = sudachipy.Dictionary().tokenizer(mode="A")  # the short units, as in UD
     except ImportError as error:
         raise _needs("Japanese", 'pip install ".[ja]" in the project\'s folder') from error
     # Sudachi takes up to 48 kB at a time.
@@ -120,8 +120,7 @@ def _parts(chunk: str, rules: WordRules) -> list[str]:
 def _exception(text: str, rules: WordRules, lang: str) -> tuple[str, ...] | None:
     if lang == "en" and text.lower() in _NOT_CONTRACTIONS:
         return None
-    is_whole = re.fullmatch(_PENN_BRACKET, text) or (text.endswith(".") and is_abbreviation(text[:-1], lang))
-    return (text,) if is_whole else rules.exceptions.get(text)
+    return (text,) if re.fullmatch(_PENN_BRACKET, text) else rules.exceptions.get(text)
 
 
 def _split(text: str, rules: WordRules, lang: str) -> list[str]:
@@ -160,14 +159,18 @@ def _rejoined(pieces: list[str], rules: WordRules, lang: str) -> list[str]:
     return joined
 
 
-def _with_full_stop(pieces: list[str]) -> list[str]:
-    """Sentences such as "So do I." and "Es war 1911." end in a full stop, which the rules leave on the word."""
-    last = max((place for place, piece in enumerate(pieces) if not looks_like_punctuation(piece)), default=0)
-    words: list[str] = []
-    for place, piece in enumerate(pieces):
-        stays_open = place < last or any(mark in ".?!" for mark in pieces[place + 1 :])
-        if not stays_open and re.fullmatch(r"(\w|[\d.,]*\d)\.", piece):
-            words += [piece[:-1], "."]
+def _with_full_stops(text: str, spans: list[Span], lang: str) -> list[Span]:
+    """The rules take the full stop off "Fig. 2", and leave it on "So do I." and the German "Es war 1911."."""
+    last = max((stop for start, stop in spans if not looks_like_punctuation(text[start:stop])), default=0)
+    words: list[Span] = []
+    for start, stop in spans:
+        follows_word = text[start:stop] == "." and stop < last and words and words[-1][1] == start
+        if follows_word and is_abbreviation(text[slice(*words[-1])], text[stop : stop + 9].lstrip(), lang):
+            words[-1] = (words[-1][0], stop)
+        elif (
+            stop == last and re.fullmatch(r"(\w|[\d.,]*\d)\.", text[start:stop]) and not re.search("[.?!]", text[stop:])
+        ):
+            words += [(start, stop - 1), (stop - 1, stop)]
         else:
-            words.append(piece)
+            words.append((start, stop))
     return words

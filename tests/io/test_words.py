@@ -1,0 +1,89 @@
+import subprocess
+import sys
+
+import pytest
+
+from ssud_core import SSUDError
+from ssud_core.io import words
+from ssud_core.io.text import TextOptions, read_text
+from ssud_core.io.word_rules import word_rules
+from ssud_core.syntax.languages import LANGUAGES
+from tests.helpers import INPUTS
+
+
+def forms(text, lang="en", **options):
+    [sentence] = read_text(text, lang=lang, options=TextOptions(**options))
+    return "|".join(sentence.forms)
+
+
+@pytest.mark.parametrize(
+    ("lang", "typed", "read"),
+    [
+        ("en", "See Fig. 2, No. 5 and ex. 12.", "See|Fig.|2|,|No.|5|and|ex.|12|."),
+        ("en", "It costs 26\u00a0000 euros\u00a0now", "It|costs|26\u00a0000|euros|now"),
+        ("en", "The \x1b[01;31m\x1b[Kdog\x1b[m\x1b[K \x1b]8;;file:a\x1b\\ran\x1b(B", "The|dog|ran"),
+        ("en", "-LRB-so-RRB- it -LSB- is -RSB-", "-LRB-|so|-RRB-|it|-LSB-|is|-RSB-"),
+        ("de", "Am 3. Mai war es 1911.", "Am|3.|Mai|war|es|1911|."),
+        ("fra", "L’homme dit\u00a0: «\u00a0Oui\u202f!\u00a0»", "L’|homme|dit|:|«|Oui|!|»"),
+        ("zh", (INPUTS / "chinese-spaced.txt").read_text(encoding="utf-8"), "孩子|们|在|2019|年|参观|了|博物馆|。"),
+        ("zh", "孩子 们 来了，老师 走了。", "孩子|们|来了|，|老师|走了|。"),
+        ("zh", "他在 2019 年买了3.5个iPhone。", "他|在|2019|年|买|了|3.5|个|iPhone|。"),
+        ("ja", "子供たちは 公園で 遊ぶ 。", "子供たちは|公園で|遊ぶ|。"),
+        ("ja", "子供たちは公園で遊ぶ。", "子供|たち|は|公園|で|遊ぶ|。"),
+        ("ko", "나는 학교에 간다.", "나는|학교에|간다|."),
+        ("qqq", "Ka pai, e hoa.", "Ka|pai|,|e|hoa|."),
+    ],
+)
+def test_words(lang, typed, read):
+    assert forms(typed, lang) == read
+
+
+def test_the_users_spaces_can_be_the_words():
+    assert forms("*I can't re-enter New\u00a0York.", spaces=True) == "I|can't|re-enter|New\u00a0York."
+    assert forms("เด็ก เล่น", "th", spaces=True) == "เด็ก|เล่น"
+
+
+def test_the_model_reads_penn_brackets_as_brackets():
+    [sentence] = read_text((INPUTS / "penn-brackets.txt").read_text())
+    assert (sentence.forms[2], sentence.readings[2], sentence.readings[6]) == ("-LRB-", "(", ")")
+    assert sentence.content == [0, 1, 3, 4, 5, 7, 8]
+
+
+def test_japanese_without_its_extra_says_what_to_do(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sudachipy", None)
+    words._segmenter.cache_clear()
+    with pytest.raises(SSUDError, match=r"\[ja\].*--spaces"):
+        read_text("子供が遊ぶ。", lang="ja")
+
+
+def test_chinese_read_as_english_says_so():
+    assert "--lang zh" in read_text("孩子们在公园里跑步。")[0].notes[0]
+
+
+def test_reading_text_imports_neither_torch_nor_spacy_and_leaves_both_whole():
+    script = """if True:
+        import sys
+        from ssud_core.io.text import read_text
+        for lang in ("en", "de", "ru", "zh", "ja", "xx"):
+            read_text("It rained. We didn't go.", lang=lang)
+        assert not {"torch", "spacy", "thinc"} & set(sys.modules)
+        import spacy, thinc.compat
+        assert thinc.compat.has_torch
+        assert [token.text for token in spacy.blank("en")("didn't")] == ["did", "n't"]
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("lang", sorted({*LANGUAGES, "uk", "bg", "ur", "hu"} - {"ja", "zh"}))
+def test_the_tables_are_spacys_own(lang):
+    import spacy
+
+    theirs, ours = spacy.util.get_lang_class(lang).Defaults, word_rules(lang)
+    assert ours.prefix == spacy.util.compile_prefix_regex(theirs.prefixes)
+    assert ours.suffix == spacy.util.compile_suffix_regex(theirs.suffixes)
+    assert ours.infix == spacy.util.compile_infix_regex(theirs.infixes)
+    # Curly apostrophes are straightened before the tables are used.
+    expected = {
+        form: tuple(piece[spacy.symbols.ORTH] for piece in rule) for form, rule in theirs.tokenizer_exceptions.items()
+    }
+    assert {form: rule for form, rule in expected.items() if "’" not in form}.items() <= ours.exceptions.items()
