@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.boundaries import sentence_starts
 from ssud_core.io.characters import HAN, KANA, UNSPACED, straight, visible
-from ssud_core.io.corrections import misc, with_words
-from ssud_core.io.examples import Example, gather, glossed_chunks
-from ssud_core.io.notation import Notation, Role, find_notation, no_notation, opening_of
-from ssud_core.io.tex_examples import from_tex
-from ssud_core.io.word_rules import short_code
-from ssud_core.io.words import CHINESE, split_at_spaces, split_words
+from ssud_core.io.typed.boundaries import sentence_starts
+from ssud_core.io.typed.corrections import misc, with_words
+from ssud_core.io.typed.examples import Example, gather, glossed_chunks
+from ssud_core.io.typed.notation import Notation, Role, find_notation, no_notation, opening_of
+from ssud_core.io.typed.tex_examples import from_tex
+from ssud_core.io.typed.word_rules import short_code
+from ssud_core.io.typed.words import CHINESE, split_at_spaces, split_words
 from ssud_core.sentence import Sentence, Word, looks_like_punctuation
 
 __all__ = ["USUAL", "TextOptions", "read_lines", "read_paste", "read_text", "variants_of", "with_words"]

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from ssud_core import SSUDError
-from ssud_core.io import words
 from ssud_core.io.text import TextOptions, read_text
-from ssud_core.io.word_rules import word_rules
+from ssud_core.io.typed import words
+from ssud_core.io.typed.word_rules import word_rules
 from ssud_core.syntax.languages import LANGUAGES
 from tests.helpers import INPUTS
 
@@ -23,6 +23,7 @@ def forms(text, lang="en", **options):
         ("en", "It costs 26\u00a0000 euros\u00a0now", "It|costs|26\u00a0000|euros|now"),
         ("en", "The \x1b[01;31m\x1b[Kdog\x1b[m\x1b[K \x1b]8;;file:a\x1b\\ran\x1b(B", "The|dog|ran"),
         ("en", "-LRB-so-RRB- it -LSB- is -RSB-", "-LRB-|so|-RRB-|it|-LSB-|is|-RSB-"),
+        ("en", "Hi 👩\u200d🔧 👍🏽", "Hi|👩\u200d🔧|👍🏽"),
         ("de", "Am 3. Mai war es 1911.", "Am|3.|Mai|war|es|1911|."),
         ("fra", "L’homme dit\u00a0: «\u00a0Oui\u202f!\u00a0»", "L’|homme|dit|:|«|Oui|!|»"),
         ("zh", (INPUTS / "chinese-spaced.txt").read_text(encoding="utf-8"), "孩子|们|在|2019|年|参观|了|博物馆|。"),

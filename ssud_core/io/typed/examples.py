@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.io.characters import visible
-from ssud_core.io.notation import number_of, opening_of
+from ssud_core.io.typed.notation import number_of, opening_of
 from ssud_core.sentence import looks_like_punctuation
 
 # The commoner labels of the Leipzig Glossing Rules, joined to a word or standing for one.

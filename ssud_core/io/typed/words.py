@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ssud_core.errors import InputError, SettingError, excerpt
-from ssud_core.io.boundaries import is_abbreviation
 from ssud_core.io.characters import HAN, KANA, NO_BREAK
-from ssud_core.io.word_rules import WordRules, word_rules
+from ssud_core.io.typed.boundaries import is_abbreviation
+from ssud_core.io.typed.word_rules import WordRules, word_rules
 from ssud_core.sentence import looks_like_punctuation
 
 Span = tuple[int, int]
@@ -148,11 +148,12 @@ def _split(text: str, rules: WordRules, lang: str) -> list[str]:
 
 
 def _rejoined(pieces: list[str], rules: WordRules, lang: str) -> list[str]:
-    """Mend what peeling broke: the "Mr." of "ex-Mr. Lee", or a letter and its accent."""
+    """Mend what peeling broke: the "Mr." of "ex-Mr. Lee", a letter and its accent, an emoji of several parts."""
     joined: list[str] = []
     for piece in pieces:
         is_known = piece == "." and joined and len(joined[-1]) > 1 and _exception(f"{joined[-1]}.", rules, lang)
-        if is_known or (joined and unicodedata.category(piece[0]).startswith("M")):
+        is_mark = unicodedata.category(piece[0])[0] == "M" or piece[0] == "\u200d" or "🏻" <= piece[0] <= "🏿"
+        if is_known or (joined and (is_mark or joined[-1].endswith("\u200d"))):
             joined[-1] += piece
         else:
             joined.append(piece)

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ssud_core.io.boundaries import ORDINAL_LANGUAGES
-from ssud_core.io.word_rules import word_rules
+from ssud_core.io.typed.boundaries import ORDINAL_LANGUAGES
+from ssud_core.io.typed.word_rules import word_rules
 
 _PLAIN_STARS = str.maketrans(dict.fromkeys("∗＊⁎✱", "*"))
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ssud_core.errors import InputError
 from ssud_core.io.characters import straight, visible
-from ssud_core.io.notation import INDEX, opening_of
+from ssud_core.io.typed.notation import INDEX, opening_of
 from ssud_core.sentence import Sentence, Word
 
 

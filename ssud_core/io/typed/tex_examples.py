@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.examples import Example
+from ssud_core.io.typed.examples import Example
 
 _NEW_EXAMPLE = r"(?:exg?|exi|exr|exp|pex|eal?|[a-f]g?(?=\.)|a)"
 _COMMAND = re.compile(

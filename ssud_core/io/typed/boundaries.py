@@ -10,7 +10,7 @@ import re
 import sentencex
 
 from ssud_core.io.characters import UNSPACED, straight
-from ssud_core.io.word_rules import word_rules
+from ssud_core.io.typed.word_rules import word_rules
 
 ORDINAL_LANGUAGES = frozenset("bs cs da de dsb et eu fi fo hr hsb hu is lb lv nb nn no pl sk sl sr tr".split())
 """Those that write "3." for "third"."""

@@ -1,0 +1,1 @@
+"""The steps by which `io.text` turns a typed line into sentences."""
