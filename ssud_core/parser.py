@@ -1,12 +1,15 @@
 """The front door of the Python library."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ssud_core.analysis import Analysis, exploration_of
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import InputError
-from ssud_core.io.text import read_text
+from ssud_core.io.characters import NO_BREAK
+from ssud_core.io.sentences import with_unique_ids
+from ssud_core.io.text import TextOptions, read_text
 from ssud_core.running.cache import Cache
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
@@ -14,6 +17,7 @@ from ssud_core.tree import Tree
 
 Input = str | Sequence[str] | Sentence
 """Typed text, a list of words, or a sentence from `read_treebank`."""
+_WORD = re.compile(rf"\S+([ {NO_BREAK}]\S+)*")
 
 
 class Parser:
@@ -36,7 +40,10 @@ class Parser:
         precision: str = Settings.precision,
         fast: bool = Settings.fast,
         cache: bool = True,
+        spaces: bool = TextOptions.spaces,
+        notation: bool = TextOptions.notation,
     ) -> None:
+        self._text_options = TextOptions(spaces=spaces, notation=notation)
         settings = Settings(
             model=os.fspath(model or ""),
             method=method,
@@ -71,15 +78,16 @@ class Parser:
         self, sentences: Iterable[Input], *, k: int | None = None, layer: int | None = None
     ) -> Iterator[Tree]:
         """Trees, lazily and in order. Text that holds several sentences gives a tree for each."""
-        for given in [sentences] if isinstance(sentences, str) else sentences:
-            for sentence in self._read(given):
+        inputs = [sentences] if isinstance(sentences, str) else sentences
+        for sentence in with_unique_ids(sentence for given in inputs for sentence in self._read(given)):
+            if isinstance(sentence, Sentence):
                 yield self.parse(sentence, k=k, layer=layer)
 
     def _read(self, given: Input) -> list[Sentence]:
         if isinstance(given, str):
-            return read_text(given, lang=self._pipeline.settings.lang)
+            return read_text(given, lang=self._pipeline.settings.lang, options=self._text_options)
         sentence = given if isinstance(given, Sentence) else Sentence.from_words(given)
-        if not sentence.words or any(not form or form != " ".join(form.split()) for form in sentence.forms):
+        if not sentence.words or any(not _WORD.fullmatch(form) for form in sentence.forms):
             raise InputError(
                 "A sentence needs at least one word, and no word may be empty or hold a tab or line break."
             )

@@ -7,16 +7,23 @@ from pathlib import Path
 from ssud_core.errors import InputError
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
+from ssud_core.io.text import TextOptions
 from ssud_core.metrics.attachment import Tally, chain_tree, gold_tree
 from ssud_core.sentence import Sentence
 from ssud_core.tree import Tree
 
 
-def read_treebank(path: str | os.PathLike[str], *, lang: str = "en") -> Iterator[Sentence]:
+def read_treebank(
+    path: str | os.PathLike[str],
+    *,
+    lang: str = "en",
+    spaces: bool = TextOptions.spaces,
+    notation: bool = TextOptions.notation,
+) -> Iterator[Sentence]:
     """The sentences of any file that `ssud parse` reads, lazily. A broken one raises, naming its line."""
     source = Source(os.fspath(path), Path(path))
     source.check()
-    for item in read_source(source, lang=lang):
+    for item in read_source(source, lang=lang, options=TextOptions(spaces=spaces, notation=notation)):
         if isinstance(item, InputError):
             raise item
         yield item

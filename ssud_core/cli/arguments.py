@@ -77,6 +77,14 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
     spread.add_argument("--scheduler", metavar="ADDRESS", help="use a running Dask cluster, as in tcp://HOST:8786")
 
 
+def _add_text_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("typed text")
+    group.add_argument("--spaces", action="store_true", help="the strings between spaces are the words, as they are")
+    group.add_argument(
+        "--no-notation", action="store_true", help="read numbers, stars, indices, traces and glosses as words"
+    )
+
+
 def _add_parse(parser: argparse.ArgumentParser) -> None:
     given = parser.add_mutually_exclusive_group()
     given.add_argument("file", nargs="?", metavar="FILE", help="text or CoNLL-U, maybe gzipped; - is standard input")
@@ -84,6 +92,7 @@ def _add_parse(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--one-per-line", action="store_true", help="never split a line of text into several sentences")
     parser.add_argument("--root", type=_root, help="auto (default: the first verb), or a word's position from 1")
     parser.add_argument("--format", choices=FORMATS, help="default: by the ending of OUT, or else conllu")
+    _add_text_options(parser)
     _add_run_options(parser, several=False)
     group = parser.add_argument_group("figures (svg, png, pdf, tikz)")
     group.add_argument("--compare", action="store_true", help="draw target-only above the words and SSUD below")

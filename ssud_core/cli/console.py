@@ -20,6 +20,7 @@ from ssud_core.errors import AlreadyReported, InputError, SSUDError
 from ssud_core.io.atomic import replacing
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
+from ssud_core.io.text import TextOptions
 from ssud_core.readout.grid import Cell
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import Entry, Runner, serial
@@ -58,6 +59,11 @@ class Console(ExitStack):
     def status(self) -> int:
         return 1 if self.problems else 0
 
+    @property
+    def text_options(self) -> TextOptions:
+        given = vars(self.arguments)
+        return TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
+
     def runner(self) -> Runner:
         workers, address = self.arguments.workers, self.arguments.scheduler
         if workers is None and address is None:
@@ -88,7 +94,9 @@ class Console(ExitStack):
     def sentences(self, source: Source) -> Iterator[Entry]:
         source.check()
         one_per_line = getattr(self.arguments, "one_per_line", False)
-        items = read_source(source, lang=self.pipeline.settings.lang, one_per_line=one_per_line)
+        items = read_source(
+            source, lang=self.pipeline.settings.lang, one_per_line=one_per_line, options=self.text_options
+        )
         return itertools.islice(items, self.arguments.limit)
 
     def expect(self, total: int) -> None:

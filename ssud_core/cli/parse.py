@@ -66,7 +66,12 @@ def _input(console: Console, form: str) -> Iterable[Entry]:
     arguments = console.arguments
     items: Iterable[Entry]
     if arguments.text is not None:
-        sentences = read_text(arguments.text, lang=console.pipeline.settings.lang, one_per_line=arguments.one_per_line)
+        sentences = read_text(
+            arguments.text,
+            lang=console.pipeline.settings.lang,
+            one_per_line=arguments.one_per_line,
+            options=console.text_options,
+        )
         if not any(sentence.content for sentence in sentences):
             raise InputError(ONLY_PUNCTUATION)
         if len(sentences) == 1:

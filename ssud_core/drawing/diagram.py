@@ -51,6 +51,7 @@ class Panel:
     right_to_left: bool
     above: Side
     below: Side | None = None
+    translation: str = ""
 
     @property
     def sides(self) -> list[Side]:
@@ -110,8 +111,8 @@ def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str
             raise SettingError(f"The gloss has {len(given)} entries, and the sentence has {len(glossed)} words.")
         by_position = dict(zip(glossed, given, strict=True))
         glosses = [by_position.get(position, "") for position in range(len(sentence))]
-    elif gloss is not None:
-        for word in sentence.words:
-            glosses.append(next((item[6:] for item in word.misc.split("|") if item.startswith("Gloss=")), ""))
+    elif gloss is not None or sentence.interlinear:
+        glosses = [word.gloss for word in sentence.words]
+    translation = f"‘{sentence.translation}’" if sentence.interlinear and sentence.translation else ""
     words = tuple(word.shown for word in sentence.words)
-    return Panel(words, tuple(glosses) if any(glosses) else (), sentence.right_to_left, above, below)
+    return Panel(words, tuple(glosses) if any(glosses) else (), sentence.right_to_left, above, below, translation)

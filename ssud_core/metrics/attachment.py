@@ -33,8 +33,13 @@ def gold_tree(sentence: Sentence) -> PlainTree:
         if not (head.isdecimal() and len(head) < 7 and int(head) <= len(sentence)):
             raise fault(f"the head of word {number} is not a word of the sentence")
         heads.append(int(head) - 1 if int(head) else None)
-    if heads.count(None) > 1:
-        raise fault(f"it has {heads.count(None)} roots")
+    roots = [position for position, head in enumerate(heads) if head is None]
+    # Older treebanks attach punctuation to the root. UD attaches it to the root word, and so does this.
+    words = [root for root in roots if not sentence.words[root].is_punctuation] or roots[:1]
+    if len(words) > 1:
+        raise fault(f"it has {len(words)} roots")
+    for root_mark in set(roots) - set(words):
+        heads[root_mark] = words[0]
     for start in range(len(heads)):
         position: int | None = start
         for _ in heads:
