@@ -1,17 +1,20 @@
 """From the rows of an item table to sentences, each with its pair of words."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import overload
 
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, read_table
 from ssud_core.io.text import read_text
-from ssud_core.sentence import Sentence
+from ssud_core.sentence import Sentence, Word
 
 REQUIRED = ("sentence", "word1", "word2")
 OPTIONAL = ("item", "condition")
+_POOLED = "all"
 
 
 @dataclass(frozen=True)
@@ -23,17 +26,46 @@ class Item:
     second: int
     extras: dict[str, str]
     """The table's other columns, which are passed through."""
+    parts: tuple[Sequence[int], Sequence[int]] | None = None
+    """All the words that each of the two cells names: several for one such as "editor-in-chief"."""
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The pairs of words, any of which may carry the item's edge."""
+        return list(itertools.product(*self.parts)) if self.parts else [(self.first, self.second)]
 
 
-def read_items(source: Source, lang: str = "en") -> list[Item | InputError]:
-    rows = read_table(source, REQUIRED, OPTIONAL)
-    if not rows:
-        raise InputError(f"{source.name} has a header but no items.")
-    return to_items(rows, lang)
+@dataclass(frozen=True)
+class Items(Sequence[Item | InputError]):
+    """For each row, its item or what is wrong with it."""
+
+    rows: tuple[Item | InputError, ...]
+    notes: tuple[str, ...]
+    """Warnings about the table as a whole."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @overload
+    def __getitem__(self, index: int) -> Item | InputError: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Item | InputError]: ...
+    def __getitem__(self, index: int | slice) -> Item | InputError | Sequence[Item | InputError]:
+        return self.rows[index]
 
 
-def to_items(rows: Sequence[Row | InputError], lang: str) -> list[Item | InputError]:
-    items = [row if isinstance(row, InputError) else _item(row, number, lang) for number, row in enumerate(rows, 1)]
+def read_items(source: Source, lang: str = "en", *, sheet: str | None = None) -> Items:
+    table = read_table(source, REQUIRED, OPTIONAL, sheet=sheet)
+    if not table.rows:
+        raise InputError(" ".join([f"{source.name} has a header but no items.", *table.notes]))
+    items = to_items(table.rows, lang)
+    return replace(items, notes=(*table.notes, *items.notes))
+
+
+def to_items(rows: Sequence[Row | InputError], lang: str) -> Items:
+    read = [row for row in rows if isinstance(row, Row)]
+    labels = {name for name in OPTIONAL if any(row.cells.get(name) for row in read)}
+    items = [row if isinstance(row, InputError) else _item(row, n, labels, lang) for n, row in enumerate(rows, 1)]
     spellings: dict[str, str] = {}
     for index, item in enumerate(items):
         if (
@@ -44,45 +76,55 @@ def to_items(rows: Sequence[Row | InputError], lang: str) -> list[Item | InputEr
                 f"The conditions {excerpt(first)} and {excerpt(item.condition)} differ only in case, and count as two."
             )
             items[index] = replace(item, sentence=item.sentence.with_notes(note))
-    return items
+    return Items(tuple(items), tuple(_missing_labels(read, labels)))
 
 
-def _item(row: Row, number: int, lang: str) -> Item | InputError:
-    cells = dict(row.cells)
+def _missing_labels(rows: Sequence[Row], labels: set[str]) -> Iterator[str]:
+    if rows and "condition" not in labels:
+        others = [excerpt(name) for name in rows[0].cells if name not in (*REQUIRED, *OPTIONAL)]
+        hint = f" If {' or '.join(others[:5])} holds the conditions, rename it." if others else ""
+        yield f'No column named condition is filled in, so every item counts under one condition, "{_POOLED}".{hint}'
+    if "item" in labels and (lines := [row.line for row in rows if not row.cells["item"]]):
+        more = f" and {len(lines) - 1:,} more" if lines[1:] else ""
+        yield f"The item cell is empty on line {lines[0]}{more}, so the results there have no item name."
+
+
+def _item(row: Row, number: int, labels: set[str], lang: str) -> Item | InputError:
+    """`labels` are the optional columns that the table uses."""
+    cells = row.cells
     try:
         for name in REQUIRED:
             if not cells[name]:
                 raise InputError(f"The {name} cell is empty.")
-        [sentence] = read_text(cells.pop("sentence"), lang=lang, one_per_line=True)
-        first, second = (_position(sentence, cells.pop(name), lang) for name in ("word1", "word2"))
-        if first == second:
+        if "condition" in labels and not cells["condition"]:
+            raise InputError("The condition cell is empty. Fill it in: a CSV file does not keep merged cells.")
+        [sentence] = read_text(cells["sentence"], lang=lang, one_per_line=True)
+        named = [(cells[name], _words(sentence, cells[name], lang)) for name in ("word1", "word2")]
+        (_, first), (_, second) = named
+        if set(first) & set(second):
             raise InputError("word1 and word2 are the same word.")
     except InputError as error:
         return InputError(str(error), row.line)
     return Item(
-        cells.pop("item", str(number)),
-        cells.pop("condition", "all"),
-        replace(sentence, line=row.line),
-        first,
-        second,
-        cells,
+        cells["item"] if "item" in labels else str(number),
+        cells["condition"] if "condition" in labels else _POOLED,
+        replace(sentence, line=row.line).with_notes(*_naming_notes(sentence, named)),
+        first[0],
+        second[0],
+        {name: cell for name, cell in cells.items() if name not in (*REQUIRED, *OPTIONAL)},
+        (first, second),
     )
 
 
-def _position(sentence: Sentence, cell: str, lang: str) -> int:
-    """A cell names a word by its spelling, or by its position counted from 1."""
-    spelling = read_text(cell, lang=lang)[0].text if re.search(r"\w", cell) else cell
-    places = [
-        i
-        for i, word in enumerate(sentence.words)
-        if cell == word.shown or spelling.lower() in (word.form.lower(), word.reading.lower())
-    ]
+def _words(sentence: Sentence, cell: str, lang: str) -> list[int]:
+    """A cell names a word by its spelling, or by its position counted from 1. A spelling may cover several words."""
+    places = _spelt(sentence, cell) or _spelt(sentence, _without_notation(cell, lang))
     if number := re.fullmatch(r"(#?)(\d{1,6})(?:[.,]0+)?", cell):
         position = int(number[2]) - 1
-        if not number[1] and places and places != [position] and position in range(len(sentence)):
-            raise InputError(f"{excerpt(cell)} could be a word or a position. Write #{places[0] + 1} or #{cell}.")
+        if not number[1] and places and places != [[position]] and position in range(len(sentence)):
+            raise InputError(f"{excerpt(cell)} could be a word or a position. Write #{places[0][0] + 1} or #{cell}.")
         if position in range(len(sentence)):
-            places = [position]
+            places = [[position]]
         elif number[1] or not places:
             raise InputError(f"There is no word {cell}: the sentence has {len(sentence)}, counted from 1.")
     if not places:
@@ -92,6 +134,63 @@ def _position(sentence: Sentence, cell: str, lang: str) -> int:
     if len(places) > 1:
         times = "twice" if len(places) == 2 else f"{len(places)} times"
         raise InputError(
-            f"{excerpt(cell)} occurs {times}, so give its position: {' or '.join(str(p + 1) for p in places)}."
+            f"{excerpt(cell)} occurs {times}, so give its position: {' or '.join(str(p[0] + 1) for p in places)}."
         )
     return places[0]
+
+
+def _without_notation(cell: str, lang: str) -> str:
+    try:
+        sentence = read_text(cell, lang=lang, one_per_line=True)[0]
+    except InputError:
+        return cell
+    return "".join(word.reading + _space_after(word) for word in sentence.words).strip()
+
+
+def _space_after(word: Word) -> str:
+    return "" if "SpaceAfter=No" in word.misc.split("|") else " "
+
+
+def _spelt(sentence: Sentence, spelling: str) -> list[list[int]]:
+    """Each run of words that is spelt so, less its punctuation."""
+    words, runs = sentence.words, []
+    for start in range(len(words)):
+        rest = spelling.lower()
+        for position in range(start, len(words)):
+            word = words[position]
+            ways = (way.lower() for way in (word.shown, word.form, word.reading))
+            if (way := next((way for way in ways if rest.startswith(way)), None)) is None:
+                break
+            if rest == way:
+                run = range(start, position + 1)
+                runs.append([place for place in run if not words[place].is_punctuation] or [start])
+            if not rest.startswith(way + _space_after(word)):
+                break
+            rest = rest.removeprefix(way).lstrip()
+    return runs
+
+
+def _naming_notes(sentence: Sentence, named: Sequence[tuple[str, list[int]]]) -> Iterator[str]:
+    """Where a cell may not have named what its writer meant."""
+    forms = sentence.forms
+    typed, counts = "", []
+    for word in sentence.words:
+        counts.append(len(f"{typed}{word.before}.".split()))
+        typed += word.shown + _space_after(word)
+    by_spaces = typed.split()
+    doubts = []
+    for cell, places in named:
+        number = places[0] + 1
+        if len(places) > 1:
+            yield (
+                f"{excerpt(cell)} is read as {len(places)} words. The one that the tree puts nearest to the item's "
+                "other word carries the edge, and the results name it."
+            )
+        elif re.fullmatch(rf"0*{number}([.,]0+)?", cell) and counts[number - 1] != number <= len(by_spaces):
+            doubts.append(f"{number} would be {excerpt(by_spaces[number - 1])}")
+    if doubts:
+        picked = " and ".join(excerpt(forms[places[0]]) for _, places in named)
+        yield (
+            f"The positions picked {picked}, since punctuation and the parts of a split word each count. Counted by "
+            f"spaces, {' and '.join(doubts)}. Spell the word out, or write # before a position to confirm it."
+        )
