@@ -15,6 +15,8 @@ PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 MAX_K = 50
 MAX_WORDS = 120
 """Punctuation aside. Time grows with the square of the length, and so does an analysis."""
+MAX_WORDS_AND_PUNCTUATION = 4 * MAX_WORDS
+"""The tagger and some methods read punctuation too."""
 MAX_LINE_CHARACTERS = 20_000
 MAX_SENTENCE_LINES = 2_000
 MAX_UPLOAD_MB = 50

@@ -120,8 +120,13 @@ def _add_evaluate(parser: argparse.ArgumentParser) -> None:
     _add_run_options(parser, several=True)
 
 
+def _add_sheet_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook (default: the first that has the columns)")
+
+
 def _add_items(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="TABLE", help="CSV, TSV or xlsx with item, condition, sentence, word1, word2")
+    parser.add_argument("file", metavar="TABLE", help="CSV, TSV or workbook: item, condition, sentence, word1, word2")
+    _add_sheet_option(parser)
     _add_run_options(parser, several=True)
 
 

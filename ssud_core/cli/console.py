@@ -1,11 +1,11 @@
 """What the subcommands share: input, output, progress and warnings."""
 
 import argparse
+import io
 import itertools
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields
@@ -16,10 +16,12 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from ssud_core.base.settings import MAX_WORKERS, Settings, check_range
+from ssud_core.cli.notes import Notes
 from ssud_core.errors import AlreadyReported, InputError, SSUDError
-from ssud_core.io.atomic import replacing
+from ssud_core.io.atomic import saving
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
+from ssud_core.io.tables import csv_file
 from ssud_core.io.text import TextOptions
 from ssud_core.readout.grid import Cell
 from ssud_core.running.cache import Cache
@@ -46,13 +48,14 @@ class Console(ExitStack):
         super().__init__()
         self.arguments = arguments
         self.problems = 0
-        self._notes: Counter[str] = Counter()
         self._inputs: list[Path] = []
         self._total = 1
         self._done = 0
         self._bar = self.enter_context(
             tqdm(total=1, bar_format=_BAR, disable=None, leave=False, delay=0.5, miniters=0, smoothing=0)
         )
+        self._notes = Notes(self.warn)
+        self.callback(self._notes.finish)
         self.pipeline = Pipeline(settings_of(arguments), None if getattr(arguments, "no_cache", True) else Cache())
 
     @property
@@ -120,16 +123,17 @@ class Console(ExitStack):
         if isinstance(outcome, InputError):
             self.problems += 1
             self.say(str(outcome))
-            return
-        for note in outcome.notes:
-            if note not in self._notes:
-                self.say(f"Warning: {f'line {outcome.line}: ' if outcome.line else ''}{note}")
-            self._notes[note] += 1
+        else:
+            self._notes.add(outcome)
 
     def require_results(self) -> None:
         """If every sentence failed, stop before an earlier output file is replaced by nothing."""
         if self.problems >= self._done:
             raise AlreadyReported
+
+    def warn(self, *notes: str) -> None:
+        for note in notes:
+            self.say(f"Warning: {note}")
 
     def say(self, message: str) -> None:
         self._bar.clear()
@@ -145,13 +149,14 @@ class Console(ExitStack):
             if path.is_file() and any(given.exists() and path.samefile(given) for given in self._inputs):
                 raise SSUDError(f"{path} is the input. Write to another file, so that nothing in it is lost.")
             try:
-                with replacing(path) as file:
-                    yield file
+                with saving(path) as file:
+                    if path.suffix.lower() == ".csv":
+                        yield (rows := io.BytesIO())
+                        file.write(csv_file(rows.getvalue()))
+                    else:
+                        yield file
             except OSError as error:
                 raise SSUDError(f"Cannot write {path}: {error.strerror}.") from error
-        for note, count in self._notes.items():
-            if count > 1:
-                self.say(f"Warning: for {count:,} sentences in all: {note}")
 
     def write(self, file: IO[bytes], parts: Iterable[str]) -> None:
         for part in parts:

@@ -33,7 +33,8 @@ def delimited_rows(text: str, delimiter: str) -> Iterator[Cells | InputError]:
     bare = re.compile(rf"[^{mark}\n]*")
     place, line, width, wraps_all = 0, 1, 0, not is_tsv
     while place < len(text):
-        start, found = place, []
+        start = place
+        found: list[re.Match[str]] = []
         while not found or text[place - 1] != "\n":
             cell = wrapped.match(text, place)
             if not cell or _spans_rows(cell[1], delimiter, width):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ssud_core.base.progress import Progress, silent
-from ssud_core.base.settings import MAX_K, MAX_WORDS, Settings, check_range, default_layer
+from ssud_core.base.settings import MAX_K, MAX_WORDS, MAX_WORDS_AND_PUNCTUATION, Settings, check_range, default_layer
 from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, SettingError
@@ -31,9 +31,12 @@ ONLY_PUNCTUATION = "This sentence is only punctuation, so there is no tree to in
 
 
 def check_length(sentence: Sentence) -> None:
-    if len(sentence.content) > MAX_WORDS or len(sentence) > 4 * MAX_WORDS:
-        count = len(sentence.content) if len(sentence.content) > MAX_WORDS else len(sentence)
-        raise InputError(f"This sentence has {count:,} words, and the limit is {MAX_WORDS}. Shorten or split it.")
+    for count, what, limit in (
+        (len(sentence.content), "words", MAX_WORDS),
+        (len(sentence), "words and punctuation marks", MAX_WORDS_AND_PUNCTUATION),
+    ):
+        if count > limit:
+            raise InputError(f"This sentence has {count:,} {what}, and the limit is {limit}. Shorten or split it.")
 
 
 class Pipeline:

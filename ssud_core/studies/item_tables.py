@@ -97,7 +97,7 @@ def _item(row: Row, number: int, labels: set[str], lang: str) -> Item | InputErr
             if not cells[name]:
                 raise InputError(f"The {name} cell is empty.")
         if "condition" in labels and not cells["condition"]:
-            raise InputError("The condition cell is empty. Fill it in: a CSV file does not keep merged cells.")
+            raise InputError("The condition cell is empty. Fill it in: saving as CSV undoes merged cells.")
         [sentence] = read_text(cells["sentence"], lang=lang, one_per_line=True)
         named = [(cells[name], _words(sentence, cells[name], lang)) for name in ("word1", "word2")]
         (_, first), (_, second) = named

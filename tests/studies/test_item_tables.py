@@ -3,6 +3,8 @@ import csv
 import openpyxl
 import pytest
 
+from ssud_core.io.source import Source
+from ssud_core.studies.item_tables import read_items
 from tests.helpers import INPUTS, rows_of
 
 HEADER = "item,condition,sentence,word1,word2\n"
@@ -46,8 +48,9 @@ def test_items_from_csv_and_from_excel(ssud, parser, tmp_path):
         (f"{HEADER}1,a,Dogs bark.,1,", "word2 cell is empty"),
         (f"{HEADER}1,a,The 3 dogs bark.,3,bark", "could be a word or a position"),
         (f"{HEADER}1,a,Yes, dogs bark.,dogs,bark", "Put quotes around"),
-        (f'{HEADER}1,a,"Dogs bark.,1,2\n2,a,Cats purr.,1,2', "Line 2: A quotation mark"),
+        (f'{HEADER}1,a,"Dogs bark.,1,2', "Line 2: A quotation mark"),
         ("item,sentence,word1\n1,Dogs bark.,1", "no column named word2"),
+        (f"{HEADER}1,a,A well-known well-known dog.,well-known,dog", "twice, so give its position: 2 or 5"),
         (HEADER, "no items"),
     ],
 )
@@ -73,3 +76,41 @@ def test_conditions_that_differ_only_in_case_get_a_warning(ssud, tmp_path):
     assert (
         'line 3: The conditions "short" and "Short"' in ssud("items", tmp_path / "items.csv", "--method", "chain").err
     )
+
+
+def items_of(content):
+    return read_items(Source("items.csv", content.encode()))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cell", "forms"),
+    [
+        ("The editor-in-chief resigned.", "Editor-in-chief", ["editor", "in", "chief"]),
+        ("The editor-in-chief resigned.", "chief", ["chief"]),
+        ("New York’s mayor resigned.", "New York's", ["New", "York", "’s"]),
+        ("*Who_i said that she resigned?", "Who_i", ["Who"]),
+        ("He went in to say that she resigned.", "in to", ["in", "to"]),
+    ],
+)
+def test_a_spelling_names_the_words_that_it_covers(sentence, cell, forms):
+    [item] = items_of(f"{HEADER}1,a,{sentence},{cell},resigned")
+    assert [item.sentence.forms[first] for first, _ in item.pairs] == forms
+    assert any("carries the edge" in note for note in item.sentence.notes) == (len(forms) > 1)
+
+
+def test_positions_that_differ_when_counted_by_spaces_name_their_words():
+    content = (INPUTS / "items-by-spaces.csv").read_text()
+    [note] = items_of(content)[0].sentence.notes
+    assert 'picked "stirred" and "the"' in note
+    assert 'by spaces, 6 would be "soup"' in note
+    for certain in ("4,#6", "3,4", "4,soup"):
+        assert items_of(content.replace("4,6", certain))[0].sentence.notes == ()
+
+
+def test_no_item_is_pooled_in_silence():
+    pooled = items_of("item,cond,sentence,word1,word2\n1,a,Dogs bark.,1,2\n,b,Cats purr.,1,2")
+    assert [item.condition for item in pooled] == ["all", "all"]
+    assert 'If "cond" holds the conditions' in pooled.notes[0]
+    assert "item cell is empty on line 3" in pooled.notes[1]
+    _, nameless = items_of(f"{HEADER}1,a,Dogs bark.,1,2\n2,,Cats purr.,1,2")
+    assert str(nameless).startswith("Line 3: The condition cell is empty.")
