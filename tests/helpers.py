@@ -64,7 +64,11 @@ def tree_of(sentence, edges=None, **fields):
 def svg_words(svg):
     """The words of a figure, each with its x."""
     texts = ET.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
-    return [(text.text.strip("\u202b\u202c"), float(text.get("x"))) for text in texts if text.get("font-size") == "16"]
+    return [
+        ("".join(text.itertext()).strip("\u202b\u202c"), float(text.get("x")))
+        for text in texts
+        if text.get("font-size") == "16"
+    ]
 
 
 def pdf_text(path):

@@ -1,16 +1,30 @@
 """What a figure shows, whatever it is then drawn in."""
 
-from collections.abc import Collection
+import itertools
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from ssud_core.drawing.layout import Feet, label_room, place_arcs
 from ssud_core.errors import SettingError
+from ssud_core.sentence import Word
 from ssud_core.syntax.plain_tree import Edge, PlainTree
 
 INK = "#3c4454"
 COLOURS = ("#b85200", "#0b66c3", "#0a7d55", "#9b3d9b")
 """For the edges that set each of up to four trees apart; told apart under colour blindness too."""
 _MAX_WIDTH_CM = 100
+_FAINTEST = 0.25
+_INDEX = re.compile(r"_\{([^{}]+)\}|_([*?]*[^\W_](?:[^\W_]|['′’]|/[*?]*)*)|([ᵢⱼₖₗₘₙ₀-₉]+)")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Part of a word."""
+
+    text: str
+    lowered: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,6 +41,12 @@ class Arc:
     label: str = ""
     arrow: int | None = None
     """The dependent, in a directed tree."""
+    probability: float | None = None
+
+    @property
+    def opacity(self) -> float:
+        """Width is taken: it marks the arcs that differ."""
+        return 1 if self.probability is None else round(_FAINTEST + (1 - _FAINTEST) * self.probability, 2)
 
 
 @dataclass(frozen=True)
@@ -46,7 +66,7 @@ class Side:
 class Panel:
     """One line of words, with a tree above it and perhaps another below."""
 
-    words: tuple[str, ...]
+    words: tuple[tuple[Stretch, ...], ...]
     glosses: tuple[str, ...]
     right_to_left: bool
     above: Side
@@ -77,9 +97,25 @@ class Figure:
         meanings = {
             "Thick, with a diamond: not shared.": any(arc.differs for arc in arcs),
             "Dashed: fragile when substitutes are resampled.": any(arc.fragile for arc in arcs),
+            "Fainter: less probable.": any(arc.opacity < 1 for arc in arcs),
             "Made with the fast approximation.": any(side.is_approximate for side in sides),
         }
         return [meaning for meaning, shown in meanings.items() if shown]
+
+    @property
+    def notes(self) -> list[str]:
+        """The paragraphs at the foot."""
+        return [note for note in (" ".join(self.key), *self.caption.splitlines()) if note]
+
+    @property
+    def texts(self) -> Iterator[str]:
+        """All that needs a font."""
+        yield from self.notes
+        for panel in self.panels:
+            yield from (stretch.text for word in panel.words for stretch in word)
+            yield from (*panel.glosses, panel.translation)
+            for side in panel.sides:
+                yield from (side.title, *(arc.label for arc in side.arcs))
 
 
 def side(
@@ -114,5 +150,22 @@ def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str
     elif gloss is not None or sentence.interlinear:
         glosses = [word.gloss for word in sentence.words]
     translation = f"‘{sentence.translation}’" if sentence.interlinear and sentence.translation else ""
-    words = tuple(word.shown for word in sentence.words)
+    words = tuple(map(_stretches, sentence.words))
     return Panel(words, tuple(glosses) if any(glosses) else (), sentence.right_to_left, above, below, translation)
+
+
+def _stretches(word: Word) -> tuple[Stretch, ...]:
+    """Indices are lowered in notation alone: in a word itself, as in snake_i, an underscore is a letter."""
+    stretches = [*_notation(word.before, " "), Stretch(word.form), *_notation(word.after, word.form[-1:])]
+    groups = itertools.groupby((stretch for stretch in stretches if stretch.text), lambda stretch: stretch.lowered)
+    return tuple(Stretch("".join(stretch.text for stretch in group), lowered) for lowered, group in groups)
+
+
+def _notation(text: str, previous: str) -> Iterator[Stretch]:
+    place = 0
+    for index in _INDEX.finditer(text):
+        is_gap = index[0].startswith("_") and (previous + text)[: len(previous) + index.start()].endswith(" ")
+        yield Stretch(text[place : index.start()] + "_" * is_gap)
+        yield Stretch(unicodedata.normalize("NFKC", "".join(index.groups(""))), lowered=True)
+        place = index.end()
+    yield Stretch(text[place:])

@@ -1,16 +1,17 @@
-"""Figures as PNG and PDF, made from the SVG."""
+"""Figures as PNG and PDF. Typst sets the text itself, since it garbles many scripts inside an SVG."""
 
 import functools
 import io
-import re
-import unicodedata
-from html import escape
+from typing import Any
 
-import vl_convert
+import typst
 from PIL import Image
 
-from ssud_core.drawing.diagram import Figure
-from ssud_core.drawing.svg import FONT, Drawing, draw
+from ssud_core.drawing.diagram import Figure, Stretch
+from ssud_core.drawing.fonts import noto_font, script_of
+from ssud_core.drawing.scene import Scene, lay_out
+from ssud_core.drawing.svg import document
+from ssud_core.drawing.typeset import Wording, compiler
 from ssud_core.errors import InputError
 
 _DPI = 300
@@ -19,42 +20,48 @@ _MAX_PIXELS = 80_000_000
 
 def to_png(figure: Figure) -> bytes:
     check_drawable(figure, "png")
-    drawing = draw(figure)
-    image = Image.open(io.BytesIO(vl_convert.svg_to_png(_sized(drawing, _DPI))))
+    image = Image.open(io.BytesIO(_compiler(lay_out(figure)).compile(format="png", ppi=_DPI)))
     output = io.BytesIO()
-    # Rounding to whole pixels leaves a sliver of the border transparent.
-    Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB").save(
-        output, "PNG", dpi=(_DPI, _DPI)
-    )
+    image.convert("RGB").save(output, "PNG", dpi=(_DPI, _DPI))  # Typst does not record the resolution
     return output.getvalue()
 
 
 def to_pdf(figure: Figure) -> bytes:
     check_drawable(figure, "pdf")
-    return vl_convert.svg_to_pdf(_sized(draw(figure), 72))
+    # pdflatex warns about a picture of a later version, or with tags.
+    return bytes(_compiler(lay_out(figure)).compile(format="pdf", pdf_standards=["1.5"], pdf_tags=False, timestamp=0))
 
 
-def _sized(drawing: Drawing, per_inch: int) -> str:
-    """The converter makes one unit a pixel in PNG and a point in PDF."""
-    width, height = (round(size / 2.54 * per_inch) for size in (drawing.width_cm, drawing.height_cm))
-    return re.sub(r'width="[^"]*" height="[^"]*"', f'width="{width}" height="{height}"', drawing.svg, count=1)
+def _compiler(scene: Scene) -> Any:
+    placed = [
+        text.text.data() | {"left": text.middle - text.width / 2, "y": text.y, "fill": text.fill}
+        for text in scene.texts
+    ]
+    sizes = {name: getattr(scene, name) for name in ("width", "height", "width_cm", "height_cm")}
+    return compiler(placed, shapes=document(scene), **sizes)
 
 
 def check_drawable(figure: Figure, form: str) -> None:
     if form not in ("png", "pdf"):
         return
-    drawing = draw(figure)
-    if form == "png" and drawing.width_cm * drawing.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
+    scene = lay_out(figure)
+    if form == "png" and scene.width_cm * scene.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
         raise InputError("This figure is too large for a PNG. Set a smaller width, or use PDF or SVG.")
-    # The converter would draw a character that no font has as an empty box, with no warning.
-    for char in sorted(set(drawing.svg)):
-        if not char.isascii() and unicodedata.category(char)[0] in "LNSP" and _glyph(char) == _glyph("\U0010fffd"):
-            raise InputError(f"No installed font can draw {char!r}. Install one, such as Noto, or export SVG.")
+    # Typst would draw an empty box, with no warning.
+    if char := next((char for char in sorted(scene.fonts.missing) if not _is_built_in(char)), None):
+        font = noto_font([char]) if script_of(char) else "Noto"
+        raise InputError(f"No installed font can draw {char!r}. Install one, such as {font}, or export SVG.")
 
 
 @functools.lru_cache(maxsize=4096)
-def _glyph(char: str) -> bytes:
-    return vl_convert.svg_to_png(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="30" height="30" font-family="{FONT}">'
-        f'<text x="4" y="22" font-size="20">{escape(char)}</text></svg>'
-    )
+def _is_built_in(char: str) -> bool:
+    """Whether Typst's own fonts have it. They have no file to look into, but PDF/A forbids a missing letter."""
+    text = Wording((Stretch(char),), 10, ()).data() | {"left": 0, "y": 10, "fill": "#000000"}
+    page = {"width": 20, "height": 20, "width_cm": 1, "height_cm": 1}
+    try:
+        compiler([text], shapes='<svg xmlns="http://www.w3.org/2000/svg"/>', **page).compile(
+            pdf_standards=["a-2b"], timestamp=0
+        )
+    except typst.TypstError:
+        return False
+    return True

@@ -93,10 +93,10 @@ def test_another_renderer_draws_the_same_picture(pair):
     assert np.corrcoef(one, other)[0, 1] > 0.95
 
 
-def test_a_letter_that_no_font_has_is_refused_not_boxed(monkeypatch):
+def test_a_letter_that_no_font_has_is_refused_not_boxed():
     from ssud_core.drawing import render as renderer
 
-    assert renderer._glyph("\U0010fff0") == renderer._glyph("\U0010fffd") != renderer._glyph("é")
+    assert (renderer._is_built_in("é"), renderer._is_built_in("\U00018b00")) == (True, False)
     with pytest.raises(SSUDError, match="No installed font"):
         render(trees_figure([tree_of("the \U00018b00 sign")], Style()), "png")  # Khitan
 

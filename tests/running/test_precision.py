@@ -65,7 +65,7 @@ def test_a_real_trial_is_run_and_its_choice_is_used_and_recorded(gpu, tiny, monk
 
 
 def test_the_gpu_check_needs_only_torch_and_transformers(tiny):
-    others = "spacy streamlit pandas plotly platformdirs tabulate openpyxl vl_convert PIL stanza scipy psutil".split()
+    others = "spacy streamlit pandas plotly platformdirs tabulate typst uharfbuzz PIL stanza scipy psutil".split()
     code = f"import sys; sys.modules.update(dict.fromkeys({others})); import benchmarks.gpu as gpu; gpu.main()"
     command = [sys.executable, "-c", code, "--device", "cpu", "--model", tiny, "--sentences", "2"]
     lines = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
