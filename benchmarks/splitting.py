@@ -10,7 +10,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.results import ROOT, publish
+import numpy as np
+
+from benchmarks.results import ROOT, interval, publish
 from ssud_core import Sentence, read_treebank
 
 _PARAGRAPH = 5
@@ -45,7 +47,8 @@ def _tokens(sentence: Sentence) -> list[str]:
     return [form for form in forms if form]
 
 
-def measure(checkout: Path, lang: str, gold: list[Sentence]) -> dict[str, float]:
+def measure(checkout: Path, lang: str, gold: list[Sentence]) -> tuple[np.ndarray, int]:
+    """Each paragraph's right, missed and extra boundaries, and how many sentences have the treebank's words."""
     texts = [sentence.text for sentence in gold]
     groups = [texts[start : start + _PARAGRAPH] for start in range(0, len(texts), _PARAGRAPH)]
     task = json.dumps([lang, [("" if lang == "ja" else " ").join(group) for group in groups], texts])
@@ -53,13 +56,31 @@ def measure(checkout: Path, lang: str, gold: list[Sentence]) -> dict[str, float]
         [sys.executable, "-c", _READER], input=task, cwd=checkout, stdout=subprocess.PIPE, text=True, check=True
     )
     paragraphs, sentences = json.loads(ran.stdout)
-    right = missed = extra = 0
+    counts = []
     for group, read in zip(groups, paragraphs, strict=True):
         true, found = _boundaries(group), _boundaries([text for text, _ in read])
-        right, missed, extra = right + len(true & found), missed + len(true - found), extra + len(found - true)
+        counts.append([len(true & found), len(true - found), len(found - true)])
     same = sum(bool(read) and read[0][1] == _tokens(it) for read, it in zip(sentences, gold, strict=True))
-    f1 = 200 * right / (2 * right + missed + extra)
-    return {"boundaries": right + missed, "missed": missed, "extra": extra, "f1": f1, "words": 100 * same / len(gold)}
+    return np.array(counts), same
+
+
+def _f1(counts: np.ndarray) -> np.ndarray:
+    """[..., paragraphs, 3] -> [...]"""
+    right, missed, extra = np.moveaxis(counts.sum(-2), -1, 0)
+    return 200 * right / (2 * right + missed + extra)
+
+
+def _row(before: tuple[np.ndarray, int], after: tuple[np.ndarray, int]) -> dict[str, str]:
+    (old, old_words), (new, new_words) = before, after
+    draws = np.random.default_rng(0).integers(len(old), size=(2000, len(old)))
+    low, high = np.percentile(_f1(new[draws]) - _f1(old[draws]), [2.5, 97.5])
+    return {
+        "missed": f"{old[:, 1].sum()} → {new[:, 1].sum()}",
+        "extra": f"{old[:, 2].sum()} → {new[:, 2].sum()}",
+        "F1": f"{_f1(old):.1f} → {_f1(new):.1f}",
+        "gain in F1": interval({"difference": float(_f1(new) - _f1(old)), "low": low, "high": high}),
+        "words as in UD": f"{old_words} → {new_words}",
+    }
 
 
 def main() -> None:
@@ -73,13 +94,8 @@ def main() -> None:
     for path in [path for pattern in patterns for path in sorted(arguments.treebanks.glob(pattern))]:
         gold = list(read_treebank(path))
         before, after = (measure(checkout, path.name[:2], gold) for checkout in (arguments.before, ROOT))
-        columns = {"missed": "Missed", "extra": "Extra", "f1": "F1", "words": "Words as in UD, %"}
-        row = {"Treebank": path.name.split("-")[0].upper().replace("_", "-"), "Boundaries": str(after["boundaries"])}
-        for key, title in columns.items():
-            digits = int(key in ("f1", "words"))
-            row[title] = f"{before[key]:.{digits}f} → {after[key]:.{digits}f}"
-        rows.append(row)
-        print(*row.values(), sep="\t", flush=True)
+        rows.append({"treebank": path.name.split("-")[0].upper().replace("_", "-"), **_row(before, after)})
+        print(*rows[-1].values(), sep="\t", flush=True)
     if not arguments.fit:
         publish("splitting", rows)
 
