@@ -34,7 +34,7 @@ GLOSSES = ["the", "child-PL", "laugh-PST-3PL", ""]
             \endgl
             \xe""",
         r"""\exg. Die Kind-er lach-t-en.\\
-            the child-PL laugh-PST-3PL\\
+            the child-\Pl{} laugh-\Pst-3PL\\
             `The children laughed.'""",
     ],
     ids=range(12),

@@ -34,7 +34,7 @@ def test_an_interlinear_example_reaches_the_file_and_the_figure(ssud):
     assert_valid(parse())
     [sentence] = sentences_of(parse())
     assert (sentence.words[1].gloss, sentence.translation) == ("child-PL", "The children laughed.")
-    assert all(text in parse("--format", "svg") for text in ("(7) Die", "laugh-PST-3PL"))
+    assert all(text in parse("--format", "svg") for text in ("(7) Die", "laugh-PST-3PL", "‘The children laughed.’"))
 
 
 def test_punctuation_on_the_root_is_scored(ssud, tmp_path):

@@ -89,6 +89,7 @@ def _plain(tex: str) -> str:
     tex = re.sub(
         r"\\textsc\{([^{}\\]*)\}|\{\\sc(?:shape)? ([^{}\\]*)\}", lambda it: (it[1] or it[2] or "").upper(), tex
     )
+    tex = re.sub(r"(?<=[-.=:])\\([A-Z][A-Za-z]{1,5})\b(?:\{\})?", lambda it: it[1].upper(), tex)  # leipzig's \Pl
     tex = re.sub(r"(?:\$_|\\textsubscript)\{?(\w)\}?\$?", r"\\_\1", tex)
     try:
         text: str = LatexNodes2Text().latex_to_text(tex)
