@@ -8,6 +8,9 @@ import numpy as np
 _RESAMPLES = 2_000
 _Z = 1.959964
 
+Interval = tuple[float, float] | tuple[None, None]
+"""Resampling cannot tell how sure a single observation is, and a width of zero would claim certainty."""
+
 
 def paired_bootstrap(differences: Sequence[Sequence[int]], totals: Sequence[int]) -> list[tuple[float, float]]:
     """For each row of per-sentence differences in hits, an interval in points of the pooled total.
@@ -22,6 +25,23 @@ def paired_bootstrap(differences: Sequence[Sequence[int]], totals: Sequence[int]
     )
     low, high = np.percentile(100 * sums[:, :-1] / np.maximum(sums[:, -1:], 1), [2.5, 97.5], axis=0)
     return list(zip(low.tolist(), high.tolist(), strict=True))
+
+
+def mean_interval(values: Sequence[float]) -> Interval:
+    """The percentile bootstrap of a mean. Values that do not vary give none."""
+    sample = np.array(values, dtype=np.float64)
+    if len(sample) < 2 or np.ptp(sample) < 1e-9:
+        return None, None
+    generator = np.random.default_rng(0)
+    blocks = 1 + len(sample) // 1_000  # to bound the memory
+    shape = (_RESAMPLES // blocks, len(sample))
+    means = [sample[generator.integers(len(sample), size=shape)].mean(1) for _ in range(blocks)]
+    low, high = np.percentile(means, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def with_interval(value: float, low: float | None, high: float | None, form: str = ".1f") -> str:
+    return f"{value:{form}} ({'no interval' if low is None or high is None else f'{low:{form}} to {high:{form}}'})"
 
 
 def wilson(hits: int, count: int) -> tuple[float, float]:

@@ -5,7 +5,7 @@ from scipy import stats
 from ssud_core import read_treebank
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.metrics.attachment import Tally, gold_tree
-from ssud_core.metrics.intervals import paired_bootstrap, wilson
+from ssud_core.metrics.intervals import mean_interval, paired_bootstrap, wilson, with_interval
 from tests.helpers import INPUTS, tree_of
 
 
@@ -47,3 +47,12 @@ def test_a_minimal_pair_of_unequal_length_is_aligned():
     assert comparison.columns == [[0, 0], [1, 1], [None, 2], [None, 3], [2, 4], [3, 5], [4, 6]]
     assert (comparison.shared(0, 1), comparison.differing(0)) == (2, {(1, 2)})
     assert comparison.differences()[0] == ("horse/pony (2)", "that (3)", [False, True])
+
+
+def test_the_interval_of_a_mean_is_scipys_and_needs_values_that_vary():
+    values = np.random.default_rng(1).exponential(size=40)
+    expected = stats.bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    assert mean_interval(values) == pytest.approx(tuple(expected), abs=0.02)
+    assert mean_interval([3.0]) == mean_interval([1, 1, 1]) == (None, None)
+    assert with_interval(3, *mean_interval([3.0]), "+.1f") == "+3.0 (no interval)"
+    assert with_interval(1, -0.25, 2, ".2f") == "1.00 (-0.25 to 2.00)"
