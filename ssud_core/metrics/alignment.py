@@ -1,31 +1,96 @@
 """How two to four trees differ, even when their sentences do."""
 
-import difflib
-import itertools
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from ssud_core.metrics.attachment import content_edges
+from ssud_core.sentence import Sentence, looks_like_punctuation
 from ssud_core.syntax.plain_tree import Edge, PlainTree, edge
+
+# Replacing a word costs a little more than leaving one out, so that a word which moves one place is still matched.
+_GAP, _REPLACEMENT = 4, 5
 
 
 def align(sentences: Sequence[Sequence[str]]) -> list[list[int | None]]:
     """Columns of corresponding words: each holds a position in every sentence, or None for a gap.
 
-    Equal words are matched first. In a stretch that differs, words are paired in order, so that
-    the two members of a minimal pair line up.
+    They need the fewest changes of words, so "John loves Mary" lines up with "Mary loves John" place by place.
     """
     columns: list[list[int | None]] = [[position] for position in range(len(sentences[0]))]
     for count, words in enumerate(sentences[1:], 1):
-        known = [next(sentences[i][p].lower() for i, p in enumerate(column) if p is not None) for column in columns]
-        matcher = difflib.SequenceMatcher(None, known, [word.lower() for word in words], autojunk=False)
+        known = [{sentences[i][p].lower() for i, p in enumerate(column) if p is not None} for column in columns]
         columns = [
-            [*(column or [None] * count), position]
-            for _, start, stop, first, last in matcher.get_opcodes()
-            for column, position in itertools.zip_longest(columns[start:stop], range(first, last))
+            [*([None] * count if index is None else columns[index]), position]
+            for index, position in _cheapest(known, [word.lower() for word in words])
         ]
     return columns
+
+
+def _cheapest(known: Sequence[set[str]], words: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
+    """The steps of the least edit distance. In a tie, words are paired as early as they can be."""
+    is_mark = functools.cache(looks_like_punctuation)
+
+    def pairing(i: int, j: int) -> int:
+        return 0 if words[j] in known[i] else _REPLACEMENT if is_mark(words[j]) == is_mark(min(known[i])) else 3 * _GAP
+
+    rows, width = len(known), len(words)
+    rest = [[_GAP * (rows - i + width - j) for j in range(width + 1)] for i in range(rows + 1)]
+    for i in reversed(range(rows)):
+        for j in reversed(range(width)):
+            rest[i][j] = min(pairing(i, j) + rest[i + 1][j + 1], _GAP + rest[i + 1][j], _GAP + rest[i][j + 1])
+    i = j = 0
+    while i < rows or j < width:
+        if i < rows and j < width and rest[i][j] == pairing(i, j) + rest[i + 1][j + 1]:
+            yield i, j
+            i, j = i + 1, j + 1
+        elif i < rows and rest[i][j] == _GAP + rest[i + 1][j]:
+            yield i, None
+            i += 1
+        else:
+            yield None, j
+            j += 1
+
+
+def is_same_text(one: Sentence, other: Sentence) -> bool:
+    """Whether they differ at most in case, punctuation and where words are split, as "e-mail" or "du" may be."""
+
+    def spellings(sentence: Sentence) -> set[str]:
+        return {"".join(filter(str.isalnum, text.casefold())) for text in (sentence.text, "".join(sentence.readings))}
+
+    return bool(spellings(one) & spellings(other))
+
+
+@dataclass(frozen=True)
+class Marking:
+    """A tree against the gold tree of the same words, without punctuation. A directed tree must have the direction."""
+
+    tree: PlainTree
+    gold: PlainTree
+
+    @cached_property
+    def found(self) -> set[Edge]:
+        """The gold edges that it has, whichever way they point."""
+        return content_edges(self.gold) & set(self.tree.edges)
+
+    @cached_property
+    def right(self) -> set[Edge]:
+        ours, theirs = self.tree.heads, self.gold.heads
+        return {(a, b) for a, b in self.found if not self.tree.directed or (ours[a] == b) == (theirs[a] == b)}
+
+    @property
+    def wrong(self) -> set[Edge]:
+        return content_edges(self.tree, self.gold.sentence) - self.right
+
+    @property
+    def missed(self) -> set[Edge]:
+        return content_edges(self.gold) - self.right
+
+    def text(self) -> str:
+        total, backwards = len(content_edges(self.gold)), len(self.found - self.right)
+        said = f"{len(self.found)} of {total} gold edge{'' if total == 1 else 's'}"
+        return f"{said}, {backwards} of them backwards" if backwards else said
 
 
 @dataclass(frozen=True)
@@ -53,8 +118,23 @@ class Comparison:
     def shared(self, one: int, other: int) -> int:
         return len(self._edges[one].keys() & self._edges[other].keys())
 
+    @cached_property
+    def markings(self) -> dict[int, Marking]:
+        """For each tree whose words have a gold tree here, how it fares against the first such."""
+        golds = [tree for tree in self.trees if tree.provenance.method == "gold"]
+        found = {}
+        for number, tree in enumerate(self.trees):
+            gold = next((gold for gold in golds if gold.sentence.forms == tree.sentence.forms), tree)
+            if gold is not tree:
+                found[number] = Marking(tree, gold)
+        return found
+
     def differing(self, number: int) -> set[Edge]:
-        """A tree's edges that some other tree lacks."""
+        """A tree's edges that some other tree lacks. With gold: a tree's wrong ones, and those of gold's it misses."""
+        if number in self.markings:
+            return self.markings[number].wrong
+        if self.markings:
+            return {pair for m in self.markings.values() if m.gold is self.trees[number] for pair in m.missed}
         return {own for pair, own in self._edges[number].items() if not all(pair in edges for edges in self._edges)}
 
     def differences(self) -> list[tuple[str, str, list[bool]]]:
