@@ -31,6 +31,8 @@ class Parser:
         self,
         model: str | os.PathLike[str] | None = None,
         *,
+        proposer: str | os.PathLike[str] | None = None,
+        untrained: int | None = None,
         method: str = Settings.method,
         recipe: str = Settings.recipe,
         tagger: str | os.PathLike[str] = Settings.tagger,
@@ -46,6 +48,8 @@ class Parser:
         self._text_options = TextOptions(spaces=spaces, notation=notation)
         settings = Settings(
             model=os.fspath(model or ""),
+            proposer=os.fspath(proposer or ""),
+            untrained=untrained,
             method=method,
             recipe=recipe,
             tagger=os.fspath(tagger),

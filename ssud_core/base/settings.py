@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from ssud_core.errors import SettingError, excerpt
 
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
 MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
+CAUSAL_MODEL = "openai-community/gpt2"
 DEFAULT_K = 10
 PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
@@ -33,6 +35,9 @@ _SHORT_NAMES = {
     "distilbert-base-uncased": "distilbert/distilbert-base-uncased",
     "roberta-base": "FacebookAI/roberta-base",
     "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
+    "gpt2": CAUSAL_MODEL,
+    "pythia-70m": "EleutherAI/pythia-70m",
+    "SmolLM2-135M": "HuggingFaceTB/SmolLM2-135M",
 }
 SUGGESTED_MODELS = tuple(_SHORT_NAMES.values())
 
@@ -42,7 +47,11 @@ class Settings:
     """What a parser is built from. k, the layer and the root are chosen for each call."""
 
     model: str = ""
-    """Left empty, the language's default."""
+    """The reader: a folder, or NAME[@REVISION]. Left empty, the language's default."""
+    proposer: str = ""
+    """Left empty, the reader itself, or for a causal reader the language's default."""
+    untrained: int | None = None
+    """The seed of random weights for the reader, as a control."""
     method: str = "attention"
     recipe: str = "published"
     tagger: str = "builtin"
@@ -56,9 +65,36 @@ class Settings:
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z]{2,3}", self.lang):
             raise SettingError(f"A language is given by its ISO 639 code, such as de, and not as {excerpt(self.lang)}.")
-        usual = DEFAULT_MODEL if self.lang == "en" else MULTILINGUAL_MODEL
-        object.__setattr__(self, "model", _SHORT_NAMES.get(self.model, self.model) or usual)
+        object.__setattr__(self, "model", _in_full(self.model) or usual_model(self.lang))
+        object.__setattr__(self, "proposer", _in_full(self.proposer))
         check_choice("precision", self.precision, PRECISIONS)
+        if self.untrained is not None:
+            check_range("The seed", self.untrained, 0, 2**32 - 1)
+
+    @property
+    def reader_name(self) -> str:
+        return model_label(self.model, self.untrained)
+
+
+def usual_model(lang: str) -> str:
+    return DEFAULT_MODEL if lang == "en" else MULTILINGUAL_MODEL
+
+
+def model_label(name: str, untrained: int | None) -> str:
+    """What tells one reader from another in a table or a chart."""
+    return name if untrained is None else f"{name} (untrained, seed {untrained})"
+
+
+def split_revision(name: str) -> tuple[str, str | None]:
+    repository, _, revision = name.partition("@")
+    return repository, revision or None
+
+
+def _in_full(name: str) -> str:
+    repository, revision = split_revision(name)
+    if repository not in _SHORT_NAMES and (revision != "main" or Path(name).is_dir()):
+        return name
+    return _SHORT_NAMES.get(repository, repository) + ("" if revision in (None, "main") else f"@{revision}")
 
 
 def default_layer(layers: int) -> int:

@@ -38,7 +38,15 @@ def _root(text: str) -> int | None:
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument("--model", help=f"a masked language model on the hub, or a folder (default: {DEFAULT_MODEL})")
+    group.add_argument(
+        "--model",
+        action="append",
+        dest="models",
+        metavar="NAME[@REVISION]",
+        help=f"a masked or causal language model on the hub, or a folder (default: {DEFAULT_MODEL}). "
+        "Repeat it to compare models in evaluate, items, surprisal and suite",
+    )
+    group.add_argument("--untrained", type=int, metavar="SEED", help="give the model random weights, as a control")
     group.add_argument(
         "--lang", help="en (default), or another language's code, which makes multilingual BERT the default"
     )
@@ -63,6 +71,9 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
         "--recipe", choices=RECIPES, help=" ".join(f"{name}: {recipe.summary}" for name, recipe in RECIPES.items())
     )
     group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
+    group.add_argument(
+        "--proposer", metavar="NAME", help="the masked model that suggests substitutes (default: the model, or BERT)"
+    )
     group.add_argument("--weights", metavar="FILE", help="from `ssud fit`, in place of the shipped ones")
     group.add_argument(
         "--fast", action="store_true", help="approximate the substituted sentences; a few edges in a hundred change"

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from ssud_core.base.settings import MAX_WORKERS, Settings, check_range
 from ssud_core.cli.notes import Notes
-from ssud_core.errors import AlreadyReported, InputError, SSUDError
+from ssud_core.errors import AlreadyReported, InputError, SettingError, SSUDError
 from ssud_core.io.atomic import saving
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
@@ -32,9 +32,10 @@ from ssud_core.sentence import Sentence
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
-def settings_of(arguments: argparse.Namespace) -> Settings:
-    given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
-    return Settings(**{name: value for name, value in given.items() if value is not None})
+def settings_of(arguments: argparse.Namespace) -> list[Settings]:
+    """Those of each model that was named."""
+    given = {field.name: value for field in fields(Settings) if (value := vars(arguments).get(field.name)) is not None}
+    return list(dict.fromkeys(Settings(**given, model=name) for name in arguments.models or [""]))
 
 
 def table(rows: Sequence[dict[str, Any]]) -> str:
@@ -44,8 +45,11 @@ def table(rows: Sequence[dict[str, Any]]) -> str:
 class Console(ExitStack):
     """One run of a subcommand. Standard output gets results only."""
 
-    def __init__(self, arguments: argparse.Namespace) -> None:
+    def __init__(self, arguments: argparse.Namespace, *, several_models: bool = False) -> None:
         super().__init__()
+        settings = settings_of(arguments)
+        if len(settings) > 1 and not several_models:
+            raise SettingError(f"`ssud {arguments.command}` takes one --model. Run it once for each.")
         self.arguments = arguments
         self.problems = 0
         self._inputs: list[Path] = []
@@ -56,7 +60,11 @@ class Console(ExitStack):
         )
         self._notes = Notes(self.warn)
         self.callback(self._notes.finish)
-        self.pipeline = Pipeline(settings_of(arguments), None if getattr(arguments, "no_cache", True) else Cache())
+        cache = None if getattr(arguments, "no_cache", True) else Cache()
+        self.pipelines = [Pipeline(each, cache) for each in settings]
+        self.pipeline = self.pipelines[0]
+        """That of the model whose turn it is."""
+        self._cluster = self.enter_context(ExitStack())
 
     @property
     def status(self) -> int:
@@ -67,6 +75,17 @@ class Console(ExitStack):
         given = vars(self.arguments)
         return TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
 
+    def each_model(self) -> Iterator[Pipeline]:
+        """Make each model's pipeline `pipeline` in turn. A wrong name or layer is refused before any has run."""
+        for pipeline in self.pipelines:
+            if "model" in pipeline.options:
+                pipeline.roles.reader.files(self.progress)
+            pipeline.cells(None, getattr(self.arguments, "layer", None), self.progress)
+        for pipeline in self.pipelines:
+            self.pipeline = pipeline
+            yield pipeline
+            self._cluster.close()
+
     def runner(self) -> Runner:
         workers, address = self.arguments.workers, self.arguments.scheduler
         if workers is None and address is None:
@@ -75,7 +94,7 @@ class Console(ExitStack):
         from ssud_core.running.cluster import on_scheduler, on_workers
 
         pipeline = self.pipeline
-        return self.enter_context(
+        return self._cluster.enter_context(
             on_workers(pipeline, workers, self.progress) if workers else on_scheduler(pipeline, address, self.say)
         )
 
@@ -103,7 +122,8 @@ class Console(ExitStack):
         return itertools.islice(items, self.arguments.limit)
 
     def expect(self, total: int) -> None:
-        self._total, self._done = max(total, 1), 0
+        """So many sentences for each model."""
+        self._total, self._done = max(total * len(self.pipelines), 1), 0
 
     def expect_sentences(self, source: Source) -> None:
         """Counting costs a second reading of the file, which only a visible bar is worth."""

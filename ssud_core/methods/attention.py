@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ssud_core.decoding.distribution import TreeKind
-from ssud_core.methods.base import MODEL_OPTIONS, Method, ReadoutScorer
+from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Method, ReadoutScorer
 from ssud_core.readout.recipes import PUBLISHED, ROWS, Readout, Tuned
 
 
@@ -21,7 +21,7 @@ _ANY = Method(
     title="The paper's method",
     summary="The paper's method: a spanning tree over attention, averaged over substitutions.",
     supervision="No trees. The tag check uses a tagger that was fitted on tagged text.",
-    options=MODEL_OPTIONS | {"k", "layer", "recipe", "root", "fast"},
+    options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"layer", "recipe", "root", "fast"},
     scorer=AttentionScorer,
 )
 RECIPES = {

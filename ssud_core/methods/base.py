@@ -16,7 +16,8 @@ from ssud_core.readout.recipes import Readout
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 
-MODEL_OPTIONS = frozenset(["model", "device", "precision", "tagger"])
+MODEL_OPTIONS = frozenset(["model", "untrained", "device", "precision", "tagger"])
+SUBSTITUTION_OPTIONS = frozenset(["k", "proposer"])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,7 @@ class Method:
     """Directed trees are labelled too."""
     fitted: str | None = None
     """The kind of file from `ssud fit` that it needs."""
+    needs_masked_model: bool = False
     default_k: int = DEFAULT_K
     recipes: "Mapping[str, Method]" = field(default_factory=dict)
 

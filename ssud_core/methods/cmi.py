@@ -57,5 +57,6 @@ METHOD = Method(
     summary="A slow baseline: the conditional mutual information of two positions.",
     supervision="No trees.",
     options=MODEL_OPTIONS | {"root"},
+    needs_masked_model=True,
     scorer=CmiScorer,
 )

@@ -53,5 +53,6 @@ METHOD = Method(
     summary="A baseline: how much masking one word changes the probability of another.",
     supervision="No trees.",
     options=MODEL_OPTIONS | {"root"},
+    needs_masked_model=True,
     scorer=CpmiScorer,
 )

@@ -8,7 +8,7 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.io.fitted import Arrays
-from ssud_core.methods.base import MODEL_OPTIONS, Method, Scored, Scorer
+from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Method, Scored, Scorer
 from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
@@ -74,7 +74,7 @@ METHOD = Method(
     title="Head ensembles",
     summary="The paper's experiment 3: directed, labelled trees from a few heads for each relation.",
     supervision="Its heads were chosen on gold trees.",
-    options=MODEL_OPTIONS | {"k", "weights", "root"},
+    options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True),
     fitted="ensembles",
     default_k=3,

@@ -1,22 +1,25 @@
-"""Finding a model's files and its shape, without importing torch."""
+"""Finding a model's files and its shape, without importing torch. The configuration comes first, the weights last."""
 
+import fnmatch
 import functools
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
-from huggingface_hub import errors
-from tqdm import tqdm
-
 from ssud_core.base.progress import Progress, silent
-from ssud_core.errors import ModelError, excerpt, first_line
+from ssud_core.base.settings import split_revision
+from ssud_core.errors import ModelError
+from ssud_core.model.architectures import check_readable, count_layers, is_causal, not_a_language_model
+from ssud_core.model.architectures import in_bert_family as in_bert_family
+from ssud_core.model.download import Repository
 
-_SMALL_FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.codes"]
-_WEIGHTS = (["model*.safetensors*"], ["pytorch_model*.bin*"])
+_TOKENIZER_SETTINGS = ("*token*s*.json", "tokenizer_config.json", "merges.txt", "*.codes")
+_VOCABULARIES = ("vocab.*", "*.model", "tokenizer.json")
+_WEIGHTS = (("model.safetensors*", "model-*.safetensors"), ("pytorch_model*.bin*",))
+"""Formats, in order of preference."""
 
 
 @dataclass(frozen=True)
@@ -26,39 +29,59 @@ class ModelFiles:
     revision: str
     layers: int
     in_bert_family: bool
+    is_causal: bool
 
 
-def in_bert_family(config: Mapping[str, Any]) -> bool:
-    """Whether the model's layers can be run one at a time, which `--fast` needs."""
-    kinds = ("bert", "distilbert", "roberta", "xlm-roberta", "camembert")
-    return config.get("model_type") in kinds and not config.get("is_decoder")
-
-
-def locate(name: str, progress: Progress = silent) -> ModelFiles:
-    """A folder, or a model on the hub. One that is already downloaded costs no network request."""
+def describe(name: str, progress: Progress = silent) -> ModelFiles:
+    """A folder, or NAME[@REVISION] on the hub, of which only the configuration is fetched, and only once."""
     folder = Path(name).expanduser()
     if name and folder.is_dir():
         revision = fingerprint(folder)
     else:
-        folder = _downloaded(name) or _download(name, progress)
-        revision = folder.name
-    config = _config(name, folder / "config.json")
-    return ModelFiles(name, folder, revision, config["num_hidden_layers"], in_bert_family(config))
+        repository = Repository(*split_revision(name), wanted=name)
+        if (path := repository.cached("config.json")) is None:
+            progress(f"Looking up {name}", 0)
+            repository.check_available()
+            path = repository.fetch("config.json", progress)
+        folder, revision = path.parent, path.parent.name
+    config = _config(name, folder)
+    return ModelFiles(name, folder, revision, count_layers(name, config), in_bert_family(config), is_causal(config))
+
+
+def complete(files: ModelFiles, progress: Progress = silent, *, weights: bool = True) -> ModelFiles:
+    """Fetch what is lacking, from the configuration's own commit. A whole model costs no network request."""
+    lacks_weights = weights and not _has_weights(files.folder)
+    lacks_tokenizer = not _matching((path.name for path in files.folder.iterdir()), _VOCABULARIES)
+    if Path(files.name).expanduser().is_dir() or not (lacks_weights or lacks_tokenizer):
+        return files
+    wanted = files.name if lacks_weights else f"the tokenizer of {files.name}"
+    repository = Repository(split_revision(files.name)[0], files.revision, wanted)
+    progress(f"Looking up {files.name}", 0)
+    listed = [file for file in repository.files() if "/" not in file]
+    check_readable(files.name, _config(files.name, files.folder), repository.tensor_names if lacks_weights else list)
+    heavy = next(filter(None, (_matching(listed, patterns) for patterns in _WEIGHTS)), [])
+    if lacks_weights and not heavy:
+        raise ModelError(f"{files.name} has no weights for PyTorch: neither model.safetensors nor pytorch_model.bin.")
+    if not (vocabularies := _matching(listed, _VOCABULARIES)):
+        raise no_tokenizer(files.name)
+    # In this order, a download that was cut short is never taken for a whole one.
+    for file in (*_matching(listed, _TOKENIZER_SETTINGS), *vocabularies, *heavy * lacks_weights):
+        repository.fetch(file, progress)
+    return files
+
+
+def locate(name: str, progress: Progress = silent) -> ModelFiles:
+    """With all of its files at hand."""
+    return complete(describe(name, progress), progress)
 
 
 @functools.lru_cache(maxsize=32)
 def layer_count(name: str) -> int:
-    """Without downloading any weights."""
-    folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else _downloaded(name)
-    return int(_config(name, (folder or _download(name, silent, ())) / "config.json")["num_hidden_layers"])
+    return describe(name).layers
 
 
-def _config(name: str, path: Path) -> dict[str, Any]:
-    try:
-        config = json.loads(path.read_bytes())
-        return {**config, "num_hidden_layers": config.get("num_hidden_layers") or config["n_layers"]}
-    except (OSError, ValueError, KeyError) as error:
-        raise ModelError(f"{name} is not a masked language model: it has no config.json of one.") from error
+def no_tokenizer(name: str) -> ModelError:
+    return ModelError(f"{name} has no tokenizer files. Save the tokenizer beside the weights.")
 
 
 def fingerprint(folder: Path) -> str:
@@ -67,58 +90,20 @@ def fingerprint(folder: Path) -> str:
     return "local-" + hashlib.sha256(repr(files).encode()).hexdigest()[:12]
 
 
+def _config(name: str, folder: Path) -> dict[str, Any]:
+    try:
+        return {**json.loads((folder / "config.json").read_bytes())}
+    except (OSError, ValueError, TypeError) as error:
+        raise not_a_language_model(name, "it has no config.json of one") from error
+
+
+def _matching(names: Iterable[str], patterns: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if any(fnmatch.fnmatch(name, pattern) for pattern in patterns))
+
+
 def _has_weights(folder: Path) -> bool:
-    for index in folder.glob("*.index.json"):
+    def is_whole(index: Path) -> bool:
         return all((folder / shard).exists() for shard in json.loads(index.read_bytes())["weight_map"].values())
-    return (folder / "model.safetensors").exists() or (folder / "pytorch_model.bin").exists()
 
-
-def _downloaded(name: str) -> Path | None:
-    try:
-        config = huggingface_hub.try_to_load_from_cache(name, "config.json")
-    except errors.HFValidationError:
-        return None
-    # The weights come last, so with them the download is whole.
-    return Path(config).parent if isinstance(config, str) and _has_weights(Path(config).parent) else None
-
-
-def _download(name: str, progress: Progress, weights: Sequence[list[str]] = _WEIGHTS) -> Path:
-    class Bar(tqdm):  # type: ignore[type-arg]
-        def __init__(self, *args: Any, **options: Any) -> None:
-            options.pop("name", None)
-            super().__init__(*args, **{**options, "disable": False})
-
-        def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            if self.unit == "B" and self.total and self.total > 10_000_000:
-                progress(f"Downloading {name} ({self.total / 1e6:.0f} MB, once)", min(1, self.n / self.total))
-
-    def fetch(patterns: list[str]) -> Path:
-        bar: Any = None if progress is silent else Bar
-        return Path(huggingface_hub.snapshot_download(name, allow_patterns=patterns, tqdm_class=bar))
-
-    progress(f"Looking up {name}", 0)
-    _check_available(name)
-    try:
-        folder = fetch(_SMALL_FILES)
-        for patterns in weights:
-            if not _has_weights(folder):
-                fetch(patterns)
-    except Exception as error:  # a full disk, or whatever the hub's HTTP client of the day raises
-        raise ModelError(f"The download of {name} stopped ({first_line(error)}). Try again.") from error
-    return folder
-
-
-def _check_available(name: str) -> None:
-    """One request with no retries, so that a typing mistake or a missing network is told at once."""
-    try:
-        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, "config.json"))
-    except Exception as error:
-        refused = isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403, 404)
-        if refused or isinstance(error, errors.HFValidationError):
-            raise ModelError(
-                f"There is no model {excerpt(name, 80)}: it is neither a folder nor open to you on huggingface.co."
-            ) from error
-        raise ModelError(
-            f"Cannot reach huggingface.co to download {name}. Connect to the internet for the first run, "
-            "or give a folder that holds the model."
-        ) from error
+    single = (folder / "model.safetensors").exists() or (folder / "pytorch_model.bin").exists()
+    return single or any(map(is_whole, folder.glob("*.index.json")))

@@ -1,4 +1,4 @@
-"""A loaded masked language model: the one narrow interface to torch and transformers."""
+"""A loaded language model: the one narrow interface to torch and transformers."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -8,8 +8,9 @@ import transformers
 from torch import Tensor
 
 from ssud_core.errors import ModelError, first_line
+from ssud_core.model.architectures import no_attention, no_output_head, not_a_language_model
 from ssud_core.model.devices import DTYPES, batch_pieces, choose_device, is_out_of_memory
-from ssud_core.model.hub import ModelFiles
+from ssud_core.model.hub import ModelFiles, no_tokenizer
 from ssud_core.model.passes import PackedPass, Pass, StockPass
 from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.model.stack import bert_stack
@@ -18,10 +19,34 @@ from ssud_core.sentence import Sentence
 T = TypeVar("T")
 
 
+def _from_transformers(files: ModelFiles, dtype: torch.dtype, untrained: int | None) -> tuple[Any, Any]:
+    """The network and its tokenizer."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    auto: Any = transformers.AutoModelForCausalLM if files.is_causal else transformers.AutoModelForMaskedLM
+    options = {"attn_implementation": "eager", "trust_remote_code": False}  # no other gives attention weights
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
+        if untrained is None:
+            network, loading = auto.from_pretrained(files.folder, dtype=dtype, output_loading_info=True, **options)
+        else:
+            config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
+            with torch.random.fork_rng(devices=[]):
+                torch.manual_seed(untrained)
+                network, loading = auto.from_config(config, dtype=torch.float32, **options).to(dtype), {}
+    except Exception as error:  # each weight format fails in its own way
+        kind = "causal" if files.is_causal else "masked"
+        raise ModelError(f"Cannot load {files.name} as a {kind} language model: {first_line(error)}") from error
+    # transformers fills in a missing output head at random, which would give nonsense silently.
+    if loading.get("missing_keys"):
+        raise no_output_head(files.name)
+    network.config.use_cache = False
+    return network, tokenizer
+
+
 class LanguageModel:
-    def __init__(self, network: Any, tokenizer: Any, *, name: str, device: torch.device) -> None:
-        self.name = name
-        self.device = device
+    def __init__(self, network: Any, tokenizer: Any, *, name: str, device: torch.device, is_causal: bool) -> None:
+        self.name, self.device, self.is_causal, self.tokenizer = name, device, is_causal, tokenizer
         self.network = network.eval().requires_grad_(False).to(device)
         self.layers: int = network.config.num_hidden_layers
         self.is_accelerated = device.type != "cpu"
@@ -30,39 +55,33 @@ class LanguageModel:
         # The RoBERTa family numbers its positions from just after the padding index.
         reserved = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1) + 1
         positions = getattr(network.config, "max_position_embeddings", tokenizer.model_max_length) - reserved
-        self.vocabulary = Vocabulary(tokenizer, min(positions, tokenizer.model_max_length))
+        start = _start_token(tokenizer, name) if is_causal else None
+        self.vocabulary = Vocabulary(tokenizer, min(positions, tokenizer.model_max_length), start)
 
     @classmethod
-    def load(cls, files: ModelFiles, *, device: str = "auto", precision: str = "fp32") -> "LanguageModel":
+    def load(
+        cls, files: ModelFiles, *, device: str = "auto", precision: str = "fp32", untrained: int | None = None
+    ) -> "LanguageModel":
+        """With `untrained`, the weights are drawn at random from that seed."""
         chosen = choose_device(device)
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
-            network, loading = transformers.AutoModelForMaskedLM.from_pretrained(
-                files.folder,
-                attn_implementation="eager",  # the others return no attention weights
-                dtype=DTYPES[precision],
-                output_loading_info=True,
-                trust_remote_code=False,
-            )
-        except Exception as error:  # each weight format fails in its own way
-            raise ModelError(f"Cannot load {files.name} as a masked language model: {first_line(error)}") from error
-        # transformers fills in a missing output head at random, which would give nonsense silently.
-        if loading["missing_keys"] or tokenizer.mask_token is None or network.config.is_encoder_decoder:
-            raise ModelError(f"{files.name} is not a masked language model: it cannot fill in a masked word.")
+        network, tokenizer = _from_transformers(files, DTYPES[precision], untrained)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise ModelError(f"{files.name} has no tokenizer files. Save the tokenizer beside the weights.")
-        model = cls(network, tokenizer, name=files.name, device=chosen)
-        if model.stack is None and not model._shows_attention():
-            raise ModelError(f"{files.name} does not give, at every layer, the attention between every two pieces.")
+            raise no_tokenizer(files.name)
+        if tokenizer.mask_token is None and not files.is_causal:
+            raise not_a_language_model(files.name, "it has no mask token")
+        model = cls(network, tokenizer, name=files.name, device=chosen, is_causal=files.is_causal)
+        if model.stack is None:
+            model._check_attention()
         return model
 
-    def _shows_attention(self) -> bool:
+    def _check_attention(self) -> None:
         """Some architectures have no attention, or pool pieces, or attend within a window."""
         ids = torch.tensor([self.vocabulary.encode(["a", "b", "c"]).ids], device=self.device)
         layers = getattr(self.network.base_model(ids, output_attentions=True), "attentions", None) or ()
-        return [getattr(layer, "shape", ())[2:] for layer in layers] == [(ids.shape[1],) * 2] * self.layers
+        if [getattr(layer, "shape", ())[2:] for layer in layers] != [(ids.shape[1],) * 2] * self.layers:
+            raise no_attention(self.name)
+        if self.is_causal and any(layer.triu(1).any() for layer in layers):
+            raise not_a_language_model(self.name, "it is saved as causal, but attends to later words")
 
     def checked(self, sentence: Sentence) -> Sentence:
         """Refuse a sentence that is too long; note one whose words are not in the vocabulary."""
@@ -118,6 +137,14 @@ class LanguageModel:
         rows = torch.cat([group.rows.repeat_interleave(group.ids.shape[1]) for group in run.groups])
         sentences = rows[torch.cat([group.ids.flatten() for group in run.groups]) == mask]
         return run.logits(mask)[sentences.argsort(stable=True)].float().log_softmax(-1)
+
+
+def _start_token(tokenizer: Any, name: str) -> int:
+    """A model with no token to open a text saw, in training, the end of the one before."""
+    for token in (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.cls_token_id):
+        if token is not None:
+            return int(token)
+    raise ModelError(f"The tokenizer of {name} has no start token. Set bos_token in its tokenizer_config.json.")
 
 
 def word_states(run: Pass, membership: Tensor) -> Tensor:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ssud_core.base.progress import Progress, silent
-from ssud_core.model.hub import ModelFiles, locate
+from ssud_core.errors import ModelError
+from ssud_core.model.hub import ModelFiles, complete, describe
 
 if TYPE_CHECKING:
     from ssud_core.model.language_model import LanguageModel
@@ -14,25 +15,38 @@ _MODELS_IN_MEMORY = 3
 
 
 @functools.lru_cache(maxsize=_MODELS_IN_MEMORY)
-def _load(files: ModelFiles, device: str, precision: str) -> "LanguageModel":
+def _load(files: ModelFiles, device: str, precision: str, untrained: int | None) -> "LanguageModel":
     from ssud_core.model.language_model import LanguageModel
 
-    return LanguageModel.load(files, device=device, precision=precision)
+    return LanguageModel.load(files, device=device, precision=precision, untrained=untrained)
 
 
 class LazyModel:
-    def __init__(self, name: str, device: str, precision: Callable[[Progress], str]) -> None:
-        self.name, self._device, self._precision = name, device, precision
+    """`untrained` is the seed of random weights to use in place of the model's own."""
+
+    def __init__(
+        self, name: str, device: str, precision: Callable[[Progress], str], untrained: int | None = None
+    ) -> None:
+        self.name, self._device, self._precision, self.untrained = name, device, precision, untrained
         self._files: ModelFiles | None = None
         self.has_loaded = False
 
     def files(self, progress: Progress = silent) -> ModelFiles:
-        self._files = self._files or locate(self.name, progress)
+        """Its shape and revision. Only the configuration is sure to be in the folder."""
+        self._files = self._files or describe(self.name, progress)
         return self._files
 
+    def download(self, progress: Progress = silent) -> ModelFiles:
+        return complete(self.files(progress), progress, weights=self.untrained is None)
+
+    def require_masked(self, purpose: str, progress: Progress = silent) -> None:
+        if self.files(progress).is_causal:
+            raise ModelError(f"{purpose} needs a masked language model, such as BERT, and {self.name} is causal.")
+
     def load(self, progress: Progress = silent) -> "LanguageModel":
-        files, precision = self.files(progress), self._precision(progress)
+        files = self.files(progress) if self.has_loaded else self.download(progress)
+        precision = self._precision(progress)
         if not self.has_loaded:
             progress("Loading the model", 0)
-        model, self.has_loaded = _load(files, self._device, precision), True
+        model, self.has_loaded = _load(files, self._device, precision, self.untrained), True
         return model

@@ -1,11 +1,15 @@
 """From words to the model's pieces, keeping track of which piece belongs to which word."""
 
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ssud_core.errors import InputError
+from ssud_core.errors import InputError, ModelError
+
+_CLINGING = re.compile(r"[,.;:!?…)\]}”’%]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
+"""Words that are written with no space before them."""
 
 
 @dataclass(frozen=True)
@@ -32,24 +36,44 @@ class Encoding:
 class Vocabulary:
     """Encodes each word by itself, so that no word can vanish or shift against the attention."""
 
-    def __init__(self, tokenizer: Any, max_pieces: int) -> None:
+    def __init__(self, tokenizer: Any, max_pieces: int, start: int | None = None) -> None:
+        """`start` is a causal model's start token. A masked model has none, and frames a sentence in its own way."""
         self._tokenizer = tokenizer
-        self.max_pieces = max_pieces
-        self.mask: int = tokenizer.mask_token_id
+        self.max_pieces, self.start = max_pieces, start
         self._special = list(tokenizer.all_special_tokens)
-        framed = tokenizer.encode(tokenizer.mask_token)
-        middle = framed.index(self.mask)
-        special_ids = set(tokenizer.all_special_ids)
-        self._opening = tuple(piece for piece in framed[:middle] if piece in special_ids)
-        self._closing = tuple(piece for piece in framed[middle + 1 :] if piece in special_ids)
+        self._opening: tuple[int, ...]
+        self._closing: tuple[int, ...]
+        self._space = " "
+        if start is None:
+            framed = tokenizer.encode(tokenizer.mask_token)
+            middle = framed.index(self.mask)
+            special_ids = set(tokenizer.all_special_ids)
+            self._opening = tuple(piece for piece in framed[:middle] if piece in special_ids)
+            self._closing = tuple(piece for piece in framed[middle + 1 :] if piece in special_ids)
+        else:
+            # The first position soaks up spare attention, so no word may stand there.
+            self._opening, self._closing = (start,), ()
+            if len(self._word_ids("a", False)) > len(self._word_ids("a", True)):
+                self._space = ""  # this tokenizer puts its own before any text
         self.word_ids = functools.lru_cache(maxsize=50_000)(self._word_ids)
         self.spell = functools.cache(self._spell)
+
+    @property
+    def mask(self) -> int:
+        if self.start is not None:
+            raise ModelError("This needs a masked language model, such as BERT. A causal one cannot fill in a word.")
+        return int(self._tokenizer.mask_token_id)
+
+    @property
+    def folds_case(self) -> bool:
+        return self.word_ids("A", False) == self.word_ids("a", False)
 
     def _word_ids(self, word: str, first: bool) -> tuple[int, ...]:
         for token in self._special:  # a typed [MASK] is text
             word = word.replace(token, f"{token[0]} {token[1:]}")
         # Byte-level vocabularies mark the start of a word by the space before it.
-        ids = self._tokenizer.encode(word if first else f" {word}", add_special_tokens=False)
+        is_unspaced = first or (self.start is not None and _CLINGING.fullmatch(word))
+        ids = self._tokenizer.encode(word if is_unspaced else self._space + word, add_special_tokens=False)
         return tuple(ids) or (self._tokenizer.unk_token_id,)
 
     def encode(self, words: Sequence[str], *, masked: Sequence[int] = ()) -> Encoding:

@@ -80,8 +80,23 @@ class Pipeline:
         )
         if "model" not in self.options:
             return made
-        made = replace(made, model=settings.model, revision=roles.reader.files(progress).revision, lang=settings.lang)
-        return replace(made, tagger=roles.tagger.name, precision=self.precision(progress), fast=roles.is_fast)
+        files = roles.reader.files(progress)
+        if self.method.needs_masked_model:
+            roles.reader.require_masked(f"The method {self.method.name}")
+        if settings.proposer:
+            roles.proposer.require_masked("Proposing substitutes", progress)
+        return replace(
+            made,
+            model=settings.model,
+            revision=files.revision,
+            untrained=settings.untrained,
+            causal=files.is_causal,
+            proposer=roles.proposer.name if "k" in self.options and roles.proposer is not roles.reader else None,
+            lang=settings.lang,
+            tagger=roles.tagger.name,
+            precision=self.precision(progress),
+            fast=roles.is_fast,
+        )
 
     def precision(self, progress: Progress = silent) -> str:
         def trees(precision: str, sentences: Sequence[Sentence]) -> list[Tree]:
@@ -103,6 +118,7 @@ class Pipeline:
                 self.settings.lang,
                 self.roles.tagger.identity,
                 self.scorer.identity(),
+                self.roles.proposer.files().revision if more.get("k") else None,
             ],
             **more,
         )
@@ -170,7 +186,7 @@ class Pipeline:
         return self.roles.tagger.tagged(list(map(self.roles.reader.load(progress).checked, bare)), progress)
 
     def _informed(self, sentence: Sentence, bundle: Bundle) -> Sentence:
-        notes, model, tagger = list(bundle.facts["notes"]), self.settings.model, self.roles.tagger
+        notes, model, tagger = list(bundle.facts["notes"]), self.settings.reader_name, self.roles.tagger
         if "tagger" in self.options and tagger.is_borrowed:
             notes.append(f"No built-in tagger fits {model}, so the tagger is {tagger.name}.")
         if self.settings.fast and not self.roles.is_fast:

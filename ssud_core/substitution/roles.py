@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import Settings
+from ssud_core.base.settings import Settings, usual_model
 from ssud_core.model.lazy import LazyModel
 from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention
@@ -14,13 +14,20 @@ from ssud_core.tagging.choice import LazyTagger
 
 class Roles:
     def __init__(self, settings: Settings, precision: Callable[[Progress], str]) -> None:
-        named = functools.cache(lambda name: LazyModel(name, settings.device, precision))
         self.settings = settings
-        self.reader = named(settings.model)
+        self._trained = functools.cache(lambda name: LazyModel(name, settings.device, precision))
+        self.reader = self._trained(settings.model)
         """The model under study."""
-        self.proposer = named(settings.model)
-        """The masked model that suggests substitutes."""
-        self.tagger = LazyTagger(settings, named)
+        if settings.untrained is not None:
+            self.reader = LazyModel(settings.model, settings.device, precision, settings.untrained)
+        self.tagger = LazyTagger(settings, self._trained)
+
+    @property
+    def proposer(self) -> LazyModel:
+        """The masked model that suggests substitutes. A control gets those of the trained model."""
+        settings = self.settings
+        usual = usual_model(settings.lang) if self.reader.files().is_causal else settings.model
+        return self._trained(settings.proposer or usual)
 
     @property
     def is_fast(self) -> bool:
@@ -39,6 +46,7 @@ class Roles:
         model = self.reader.load(progress)
         tagger = self.tagger.load(progress) if k and procedure.uses_tags else None
         in_pass = tagger if isinstance(tagger, LinearTagger) and not self.tagger.is_borrowed else None
-        reader, proposer = Reader(model, procedure, depth or model.layers, in_pass), Proposer(self.proposer)
+        reader = Reader(model, procedure, depth or model.layers, in_pass)
+        proposer = Proposer(self.proposer, is_reader=self.proposer.name == self.reader.name)
         substituter = Substituter(reader, proposer, None if in_pass else tagger, self.settings.lang, self.is_fast)
         return substituter.run(sentences, k, progress)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
+from ssud_core.base.settings import model_label
 from ssud_core.syntax.edits import Edits
 
 AttentionHead = tuple[int, int]
@@ -26,6 +27,11 @@ class Provenance:
 
     model: str | None = None
     revision: str | None = None
+    untrained: int | None = None
+    """The seed of the reader's random weights."""
+    causal: bool = False
+    proposer: str | None = None
+    """Stated only where it is another model than the reader."""
     method: str | None = None
     recipe: str | None = None
     weights: str | None = None
@@ -41,10 +47,15 @@ class Provenance:
     direction: Direction | None = None
     gold_root: bool = False
 
+    @property
+    def reader_name(self) -> str | None:
+        return self.model and model_label(self.model, self.untrained)
+
     def record(self) -> dict[str, str | int]:
         """The settings that exports state. Their names are part of the output formats."""
         named: dict[str, str | int | None] = {
-            **{name: getattr(self, name) for name in ("model", "revision", "method", "recipe", "weights", "parser")},
+            **{name: getattr(self, name) for name in ("model", "revision", "untrained", "proposer")},
+            **{name: getattr(self, name) for name in ("method", "recipe", "weights", "parser")},
             "lang": None if self.lang == "en" else self.lang,
             "tagger": self.tagger,
             "precision": self.precision,
@@ -65,5 +76,5 @@ class Provenance:
         }
 
     def caption(self) -> str:
-        forms = {"k": "k = {}", "approximation": "{} approximation"}
+        forms = {"k": "k = {}", "approximation": "{} approximation", "untrained": "untrained (seed {})"}
         return ", ".join(forms.get(n, n.replace("_", " ") + " {}").format(v) for n, v in self.columns().items())

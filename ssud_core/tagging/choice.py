@@ -27,7 +27,7 @@ class LazyTagger:
         else:
             check_choice("tagger", settings.tagger, TAGGERS)
         self._host = host(self._fitted.model if self._fitted else settings.model)
-        self.is_borrowed = self._host.name != settings.model
+        self.is_borrowed = self._host.name != settings.reader_name and self._fitted is not None
         """Whether it has to run on another model than the one being studied."""
         own_name = self._external.name if self._external else Path(settings.tagger).name
         self.name = f"builtin, on {self._host.name}" if self.is_borrowed else own_name
