@@ -2,11 +2,13 @@
 
 import functools
 import logging
+import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from multiprocessing import resource_tracker
 from typing import Any
 
 import ssud_core
@@ -29,6 +31,8 @@ except ImportError as missing:
 
 _CONNECT_SECONDS = 5
 _CHUNKS_A_WORKER = 3
+_IGNORE_INTERRUPT = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+"""For Windows, where a process cannot inherit a blocked signal."""
 _one_at_a_time = threading.Lock()
 """Someone else's worker may have several threads, and a pipeline serves one."""
 
@@ -77,19 +81,45 @@ def on_workers(pipeline: Pipeline, count: int, progress: Progress = silent) -> I
     environment = {"OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": 1}
     with ExitStack() as stack:
         stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": environment}))
-        cluster = distributed.LocalCluster(
-            n_workers=count,
-            threads_per_worker=1,
-            memory_limit=0,
-            processes=True,
-            host="127.0.0.1",
-            protocol="tcp://",
-            dashboard_address="127.0.0.1:0",
-            worker_dashboard_address="127.0.0.1:0",
-            silence_logs=logging.CRITICAL,
-        )
-        client = stack.enter_context(distributed.Client(stack.enter_context(cluster), set_as_default=False))
+        with _interrupt_held():
+            cluster = distributed.LocalCluster(
+                n_workers=count,
+                threads_per_worker=1,
+                memory_limit=0,
+                processes=True,
+                host="127.0.0.1",
+                protocol="tcp://",
+                dashboard_address="127.0.0.1:0",
+                worker_dashboard_address="127.0.0.1:0",
+                silence_logs=logging.CRITICAL,
+                preload=[_IGNORE_INTERRUPT],
+            )
+            stack.callback(_interrupt_held()(cluster.close))
+            client = distributed.Client(cluster, set_as_default=False)
+            stack.callback(_interrupt_held()(client.close))
         yield _runner(client, pipeline, gpus)
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Ctrl-C waits for the end of the block, since Dask cannot be stopped halfway through starting or closing.
+
+    A terminal sends it to the workers too. Those that start in the block never get it: the client closes them.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    with ExitStack() as stack:
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: pressed.append(True)))
+        if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # started later, it would unblock the signal
+            stack.callback(
+                signal.pthread_sigmask, signal.SIG_SETMASK, signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            )
+        yield
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

@@ -2,9 +2,12 @@
 
 import codecs
 import os
+import signal
 import subprocess
+import time
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from ssud_core import Sentence
@@ -69,3 +72,26 @@ def test_closed_streams_give_no_traceback(tmp_path, redirection, status, message
     ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (ran.returncode, ran.stderr) == (status, message)
     assert [path.read_text().count("# sent_id") for path in tmp_path.iterdir()] == ([] if status else [2])
+
+
+@posix_only
+@pytest.mark.slow
+@pytest.mark.parametrize("moment", ["starting", "working"])
+def test_ctrl_c_with_workers_gives_one_line_and_leaves_no_process(tmp_path, moment):
+    (tmp_path / "corpus.txt").write_text("Dogs bark.\n" * 50_000)
+    command = [*SSUD, "parse", tmp_path / "corpus.txt", "--method", "chain", "--workers", "1"]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a job in the background ignores it
+    ) as run:
+        while len(children := psutil.Process(run.pid).children()) < 2:  # Python's resource tracker, and the worker
+            assert run.poll() is None
+            time.sleep(0.02)
+        if moment == "working":
+            assert run.stdout.readline()
+        os.killpg(run.pid, signal.SIGINT)  # as a terminal does
+        assert (run.communicate(timeout=120)[1], run.returncode) == (b"ssud: Stopped.\n", 130)
+    assert not max(children, key=lambda child: child.pid).is_running()
