@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from ssud_core.base.arrays import Array
 from ssud_core.errors import excerpt
 from ssud_core.readout.exploration import Exploration, HeadChoice
+from ssud_core.readout.movers import Mover
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.plain_tree import Edge
 from ssud_core.syntax.slots import Slot
 from ssud_core.tree import Tree
 
@@ -45,6 +47,10 @@ class Analysis:
     ) -> Tree:
         """The tree for k substitutes a word, from all heads of `layer` or from `heads`."""
         return self._exploration.tree(k=k, layer=layer, heads=heads, root=root)
+
+    def movers(self, edge: Edge, *, k: int | None = None, layer: int | None = None) -> list[Mover]:
+        """For an edge on which target-only and SSUD differ: each substitute's `position`, `word` and `share`."""
+        return self._exploration.movers(edge, k, layer)
 
     def without(self, position: int, word: str) -> "Analysis":
         """A copy that leaves out one substitute. No other moves up to take its place."""

@@ -41,6 +41,7 @@ class Parser:
         device: str = Settings.device,
         precision: str = Settings.precision,
         fast: bool = Settings.fast,
+        constrain: bool = Settings.constrain,
         cache: bool = True,
         spaces: bool = TextOptions.spaces,
         notation: bool = TextOptions.notation,
@@ -58,6 +59,7 @@ class Parser:
             device=device,
             precision=precision,
             fast=fast,
+            constrain=constrain,
         )
         self._pipeline = Pipeline(settings, Cache() if cache else None)
 

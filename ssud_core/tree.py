@@ -1,11 +1,16 @@
 """The tree that users get: plain data, with its ways out."""
 
 import json
+import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram, svg, tikz
+from ssud_core.errors import SettingError
 from ssud_core.io import conllu_out, json_out
+from ssud_core.syntax.constraints import Constraints, Pair
 from ssud_core.syntax.plain_tree import PlainTree
 
 if TYPE_CHECKING:
@@ -15,6 +20,23 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Tree(PlainTree):
     """A dependency tree. `edges` are pairs of word positions, counted from 0."""
+
+    def alternatives(self, count: int) -> "list[Tree]":
+        """The `count` best trees for the same scores and constraints, the best first."""
+        return self._scores.ranked(Tree, count)
+
+    def constrained(
+        self, *, require: Iterable[Pair] = (), forbid: Iterable[Pair] = (), brackets: Iterable[Pair] = ()
+    ) -> "Tree":
+        """The best tree that also obeys these. An edge is (head, dependent), and a bracket its first and last word."""
+        wanted = Constraints(required=_pairs(require), forbidden=_pairs(forbid), brackets=_pairs(brackets))
+        return self._scores.constrained(wanted).best(Tree)
+
+    @property
+    def _scores(self) -> PairScores:
+        if not isinstance(self.origin, PairScores):
+            raise SettingError("This tree was not made by a parser, so it has no other readings.")
+        return self.origin
 
     def to_conllu(self) -> str:
         return conllu_out.to_conllu(self)
@@ -38,7 +60,10 @@ class Tree(PlainTree):
         for pair in self.edges:
             head, dependent = pair[::-1] if self.heads[pair[0]] == pair[1] else pair
             facts: dict[str, Any] = {"label": self.relations[dependent]} if self.directed else {}
-            graph.add_edge(head, dependent, **facts, **({"weight": self.scores[pair]} if self.scores else {}))
+            facts |= {
+                name: by[pair] for name, by in (("weight", self.scores), ("probability", self.probabilities)) if by
+            }
+            graph.add_edge(head, dependent, **facts)
         return graph
 
     def _figure(self) -> diagram.Figure:
@@ -49,3 +74,10 @@ class Tree(PlainTree):
 
     def __repr__(self) -> str:
         return f"Tree({json.dumps(self.sentence.text, ensure_ascii=False)}, edges={list(self.edges)})"
+
+
+def _pairs(given: Iterable[Pair]) -> tuple[Pair, ...]:
+    try:
+        return tuple((operator.index(one), operator.index(other)) for one, other in given)
+    except (TypeError, ValueError) as error:
+        raise SettingError("Give a list of pairs of word positions, such as [(3, 6)].") from error

@@ -61,6 +61,8 @@ class Settings:
     device: str = "auto"
     precision: str = "auto"
     fast: bool = False
+    constrain: bool = False
+    """Whether trees keep the input's filled-in heads, and make its typed brackets subtrees."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z]{2,3}", self.lang):

@@ -96,6 +96,12 @@ def _add_text_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_constrain_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--constrain", action="store_true", help="keep the input's filled-in heads, and make typed brackets subtrees"
+    )
+
+
 def _add_parse(parser: argparse.ArgumentParser) -> None:
     given = parser.add_mutually_exclusive_group()
     given.add_argument("file", nargs="?", metavar="FILE", help="text or CoNLL-U, maybe gzipped; - is standard input")
@@ -103,6 +109,14 @@ def _add_parse(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--one-per-line", action="store_true", help="never split a line of text into several sentences")
     parser.add_argument("--root", type=_root, help="auto (default: the first verb), or a word's position from 1")
     parser.add_argument("--format", choices=FORMATS, help="default: by the ending of OUT, or else conllu")
+    _add_constrain_option(parser)
+    more = parser.add_mutually_exclusive_group()
+    more.add_argument("--best", type=_positive, metavar="N", help="the N best trees of each sentence, in order")
+    more.add_argument(
+        "--explain",
+        action="store_true",
+        help="in place of trees, a CSV of the substitutes that moved each changed edge",
+    )
     _add_text_options(parser)
     _add_run_options(parser, several=False)
     group = parser.add_argument_group("figures (svg, png, pdf, tikz)")
@@ -128,6 +142,9 @@ def _add_evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--root", choices=["auto", "gold"], default="auto", help="gold: give a directed method the root"
     )
+    parser.add_argument(
+        "--best", type=_positive, metavar="N", help="also score the best among each sentence's first N trees"
+    )
     _add_run_options(parser, several=True)
 
 
@@ -137,6 +154,7 @@ def _add_sheet_option(parser: argparse.ArgumentParser) -> None:
 
 def _add_items(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="TABLE", help="CSV, TSV or workbook: item, condition, sentence, word1, word2")
+    _add_constrain_option(parser)
     _add_sheet_option(parser)
     _add_run_options(parser, several=True)
 

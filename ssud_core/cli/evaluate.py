@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(evaluation.NO_GOLD_TREES)
         console.expect_sentences(source)
         cells = console.cells()
-        scored = evaluation.Evaluation(cells, gold_root=arguments.root == "gold")
+        scored = evaluation.Evaluation(cells, gold_root=arguments.root == "gold", best=arguments.best)
         with console.output() as file:
             for scores in console.runner()(evaluation.with_gold_only(console.sentences(source)), cells):
                 if isinstance(scores, InputError):
@@ -51,7 +51,8 @@ def _text(report: dict[str, Any], made: Provenance, details: bool) -> str:
             **report
         )
     )
-    tables = [evaluation.summary_rows(report), evaluation.adjacency_rows(report)]
+    tables = [evaluation.summary_rows(report), evaluation.further_rows(report), evaluation.adjacency_rows(report)]
     if details:
         tables += [evaluation.recall_rows(report, what) for what in ("relation", "distance")]
-    return "\n".join([f"{heading}\n{made.caption()}\n", *map(table, tables)])
+        tables.append(evaluation.reliability_rows(report))
+    return "\n".join([f"{heading}\n{made.caption()}\n", *map(table, filter(None, tables))])

@@ -3,26 +3,32 @@
 import argparse
 import itertools
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
+from ssud_core.base.settings import check_range
 from ssud_core.cli.arguments import FORMATS
 from ssud_core.cli.console import Console
+from ssud_core.cli.movers import HEADER, mover_rows
+from ssud_core.decoding.pair_scores import MAX_BEST, PairScores
 from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.figures import Style, contrast_figure, render, trees_figure
 from ssud_core.drawing.html import to_html
 from ssud_core.errors import InputError, SettingError
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
+from ssud_core.io.tables import csv_lines
 from ssud_core.io.text import read_text
 from ssud_core.readout.diagram_data import explorer_data, tree_data
 from ssud_core.readout.grid import Cell
 from ssud_core.running.corpus import Entry
 from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
+from ssud_core.sentence import Sentence
 from ssud_core.tree import Tree
 
 _FIGURES = ("svg", "png", "pdf", "tikz")
 _MAX_DRAWN = 50
+T = TypeVar("T")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -35,25 +41,36 @@ def run(arguments: argparse.Namespace) -> int:
     Figure(panels=(), width_cm=style.width_cm)  # refuses a wrong width before the model runs
     if form in ("png", "pdf") and arguments.output is None and sys.stdout.isatty():
         raise SettingError(f"Name a file for the figure, as in -o tree.{form}.")
-    if form == "html" and (arguments.workers or arguments.scheduler):
-        raise SettingError("An HTML file is made in one process. Leave out --workers and --scheduler.")
+    if arguments.explain and form != "conllu":
+        raise SettingError(f"--explain writes CSV, not {form}.")
+    if (form == "html" or arguments.explain) and (arguments.workers or arguments.scheduler):
+        raise SettingError("HTML and --explain are made in one process. Leave out --workers and --scheduler.")
+    if arguments.best and arguments.compare:
+        raise SettingError("--compare draws one tree of each kind, so leave out --best.")
+    check_range("--best", arguments.best or 1, 1, MAX_BEST)
     with Console(arguments) as console:
         pipeline = console.pipeline
         pipeline.check_options(*["root"] * (arguments.root is not None), *["k"] * arguments.compare)
+        if arguments.explain and (not pipeline.method.is_explorable or arguments.k == 0):
+            raise SettingError("--explain needs a method that has a target-only and an SSUD tree, and k above 0.")
         items = _input(console, form)
         ks, layers = (None if value is None else [value] for value in (arguments.k, arguments.layer))
         [cell] = pipeline.cells(ks, layers, console.progress)
         with console.output() as file:
-            if form == "html":
-                console.write(file, [to_html(list(_views(console, items, cell)))])
+            if arguments.explain:
+                rows = _one_by_one(console, items, lambda sentence: _movers(console, sentence, cell))
+                console.write(file, csv_lines(itertools.chain([HEADER], rows)))
+            elif form == "html":
+                console.write(file, [to_html(list(_one_by_one(console, items, lambda s: _diagrams(console, s, cell))))])
             elif form not in _FIGURES:
-                trees = (tree for (tree,) in _trees(console, items, [cell]))
+                trees = itertools.chain.from_iterable(_trees(console, items, [cell]))
                 console.write(file, to_json(trees) if form == "json" else (tree.to_conllu() for tree in trees))
             elif arguments.compare:
                 pairs = [(target, ssud) for target, ssud in _trees(console, items, [(0, cell[1]), cell])]
                 file.write(render(contrast_figure(pairs, style), form))
             else:
-                file.write(render(trees_figure([tree for (tree,) in _trees(console, items, [cell])], style), form))
+                drawn = [tree for readings in _trees(console, items, [cell]) for tree in readings]
+                file.write(render(trees_figure(drawn, style), form))
         return console.status
 
 
@@ -86,8 +103,8 @@ def _input(console: Console, form: str) -> Iterable[Entry]:
         console.expect_sentences(source)
     if form not in ("conllu", "json"):
         items = list(itertools.islice(items, _MAX_DRAWN + 1))
-        if len(items) > _MAX_DRAWN:
-            raise InputError(f"A figure may hold up to {_MAX_DRAWN} sentences. Choose fewer, or use --limit.")
+        if len(items) * (arguments.best or 1) > _MAX_DRAWN:
+            raise InputError(f"A figure may hold up to {_MAX_DRAWN} trees. Choose fewer, or use --limit.")
     return items
 
 
@@ -97,8 +114,8 @@ def _trees(console: Console, items: Iterable[Entry], cells: list[Cell]) -> Itera
             console.step(scores)
             continue
         try:
-            trees = [scores.tree(cell, console.arguments.root) for cell in cells]
-        except SettingError as error:  # the root does not suit this one sentence
+            trees = [tree for cell in cells for tree in _readings(console, scores.cells[cell])]
+        except (InputError, SettingError) as error:  # the root does not suit this one sentence
             console.step(InputError(str(error), scores.sentence.line))
         else:
             console.step(scores.sentence)
@@ -106,23 +123,38 @@ def _trees(console: Console, items: Iterable[Entry], cells: list[Cell]) -> Itera
     console.require_results()
 
 
-def _views(console: Console, items: Iterable[Entry], cell: Cell) -> Iterator[dict[str, Any]]:
-    k, layer = cell
+def _readings(console: Console, scores: PairScores) -> list[Tree]:
+    best, root = console.arguments.best, console.arguments.root
+    return scores.ranked(Tree, best, root) if best else [scores.best(Tree, root)]
+
+
+def _one_by_one(
+    console: Console, items: Iterable[Entry], make: Callable[[Sentence], tuple[Sentence, list[T]]]
+) -> Iterator[T]:
+    """For what needs a sentence's whole analysis. `make` also gives the sentence back, with its notes."""
     for item in items:
         if isinstance(item, InputError):
             console.step(item)
             continue
         try:
-            if k is None or not console.pipeline.method.is_explorable or not item.content:
-                tree = console.pipeline.score([item], [cell], console.progress)[0].tree(cell, console.arguments.root)
-                view = tree_data(tree)
-            else:
-                explored = console.pipeline.explore(item, k, console.progress)
-                tree = explored.tree(layer=layer, root=console.arguments.root)
-                view = explorer_data(explored, layer=layer, root=console.arguments.root)
+            sentence, made = make(item)
         except (InputError, SettingError) as error:
             console.step(InputError(str(error), item.line))
         else:
-            console.step(tree.sentence)
-            yield view
+            console.step(sentence)
+            yield from made
     console.require_results()
+
+
+def _diagrams(console: Console, sentence: Sentence, cell: Cell) -> tuple[Sentence, list[dict[str, Any]]]:
+    (k, layer), pipeline, root = cell, console.pipeline, console.arguments.root
+    if k is None or not pipeline.method.is_explorable or not sentence.content or console.arguments.best:
+        [grid] = pipeline.score([sentence], [cell], console.progress)
+        return grid.sentence, [tree_data(tree) for tree in _readings(console, grid.cells[cell])]
+    explored = pipeline.explore(sentence, k, console.progress)
+    return explored.tree(layer=layer, root=root).sentence, [explorer_data(explored, layer=layer, root=root)]
+
+
+def _movers(console: Console, sentence: Sentence, cell: Cell) -> tuple[Sentence, list[list[object]]]:
+    explored = console.pipeline.explore(sentence, cell[0] or 0, console.progress)
+    return explored.sentence, list(mover_rows(explored, cell[1]))

@@ -70,19 +70,27 @@ def eisner(scores: Array) -> Heads:
 
 
 def arborescence(scores: Array) -> Heads:
-    """Best directed trees of scores[dependent, head] (Edmonds 1967), rooted at the top of the diagonal."""
-    import networkx
+    """Best single-root directed trees (Edmonds 1967) of scores[dependent, head], with root scores on the diagonal."""
+    return np.stack([_contracted(matrix.astype(np.float64)) for matrix in scores])
 
-    heads = np.full(scores.shape[:2], -1, dtype=np.intp)
-    for tree, matrix in enumerate(scores):
-        root = int(np.diagonal(matrix).argmax())
-        graph: networkx.DiGraph[int] = networkx.DiGraph()
-        graph.add_node(root)
-        graph.add_weighted_edges_from(
-            (head, word, float(score)) for (word, head), score in np.ndenumerate(matrix) if word not in (head, root)
-        )
-        for head, word in networkx.maximum_spanning_arborescence(graph).edges:
-            heads[tree, word] = head
+
+def _contracted(scores: Array) -> Heads:
+    """No word takes the root while another word is left, so there is always a cycle to contract, and one root."""
+    if len(scores) == 1:
+        return np.array([-1])
+    heads: Heads = np.where(np.eye(len(scores), dtype=bool), -np.inf, scores).argmax(1)
+    path = [0]
+    while heads[path[-1]] not in path:
+        path.append(int(heads[path[-1]]))
+    cycle = np.sort(path[path.index(heads[path[-1]]) :])
+    rest = np.delete(np.arange(len(scores)), cycle)
+    # What a word of the cycle gains by leaving it, for each other head and then for the root.
+    gains = np.c_[scores[np.ix_(cycle, rest)], scores[cycle, cycle]] - scores[cycle, heads[cycle], None]
+    leaving = scores[np.ix_(rest, cycle)]
+    inner = _contracted(np.r_[np.c_[scores[np.ix_(rest, rest)], leaving.max(1)], gains.max(0)[None]])
+    outer = np.r_[rest, -1]
+    heads[rest] = np.where(inner[:-1] == len(rest), cycle[leaving.argmax(1)], outer[inner[:-1]])
+    heads[cycle[gains[:, inner[-1]].argmax()]] = outer[inner[-1]]
     return heads
 
 

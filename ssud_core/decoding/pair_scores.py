@@ -1,16 +1,24 @@
 """A tree distribution, tied to the words of a sentence."""
 
-from collections.abc import Sequence
+import bisect
+import itertools
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ssud_core.base.arrays import Labels
+from ssud_core.base.settings import check_range
+from ssud_core.decoding.decoders import Heads
 from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.constraints import Constraints, Pair
 from ssud_core.syntax.plain_tree import Edge, PlainTree, check_root, edge, usual_root
 from ssud_core.syntax.provenance import Direction, Provenance
 
 T = TypeVar("T", bound=PlainTree)
+MAX_BEST = 100
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -22,31 +30,146 @@ class PairScores:
     labels: Labels | None = None
     substitutes: tuple[tuple[str, ...], ...] = ()
     provenance: Provenance
+    root: int | None = None
+    """One that the user chose."""
 
     def best(self, make: type[T], root: int | None = None) -> T:
-        """An undirected tree gets a root too, which only exports need."""
-        span, distribution, labels = self.span, self.distribution, None
-        if root is not None:
-            check_root(self.sentence, span, root)
-        is_rooted = root is not None and self.labels is not None
-        heads = (distribution.rooted_at(span.index(root or 0)) if is_rooted else distribution).best().tolist()
-        scores = {edge(span[w], span[h]): float(distribution.scores[w, h]) for w, h in enumerate(heads) if h >= 0}
-        if self.labels is not None:
-            labels = tuple("root" if head < 0 else str(self.labels[word, head]) for word, head in enumerate(heads))
-            root, direction = span[heads.index(-1)], Direction.METHOD_FROM_ROOT if is_rooted else Direction.METHOD
+        scores = self.rooted(root)
+        return scores._tree(make, scores.distribution.best(), None)
+
+    def ranked(self, make: type[T], count: int, root: int | None = None) -> list[T]:
+        """The best trees in order, as many as there are. They differ in more than their punctuation."""
+        check_range("The number of trees", count, 1, MAX_BEST)
+        scores = self.rooted(root)
+        found = scores.distribution.ranked(self._content) if self.span else [scores.distribution.best()]
+        return [scores._tree(make, heads, rank) for rank, heads in enumerate(itertools.islice(found, count), 1)]
+
+    def rooted(self, root: int | None) -> "PairScores":
+        """A root binds a directed tree. In an undirected one it only says which way exports point."""
+        if root is None:
+            return self
+        check_root(self.sentence, self.span, root)
+        rooted = replace(self, root=root)
+        return rooted.constrained(Constraints()) if self.labels is not None else rooted
+
+    def constrained(self, constraints: Constraints) -> "PairScores":
+        """The same scores, held to these constraints as well."""
+        wanted = self.provenance.constraints + constraints
+        if self.root is not None and self.labels is not None:
+            held = wanted + Constraints(annotated=((None, self.root),))
         else:
-            root, direction = usual_root(self.sentence, scores) if root is None else (root, Direction.CHOSEN_ROOT)
+            held = wanted
+        distribution = self._given(held)
+        if distribution.is_empty:
+            raise InputError(self._conflict(held))
+        text = wanted.text(self.sentence.forms, self.labels is not None)
+        made = replace(self.provenance, constraints=wanted, constraints_text=text or None)
+        return replace(self, distribution=distribution, provenance=made)
+
+    def _given(self, constraints: Constraints) -> TreeDistribution:
+        def place(position: int) -> int:
+            check_range("A word's position", position, 0, len(self.sentence) - 1)
+            if position not in self.span:
+                form = excerpt(self.sentence.forms[position])
+                raise InputError(f"Word {position + 1}, {form}, is punctuation, which this method does not link.")
+            return self.span.index(position)
+
+        def arcs(pairs: Sequence[Pair]) -> tuple[Pair, ...]:
+            if any(head == word for head, word in pairs):
+                raise InputError("An edge joins two different words.")
+            return tuple((place(head), place(word)) for head, word in pairs)
+
+        for first, last in constraints.brackets:
+            check_range("A bracket's first word", first, 0, len(self.sentence) - 1)
+            check_range("Its last word", last, first, len(self.sentence) - 1)
+            if any(other < first <= end < last for other, end in constraints.brackets):
+                raise InputError("Two brackets overlap, and neither holds the other.")
+        placed = Constraints(
+            required=arcs(constraints.required),
+            forbidden=arcs(constraints.forbidden),
+            brackets=tuple(
+                (bisect.bisect_left(self.span, first), bisect.bisect_right(self.span, last) - 1)
+                for first, last in constraints.brackets
+            ),
+            annotated=tuple(
+                (h if h is None else place(h), place(d)) for h, d in constraints.annotated if d in self.span
+            ),
+        )
+        return replace(self.distribution, constraints=placed)
+
+    def _conflict(self, constraints: Constraints) -> str:
+        """Names only those that the conflict needs."""
+        needed = list(constraints.each())
+        for one in needed.copy():
+            rest = [other for other in needed if other != one]
+            needed = rest if self._given(sum(rest, Constraints())).is_empty else needed
+        conflict, kind = sum(needed, Constraints()), self.distribution.kind
+        could_cross = not replace(self._given(conflict), kind=replace(kind, projective=False)).is_empty
+        why = " It would need crossing edges, which this method's trees never have." if could_cross else ""
+        named = conflict.text(self.sentence.forms, kind.directed)
+        return f"No tree can meet {'these together' if len(needed) > 1 else 'this'}: {named}.{why}"
+
+    @property
+    def _content(self) -> list[int] | None:
+        content = self.sentence.content
+        return [self.span.index(position) for position in content] if len(content) < len(self.span) else None
+
+    def _tree(self, make: type[T], heads: Heads, rank: int | None) -> T:
+        span, distribution, temperature = self.span, self.distribution, self.distribution.temperature
+        arcs = {edge(span[h], span[d]): (d, h) for h, d in distribution.arcs(heads) if h != d}
+        scores = {pair: float(distribution.scores[arcs[pair]]) for pair in sorted(arcs)}
+        chances = {pair: float(distribution.marginals[arcs[pair]]) for pair in scores} if temperature else {}
+        annotated = {word: head for head, word in self.provenance.constraints.annotated}
+        for word, head in annotated.items():  # punctuation, which the scores know nothing of
+            if word not in span and head is not None and head in span:
+                scores[edge(word, head)] = 0
+                chances |= {edge(word, head): 1} if temperature else {}
+        root, direction = self._root(heads, scores, annotated)
+        lost = None
+        if rank or self.provenance.constraints:
+            free = replace(distribution, constraints=Constraints())
+            lost = max(0.0, free.score(free.best()) - free.score(heads))
         return make(
             sentence=self.sentence,
             edges=tuple(sorted(scores)),
-            scores=dict(sorted(scores.items())),
+            scores=scores,
+            probabilities=chances,
+            probability=distribution.probability(heads, self._content) if temperature and span else None,
+            rank=rank,
+            score_lost=lost,
+            times_less_likely=math.exp(min(700, lost / temperature)) if temperature and lost is not None else None,
             root=root,
-            labels=labels,
+            labels=None if self.labels is None else tuple(self._labels(heads, self.labels)),
             substitutes=self.substitutes,
             provenance=replace(self.provenance, direction=direction),
+            origin=self,
         )
+
+    def _root(self, heads: Heads, edges: dict[Edge, float], annotated: dict[int, int | None]) -> tuple[int, Direction]:
+        """An undirected tree gets one too, which only exports need."""
+        if self.labels is not None:
+            return self.span[int(heads.argmin())], Direction.METHOD if self.root is None else Direction.METHOD_FROM_ROOT
+        root, direction = usual_root(self.sentence, edges) if self.root is None else (self.root, Direction.CHOSEN_ROOT)
+        if annotated and self.span:
+            pointed = PlainTree(sentence=self.sentence, edges=tuple(edges), root=root).heads
+            if any(pointed[word] != head for word, head in annotated.items() if word in self.span):
+                return self.span[int(heads.argmin())], Direction.ANNOTATED
+        return root, direction
+
+    def _labels(self, heads: Heads, labels: Labels) -> Iterator[str]:
+        found = {self.span[d]: "root" if h == d else str(labels[d, h]) for h, d in self.distribution.arcs(heads)}
+        return (found.get(position, "punct") for position in range(len(self.sentence)))
 
     def pair(self, pair: Edge) -> tuple[float, float | None]:
         """A pair's score, and its margin if the tree is undirected."""
         (left, right), matrix = map(self.span.index, pair), self.distribution.scores
-        return float(max(matrix[left, right], matrix[right, left])), self.distribution.margin((left, right))
+        margin = None if self.distribution.kind.directed else self.distribution.margin((left, right))
+        return float(max(matrix[left, right], matrix[right, left])), margin
+
+    def probability(self, pair: Pair, *, directed: bool = False) -> float | None:
+        """That two words are linked; or, if `directed`, that the first is the head. None for a method with none."""
+        if not self.distribution.temperature or (directed and not self.distribution.kind.directed):
+            return None
+        (head, word), chances = map(self.span.index, pair), self.distribution.marginals
+        either = self.distribution.kind.directed and not directed
+        return min(1.0, float(chances[word, head] + (chances[head, word] if either else 0)))

@@ -56,6 +56,7 @@ class Side:
     colour: str
     root: int | None = None
     is_approximate: bool = False
+    is_constrained: bool = False
 
     @property
     def levels(self) -> int:
@@ -99,6 +100,7 @@ class Figure:
             "Dashed: fragile when substitutes are resampled.": any(arc.fragile for arc in arcs),
             "Fainter: less probable.": any(arc.opacity < 1 for arc in arcs),
             "Made with the fast approximation.": any(side.is_approximate for side in sides),
+            "Held to the user's constraints.": any(side.is_constrained for side in sides),
         }
         return [meaning for meaning, shown in meanings.items() if shown]
 
@@ -131,9 +133,23 @@ def side(
     for pair, (level, feet) in place_arcs(tree.edges).items():
         dependent = pair[0] if tree.heads[pair[0]] == pair[1] else pair[1]
         label, arrow = (tree.relations[dependent], dependent) if tree.directed else ("", None)
-        arcs.append(Arc(*pair, level, feet, label_room(label), pair in differing, pair in fragile, label, arrow))
+        arcs.append(
+            Arc(
+                *pair,
+                level,
+                feet,
+                label_room(label),
+                pair in differing,
+                pair in fragile,
+                label,
+                arrow,
+                tree.probabilities.get(pair),
+            )
+        )
     root = tree.root if tree.directed or tree.root_was_chosen else None
-    return Side(title, tuple(arcs), COLOURS[colour], root, tree.provenance.fast)
+    if tree.rank and not title:
+        title = f"Reading {tree.rank}" + ("" if tree.probability is None else f", probability {tree.probability:.2g}")
+    return Side(title, tuple(arcs), COLOURS[colour], root, tree.provenance.fast, bool(tree.provenance.constraints))
 
 
 def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str | None = None) -> Panel:

@@ -8,7 +8,7 @@ from ssud_core.syntax.plain_tree import PlainTree, edge
 
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*)")
 _OUR_COMMENT = re.compile(r"#\s*ssud_\w+\s*=")
-_SCORE = "SSUDScore="
+_OURS = ("SSUDScore=", "SSUDProb=")
 
 
 def to_conllu(tree: PlainTree) -> str:
@@ -18,9 +18,10 @@ def to_conllu(tree: PlainTree) -> str:
     for position, (word, head, label) in enumerate(zip(sentence.words, tree.heads, tree.relations, strict=True)):
         if token := ranges.get(position):
             lines.append("\t".join([*token.columns[:6], "_", "_", "_", token.columns[9]]))
-        misc = [item for item in word.misc.split("|") if item != "_" and not item.startswith(_SCORE)]
-        if head is not None and edge(position, head) in tree.scores:
-            misc.append(f"{_SCORE}{tree.scores[edge(position, head)]:.4f}")
+        misc = [item for item in word.misc.split("|") if item != "_" and not item.startswith(_OURS)]
+        for name, values in zip(_OURS, (tree.scores, tree.probabilities), strict=True):
+            if head is not None and edge(position, head) in values:
+                misc.append(f"{name}{values[edge(position, head)]:.4f}")
         upos = word.upos or ("PUNCT" if word.is_punctuation else "X")
         number, relation = (0, "root") if head is None else (head + 1, universal_label(label))
         columns = (position + 1, word.form, word.lemma, upos, word.xpos, word.feats, number, relation, "_")
@@ -31,12 +32,12 @@ def to_conllu(tree: PlainTree) -> str:
 def _comments(tree: PlainTree) -> list[str]:
     """The input's comments in order. An id or a text that would be invalid is kept under another name."""
     sentence = tree.sentence
-    missing = {"sent_id": sentence.id, "text": sentence.text}
+    missing = {"sent_id": tree.id, "text": sentence.text}
     lines = []
     for comment in sentence.comments:
         for name, pattern in (("sent_id", SENT_ID), ("text", _TEXT)):
             if found := pattern.match(comment):
-                is_right = missing.get(name) == " ".join(found[1].split())
+                is_right = missing.get(name, "").split() == found[1].split()
                 if name in missing:
                     lines.append(f"# {name} = {missing.pop(name)}")
                 if not is_right:
@@ -48,4 +49,5 @@ def _comments(tree: PlainTree) -> list[str]:
     lines += [f"# {name} = {value}" for name, value in missing.items()]
     if sentence.typed:
         lines.append(f"# typed = {sentence.typed}")
-    return lines + [f"# ssud_{name} = {' '.join(str(value).split())}" for name, value in tree.settings.items()]
+    ours = {**tree.settings, **tree.standing}
+    return lines + [f"# ssud_{name} = {' '.join(str(value).split())}" for name, value in ours.items()]

@@ -24,6 +24,9 @@ class Fitted:
     source: str
     """The data that it was fitted on, for credit."""
     arrays: Arrays
+    temperature: float | None = None
+    calibrated_on: str | None = None
+    """The gold trees that the temperature was chosen on."""
 
     @property
     def digest(self) -> str:
@@ -38,6 +41,7 @@ def shipped_path(kind: str, model: str) -> Path | None:
 
 def write_fitted(file: IO[bytes], fitted: Fitted) -> None:
     facts = {"format": FORMAT, "kind": fitted.kind, "model": fitted.model, "source": fitted.source}
+    facts |= {"temperature": fitted.temperature, "calibrated_on": fitted.calibrated_on} if fitted.temperature else {}
     write_bundle(file, Bundle(facts, fitted.arrays))
 
 
@@ -66,4 +70,6 @@ def read_fitted(path: Path, kind: str, model: str | None = None) -> Fitted:
         raise ModelError(f"{path} has format {facts['format']}, which needs a newer SSUD Explorer.")
     if model not in (None, facts["model"]):
         raise ModelError(f"{path} was fitted on {facts['model']}, and cannot be used with {model}.")
-    return Fitted(kind, facts["model"], facts["source"], bundle.arrays)
+    return Fitted(
+        kind, facts["model"], facts["source"], bundle.arrays, facts.get("temperature"), facts.get("calibrated_on")
+    )

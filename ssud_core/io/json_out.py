@@ -10,7 +10,7 @@ FORMAT = 1
 
 
 def to_record(tree: PlainTree) -> dict[str, Any]:
-    sentence = tree.sentence
+    sentence, has_probabilities = tree.sentence, tree.probability is not None
     return {
         "id": sentence.id,
         "text": sentence.text,
@@ -20,6 +20,8 @@ def to_record(tree: PlainTree) -> dict[str, Any]:
         "directed": tree.directed,
         "edges": [list(pair) for pair in tree.edges],
         "scores": [round(tree.scores[pair], 4) for pair in tree.edges] if tree.scores else None,
+        "probabilities": [round(tree.probabilities[pair], 4) for pair in tree.edges] if has_probabilities else None,
+        **tree.standing,
         "root": tree.root,
         "heads": list(tree.heads),
         "relations": list(tree.relations),

@@ -36,6 +36,7 @@ RECIPES = {
         options=_ANY.options - {"layer"} | {"weights"},
         kind=TreeKind(projective=True),
         fitted="tuned",
+        temperature=1,
     ),
 }
 METHOD = replace(_ANY, recipes=RECIPES)

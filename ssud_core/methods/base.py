@@ -15,6 +15,7 @@ from ssud_core.io.fitted import Fitted, weights_for
 from ssud_core.readout.recipes import Readout
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
+from ssud_core.syntax.provenance import Calibration
 
 MODEL_OPTIONS = frozenset(["model", "untrained", "device", "precision", "tagger"])
 SUBSTITUTION_OPTIONS = frozenset(["k", "proposer"])
@@ -35,8 +36,14 @@ class Method:
     fitted: str | None = None
     """The kind of file from `ssud fit` that it needs."""
     needs_masked_model: bool = False
+    temperature: float | None = None
+    """For a method with probabilities: the one for weights that bring none of their own."""
     default_k: int = DEFAULT_K
     recipes: "Mapping[str, Method]" = field(default_factory=dict)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.temperature is not None
 
     @property
     def default_ks(self) -> list[int]:
@@ -71,6 +78,12 @@ class Scorer(ABC):
     def __init__(self, method: Method, roles: Roles) -> None:
         self.method, self.roles = method, roles
         self.fitted: Fitted | None = weights_for(method.fitted, roles.settings) if method.fitted else None
+
+    @property
+    def calibration(self) -> Calibration | None:
+        if self.fitted and self.fitted.temperature:
+            return Calibration(self.fitted.temperature, self.fitted.calibrated_on)
+        return Calibration(self.method.temperature, None) if self.method.temperature else None
 
     def identity(self) -> Any:
         """What its scores depend on besides their provenance, for the cache."""

@@ -19,6 +19,8 @@ PROCEDURE = Procedure(keeps_original=False, merge="rescaled", vectors="rows", ke
 OTHER = "other"
 LABELS = (*"amod advmod aux compound conj det nmod nummod obj nsubj cc case mark".split(), OTHER)
 """The relations that trees are built from."""
+_OTHER_ROOT = -1e4
+"""Lower than any tree's arcs can add up to."""
 DIRECTIONS = ("dependent to head", "head to dependent")
 
 
@@ -64,7 +66,7 @@ class EnsemblesScorer(Scorer):
             arcs = logs[:, :, 0] + logs[:, :, 1].swapaxes(-1, -2)  # [k, relation, dependent, head]
             matrices, words = arcs.max(1).astype(np.float32), np.arange(len(stored.span))
             # Left to itself the decoder picks poor roots, so it is given the first verb.
-            matrices[:, words, words] = words == usual_root(stored.sentence)[0]
+            matrices[:, words, words] = np.where(words == usual_root(stored.sentence)[0], 0, _OTHER_ROOT)
             results.append(Scored(stored.sentence, matrices[:, None], self._labels[arcs.argmax(1)], stored.substitutes))
         return results
 

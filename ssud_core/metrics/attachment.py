@@ -76,14 +76,15 @@ class Tally:
     found: Counter[tuple[str, int]] = field(default_factory=Counter)
     predicted: Counter[int] = field(default_factory=Counter)
     words: Counter[str] = field(default_factory=Counter)
-    """For directed trees: all words, and those right by each attachment score."""
+    right: Counter[str] = field(default_factory=Counter)
+    """For directed trees, by attachment score: the words that it counts, and those that are right."""
 
     def add(self, tree: PlainTree, gold: PlainTree) -> int:
         """Count one sentence. Gives the number of its gold edges that the tree has."""
         order = {position: index for index, position in enumerate(gold.sentence.content)}
         predicted = content_edges(tree, gold.sentence)
         self.predicted.update(min(FAR, order[right] - order[left]) for left, right in predicted)
-        found = 0
+        found, labels = 0, tree.relations
         for word, (head, relation) in enumerate(zip(gold.heads, gold.relations, strict=True)):
             if head is not None and word in order and head in order:
                 kind = (relation, min(FAR, abs(order[word] - order[head])))
@@ -92,12 +93,18 @@ class Tally:
                 self.found[kind] += hit
                 found += hit
             if tree.directed:
-                self.words["all"] += 1
-                if tree.heads[word] == head:
-                    self.words["uas"] += 1
-                    # The official scorer ignores subtypes; the paper's experiment 3 does not.
-                    self.words["las"] += tree.relations[word].split(":")[0] == relation.split(":")[0]
-                    self.words["las_with_subtypes"] += tree.relations[word] == relation
+                is_right = tree.heads[word] == head
+                # The official scorer ignores subtypes; the paper's experiment 3 does not.
+                is_labelled = is_right and labels[word].split(":")[0] == relation.split(":")[0]
+                counted = {
+                    "uas": is_right,
+                    "las": is_labelled,
+                    "las_with_subtypes": is_right and labels[word] == relation,
+                }
+                if word in order:
+                    counted |= {"uas_without_punctuation": is_right, "las_without_punctuation": is_labelled}
+                self.words.update(counted.keys())
+                self.right.update({name: int(hit) for name, hit in counted.items()})
         return found
 
     def summary(self) -> dict[str, float | None]:
@@ -109,11 +116,7 @@ class Tally:
             )
             scores[f"{name}_recall"] = percent(found, gold)
             scores[f"{name}_precision"] = percent(found, sum(self.predicted[d] for d in distances))
-        if self.words:
-            scores |= {
-                name: percent(self.words[name], self.words["all"]) for name in ("uas", "las", "las_with_subtypes")
-            }
-        return scores
+        return scores | {name: percent(self.right[name], count) for name, count in self.words.items()}
 
     def recall_by(self, what: str) -> list[dict[str, object]]:
         """By "relation", commonest first, or by "distance"."""

@@ -10,10 +10,13 @@ from ssud_core.base.settings import check_range, default_layer
 from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import SettingError, excerpt
+from ssud_core.readout.movers import Mover, rank_movers
 from ssud_core.readout.recipes import Readout
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.edits import Edits
+from ssud_core.syntax.plain_tree import Edge
 from ssud_core.syntax.provenance import AttentionHead, Provenance
 from ssud_core.tree import Tree
 
@@ -44,25 +47,50 @@ class Exploration:
     def default_layer(self) -> int | None:
         return None if self.readout.is_fitted else default_layer(len(self.stored.target))
 
+    def _readout_for(self, heads: HeadChoice | None) -> Readout:
+        """Fitted weights mean something only all together, so chosen heads are just added up."""
+        return self.readout if heads is None else Readout(procedure=self.readout.procedure)
+
     def scores(self, *, k: int | None = None, layer: int | None = None, heads: HeadChoice | None = None) -> Array:
-        scores: Array = self.readout.scores(self.stored, self.heads(layer, heads), self.weights([k]))[0]
+        scores: Array = self._readout_for(heads).scores(self.stored, self.heads(layer, heads), self.weights([k]))[0]
         return scores
 
     def pair_scores(self, k: int | None, layer: int | None, heads: HeadChoice | None = None) -> PairScores:
-        chosen, used = self.heads(layer, heads), iter(self.weights([k])[0])
-        matrix = self.readout.pair_scores(self.sentence, self.scores(k=k, heads=chosen))
-        return PairScores(
+        chosen = None if heads is None else tuple(self.heads(layer, heads))
+        readout, made, used = self._readout_for(chosen), self.provenance, iter(self.weights([k])[0])
+        made = replace(made, k=self.stored.k if k is None else k)
+        made = (
+            replace(made, heads=chosen, weights=None, calibration=None)
+            if chosen
+            else replace(made, layer=layer or self.default_layer)
+        )
+        matrix = readout.pair_scores(self.sentence, self.scores(k=k, layer=layer, heads=chosen))
+        scores = PairScores(
             sentence=self.sentence,
             span=self.sentence.content,
-            distribution=TreeDistribution(matrix, self.readout.kind),
-            labels=self.readout.labels(self.sentence),
+            distribution=TreeDistribution(matrix, readout.kind, made.temperature),
+            labels=readout.labels(self.sentence),
             substitutes=tuple(tuple(c.word for c in slot.accepted if next(used)) for slot in self.stored.slots),
-            provenance=replace(
-                self.provenance,
-                heads=() if heads is None else tuple(chosen),
-                layer=(layer or self.default_layer) if heads is None else None,
-                k=self.stored.k if k is None else k,
-            ),
+            provenance=made,
+        )
+        return scores.constrained(made.constraints) if made.constraints else scores
+
+    def constrained(self, constraints: Constraints) -> "Exploration":
+        """Every tree of the copy obeys these as well."""
+        held = replace(self, provenance=replace(self.provenance, constraints=self.provenance.constraints + constraints))
+        held.pair_scores(0, None)  # refuses now what no tree can meet
+        return held
+
+    def movers(self, pair: Edge, k: int | None, layer: int | None) -> list[Mover]:
+        """For an edge on which target-only and SSUD differ, the substitutes by their share in the change."""
+        return rank_movers(
+            self.stored,
+            self.readout,
+            self.heads(layer, None),
+            self.weights([k])[0],
+            self.pair_scores(k, layer),
+            self.pair_scores(0, layer),
+            pair,
         )
 
     def tree(

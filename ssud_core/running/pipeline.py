@@ -22,6 +22,7 @@ from ssud_core.running.cache import Cache, cache_key
 from ssud_core.running.precision import automatic_precision
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
+from ssud_core.syntax.constraints import Constraints, constraints_in
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.languages import language_notes
 from ssud_core.syntax.provenance import Provenance
@@ -44,7 +45,7 @@ class Pipeline:
         self.settings, self.cache = settings, cache
         self.method = method_of(settings.method, settings.recipe)
         self.options = self.method.options
-        usual = asdict(Settings(lang=settings.lang, method=settings.method))
+        usual = asdict(Settings(lang=settings.lang, method=settings.method, constrain=settings.constrain))
         self.check_options(*(name for name, value in asdict(settings).items() if value != usual[name]))
         self.roles = Roles(settings, self.precision)
         self.scorer = self.method.scorer(self.method, self.roles)
@@ -76,6 +77,7 @@ class Pipeline:
             method=self.method.name,
             recipe=settings.recipe if "recipe" in self.options else None,
             weights=f"{fitted.digest}, fitted on {fitted.source}" if fitted else None,
+            calibration=self.scorer.calibration,
             parser=self.scorer.parser_name,
         )
         if "model" not in self.options:
@@ -114,7 +116,7 @@ class Pipeline:
             kind=kind,
             words=[(word.form, word.reading, word.upos) for word in sentence.words],
             settings=[
-                self.provenance().record(),
+                replace(self.provenance(), calibration=None).record(),
                 self.settings.lang,
                 self.roles.tagger.identity,
                 self.scorer.identity(),
@@ -142,7 +144,7 @@ class Pipeline:
 
     def explore(self, sentence: Sentence, k: int, progress: Progress = silent) -> Exploration:
         if not isinstance(self.scorer, ReadoutScorer):
-            raise SettingError(f"Only the method attention gives an analysis. For {self.method.name}, use parse.")
+            raise SettingError(f"The method {self.method.name} gives no analysis. Use parse.")
         check_range("k", k, 0, MAX_K)
         check_length(sentence)
         if not sentence.content:
@@ -156,12 +158,13 @@ class Pipeline:
             if self.cache:
                 self.cache.put(key, bundle)
         stored = StoredAttention.from_bundle(bundle, self._informed(sentence, bundle), readout.procedure, k)
-        return Exploration(stored, readout, made)
+        explored = Exploration(stored, readout, made)
+        return explored.constrained(constraints_in(sentence)) if self.settings.constrain else explored
 
     def with_substitute(
         self, explored: Exploration, position: int, word: str, progress: Progress = silent
     ) -> Exploration:
-        if explored.edited(Edits()).provenance != self.provenance(progress):
+        if replace(explored.provenance, edits=Edits(), constraints=Constraints()) != self.provenance(progress):
             raise SettingError("This analysis was made with other settings than this parser's.")
         if explored.stored.k == 0:
             raise SettingError("An analysis made with k = 0 takes no substitutes.")
@@ -192,6 +195,8 @@ class Pipeline:
         if self.settings.fast and not self.roles.is_fast:
             notes.append(f"The fast approximation cannot serve {model}, so this tree is exact.")
         notes += language_notes(self.settings) if "model" in self.options else []
+        if not self.settings.constrain and {word.head == "_" for word in sentence.words} == {True, False}:
+            notes.append("The heads that were filled in have been replaced. To keep them, use --constrain.")
         return sentence.with_tags(bundle.facts["tags"]).with_notes(*notes)
 
     def _unpack(self, sentence: Sentence, bundle: Bundle | None, cells: Sequence[Cell], made: Provenance) -> Grid:
@@ -202,14 +207,15 @@ class Pipeline:
         def at(k: int | None, layer: int | None) -> PairScores:
             matrix = bundle.arrays["matrices"][k or 0, (layer or 1) - 1].copy() if bundle else np.zeros((0, 0))
             labels, ranked = (bundle.arrays.get("labels"), bundle.facts["substitutes"]) if bundle else (None, ())
-            return PairScores(
+            scores = PairScores(
                 sentence=sentence,
                 span=span,
-                distribution=TreeDistribution(matrix, self.method.kind),
+                distribution=TreeDistribution(matrix, self.method.kind, made.temperature),
                 labels=labels[k or 0] if labels is not None and labels.ndim == 3 else labels,
                 substitutes=tuple(tuple(word for rank, word in words if rank <= (k or 0)) for words in ranked),
                 provenance=replace(made, k=k, layer=layer),
             )
+            return scores.constrained(constraints_in(sentence)) if self.settings.constrain and bundle else scores
 
         return Grid(sentence, made, {cell: at(*cell) for cell in cells})
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ssud_core.errors import InputError
 from ssud_core.metrics.attachment import NoGoldTree, Tally, chain_tree, gold_tree
+from ssud_core.metrics.calibration import Reliability
 from ssud_core.metrics.intervals import paired_bootstrap
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.sentence import Sentence
@@ -35,10 +36,12 @@ def has_heads(items: Iterable[Sentence | InputError]) -> bool:
 class Evaluation:
     """Grows a sentence at a time, by a few bytes each."""
 
-    def __init__(self, cells: Sequence[Cell], *, gold_root: bool = False) -> None:
+    def __init__(self, cells: Sequence[Cell], *, gold_root: bool = False, best: int | None = None) -> None:
         self.cells = list(cells)
         self.tallies = {cell: Tally() for cell in cells}
         self.chain = Tally()
+        self._reliability = {cell: Reliability() for cell in cells}
+        self._best, self._oracle = best, dict.fromkeys(cells, 0)
         self.provenance = Provenance()
         self._gold_root = gold_root
         self._found = {cell: array("H") for cell in cells}
@@ -52,9 +55,14 @@ class Evaluation:
         """Gives the gold edges that each cell found."""
         gold = gold or gold_tree(scores.sentence)
         root = gold.root if self._gold_root and scores.cells[self.cells[0]].labels is not None else None
-        found = {cell: self.tallies[cell].add(scores.tree(cell, root), gold) for cell in self.cells}
-        for cell, count in found.items():
-            self._found[cell].append(count)
+        found = {}
+        for cell in self.cells:
+            tree = scores.tree(cell, root)
+            found[cell] = self.tallies[cell].add(tree, gold)
+            self._found[cell].append(found[cell])
+            self._reliability[cell].add(tree, gold)
+            if self._best:
+                self._oracle[cell] += max(Tally().add(other, gold) for other in tree.alternatives(self._best))
         before = self.chain.gold.total()
         self._chain_found.append(self.chain.add(chain_tree(gold.sentence), gold))
         self._edges.append(self.chain.gold.total() - before)
@@ -74,6 +82,9 @@ class Evaluation:
         differences = [array("h", map(int.__sub__, self._found[cell], other)) for cell, _, other in pairs]
         results = {cell: {"k": cell[0], "layer": cell[1], **_described(self.tallies[cell])} for cell in self.cells}
         edges = sum(self._edges)
+        for cell, result in results.items():
+            result |= self._reliability[cell].report()
+            result |= {"oracle": {"trees": self._best, "uuas": 100 * self._oracle[cell] / edges}} if self._best else {}
         for (cell, name, _), row, (low, high) in zip(
             pairs, differences, paired_bootstrap(differences, self._edges), strict=True
         ):
@@ -137,6 +148,38 @@ def adjacency_rows(report: dict[str, Any]) -> list[dict[str, object]]:
             **{key.replace("non_", "non-").replace("_", " "): _rounded(result[key]) for key in keys},
         }
         for row, result in zip(summary_rows(report), (report["chain"], *report["results"]), strict=True)
+    ]
+
+
+def further_rows(report: dict[str, Any]) -> list[dict[str, object]]:
+    """What only some methods and options give; no rows if there is none of it."""
+    rows = []
+    for summary, result in zip(summary_rows(report)[1:], report["results"], strict=True):
+        calibration, oracle = result.get("calibration", {}), result.get("oracle", {})
+        found = {
+            "UAS without punctuation": result.get("uas_without_punctuation"),
+            "LAS without punctuation": result.get("las_without_punctuation"),
+            "calibration error": calibration.get("error"),
+            "edges at 0.9 or more": calibration.get("sure_edges"),
+            "right among those": calibration.get("sure_right"),
+            f"UUAS of the best of {oracle.get('trees')}": oracle.get("uuas"),
+        }
+        if shown := {name: _rounded(value) for name, value in found.items() if value is not None}:
+            rows.append({"trees": summary["trees"], **shown})
+    return rows
+
+
+def reliability_rows(report: dict[str, Any]) -> list[dict[str, object]]:
+    return [
+        {
+            "trees": summary["trees"],
+            "probability": "{from} to {to}".format(**row),
+            "edges": row["edges"],
+            "mean probability": _rounded(row["probability"]),
+            "right": _rounded(row["right"]),
+        }
+        for summary, result in zip(summary_rows(report)[1:], report["results"], strict=True)
+        for row in result.get("reliability", ())
     ]
 
 

@@ -17,15 +17,17 @@ def with_own(explored: Exploration, position: int, word: str, model: LanguageMod
         raise InputError("Only a word that is in the tree can be given a substitute.")
     if len(word.split()) != 1:
         raise InputError(f"A substitute must be one word, and {excerpt(word)} is not.")
-    if explored.has_substitute(position, word):
+    if (position, word) in explored.edits.added:
         return explored
-    index, slots = stored.span.index(position), list(stored.slots)
+    edited = explored.edited(replace(explored.edits, added=(*explored.edits.added, (position, word))))
+    index, slots, own = stored.span.index(position), list(stored.slots), Candidate(word, None)
+    if explored.has_substitute(position, word):  # it has been read, and now counts whatever its rank was
+        listed = tuple(own if (c.word, c.rejection) == (word, None) else c for c in slots[position].candidates)
+        slots[position] = replace(slots[position], candidates=listed)
+        return replace(edited, stored=replace(stored, slots=tuple(slots)))
     words = [word if other == position else stored.sentence.words[other].reading for other in stored.span]
     probe = Probe(model.vocabulary.encode(words), index, None)
     [(_, vectors)] = Reader(model, stored.procedure, len(stored.target)).probes([probe])
-    slots[position] = replace(
-        slots[position], candidates=(*slots[position].candidates, Candidate(word, None)), reason=None
-    )
+    slots[position] = replace(slots[position], candidates=(*slots[position].candidates, own), reason=None)
     substituted = np.insert(stored.substituted, int((stored.owners <= index).sum()), vectors, 0)
-    edited = explored.edited(replace(explored.edits, added=(*explored.edits.added, (position, word))))
     return replace(edited, stored=replace(stored, slots=tuple(slots), substituted=substituted))

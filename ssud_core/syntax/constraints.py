@@ -57,4 +57,4 @@ def constraints_in(sentence: Sentence) -> Constraints:
             annotated.append((numbers[word.head], position))
         elif word.head != "_":
             raise InputError(f"The head of word {position + 1}, {excerpt(word.head)}, is not a word of the sentence.")
-    return Constraints(annotated=tuple(annotated), brackets=getattr(sentence, "brackets", ()))
+    return Constraints(annotated=tuple(annotated), brackets=sentence.brackets)

@@ -7,6 +7,7 @@ from functools import cached_property
 from ssud_core.errors import SettingError, excerpt
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.provenance import Direction, Provenance
+from ssud_core.syntax.punctuation import phrase_beside, word_before
 
 Edge = tuple[int, int]
 """Two word positions, the smaller first."""
@@ -20,9 +21,18 @@ def edge(one: int, other: int) -> Edge:
 class PlainTree:
     sentence: Sentence
     edges: tuple[Edge, ...]
-    """Sorted. An undirected tree spans the words that are not punctuation; a directed one, all."""
+    """Sorted. They span the words that are not punctuation, and for some directed methods the others too."""
     root: int
     scores: Mapping[Edge, float] = field(default_factory=dict)
+    probabilities: Mapping[Edge, float] = field(default_factory=dict)
+    """Of each edge, with its direction if it has one. Empty for a method that has none."""
+    probability: float | None = None
+    """Of the whole tree, punctuation aside."""
+    rank: int | None = None
+    """Counted from 1, for one of several readings."""
+    score_lost: float | None = None
+    times_less_likely: float | None = None
+    """These two compare a ranked or constrained tree with the best tree under no constraint."""
     labels: tuple[str, ...] | None = None
     """Each word's relation to its head. Only directed trees have them."""
     substitutes: tuple[tuple[str, ...], ...] = ()
@@ -30,9 +40,16 @@ class PlainTree:
     settings: Mapping[str, str | int] = field(default_factory=dict)
     """What every export records. Left empty, it is written from `provenance`."""
     provenance: Provenance = field(default_factory=Provenance, compare=False)
+    origin: object = field(default=None, compare=False, repr=False)
+    """The pair scores that it was read from."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "settings", self.settings or self.provenance.record())
+
+    @property
+    def id(self) -> str:
+        """Each reading of a sentence needs its own."""
+        return self.sentence.id if (self.rank or 1) == 1 else f"{self.sentence.id}-reading{self.rank}"
 
     @property
     def directed(self) -> bool:
@@ -56,22 +73,30 @@ class PlainTree:
                 if other not in heads:
                     heads[other] = word
                     reached.append(other)
-        # Punctuation hangs off the word before it, or off the first word, so it crosses no arc.
-        anchor = min(reached)
-        for position in neighbours:
-            if position in heads:
-                anchor = position
-            else:
-                heads[position] = anchor
-        return tuple(heads[position] for position in neighbours)
+        attach = phrase_beside if self.directed else word_before
+        return tuple(heads[p] if p in heads else attach(self.sentence, heads, p) for p in neighbours)
 
     @property
     def relations(self) -> tuple[str, ...]:
-        """The labels of a directed tree; otherwise `root`, `punct` and `dep`."""
-        return self.labels or tuple(
-            "root" if position == self.root else "punct" if word.is_punctuation else "dep"
-            for position, word in enumerate(self.sentence.words)
+        """The labels of a directed tree; otherwise `root`, `punct` and `dep`. A kept head keeps its label."""
+        words, kept = (
+            self.sentence.words,
+            {word for head, word in self.provenance.constraints.annotated if head is not None},
         )
+        labels = self.labels or (
+            "root" if position == self.root else "punct" if word.is_punctuation else "dep"
+            for position, word in enumerate(words)
+        )
+        return tuple(
+            words[p].deprel if p in kept and words[p].deprel != "_" else label for p, label in enumerate(labels)
+        )
+
+    @property
+    def standing(self) -> dict[str, float]:
+        """How a ranked or constrained tree compares with the others, as exports state it."""
+        facts = {name: getattr(self, name) for name in ("rank", "probability", "score_lost", "times_less_likely")}
+        shown = {name: value for name, value in facts.items() if value is not None and self.score_lost is not None}
+        return {name: value if name == "rank" else float(f"{value:.4g}") for name, value in shown.items()}
 
     def distance(self, one: int, other: int) -> int:
         """The number of edges on the path between two words."""

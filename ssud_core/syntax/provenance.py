@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from ssud_core.base.settings import model_label
+from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.edits import Edits
 
 AttentionHead = tuple[int, int]
@@ -17,8 +18,20 @@ class Direction(Enum):
     FIRST_AUXILIARY = "not induced; edges point away from the first auxiliary"
     BEST_CONNECTED = "not induced; edges point away from the best-connected word"
     CHOSEN_ROOT = "not induced; edges point away from the chosen word"
+    ANNOTATED = "not induced; edges point as the input's own heads require"
     METHOD = "given by the method"
     METHOD_FROM_ROOT = "given by the method, from a given root"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    temperature: float
+    source: str | None
+    """The gold trees that it was chosen on; None if the weights came without one of their own."""
+
+    def __str__(self) -> str:
+        origin = f"chosen on the gold trees of {self.source}" if self.source else "not calibrated for these weights"
+        return f"{self.temperature:g}, {origin}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +48,7 @@ class Provenance:
     method: str | None = None
     recipe: str | None = None
     weights: str | None = None
+    calibration: Calibration | None = None
     parser: str | None = None
     lang: str = "en"
     tagger: str | None = None
@@ -44,6 +58,9 @@ class Provenance:
     layer: int | None = None
     k: int | None = None
     edits: Edits = field(default_factory=Edits)
+    constraints: Constraints = field(default_factory=Constraints)
+    constraints_text: str | None = None
+    """The same, with the sentence's words."""
     direction: Direction | None = None
     gold_root: bool = False
 
@@ -51,11 +68,16 @@ class Provenance:
     def reader_name(self) -> str | None:
         return self.model and model_label(self.model, self.untrained)
 
+    @property
+    def temperature(self) -> float | None:
+        return self.calibration.temperature if self.calibration else None
+
     def record(self) -> dict[str, str | int]:
         """The settings that exports state. Their names are part of the output formats."""
         named: dict[str, str | int | None] = {
             **{name: getattr(self, name) for name in ("model", "revision", "untrained", "proposer")},
             **{name: getattr(self, name) for name in ("method", "recipe", "weights", "parser")},
+            "temperature": str(self.calibration) if self.calibration else None,
             "lang": None if self.lang == "en" else self.lang,
             "tagger": self.tagger,
             "precision": self.precision,
@@ -64,6 +86,7 @@ class Provenance:
             "layer": self.layer,
             "k": self.k,
             "edited_substitutes": (self.k and self.edits.substitutes_text()) or None,
+            "constraints": self.constraints_text,
             "direction": self.direction.value if self.direction else None,
             "root": "gold" if self.gold_root else None,
         }
@@ -72,7 +95,9 @@ class Provenance:
     def columns(self) -> dict[str, str | int]:
         """Those of them that are short enough for every row of a table."""
         return {
-            name: value for name, value in self.record().items() if name not in ("revision", "weights", "direction")
+            name: value
+            for name, value in self.record().items()
+            if name not in ("revision", "weights", "temperature", "direction")
         }
 
     def caption(self) -> str:

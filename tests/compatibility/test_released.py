@@ -28,7 +28,7 @@ def conllu(path):
         lines = block.splitlines()
         rows = [line.split("\t") for line in lines if line[0] != "#"]
         words = [[*row[:9], {k: number(v) for k, v in re.findall(r"(\w+)=([^|]*)", row[9])}] for row in rows]
-        sentences.append({"words": words, **dict(line[2:].split(" = ", 1) for line in lines if line[0] == "#")})
+        sentences.append({"words": words, **dict(line[2:].partition(" = ")[::2] for line in lines if line[0] == "#")})
     return sentences
 
 
