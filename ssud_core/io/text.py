@@ -225,5 +225,5 @@ def _glossed(example: Example, line: str, tokens: list[_Token], notation: Notati
 
 
 def _unquoted(translation: str) -> str:
-    found = re.fullmatch(r"[‘'`“\"„‚«]+ ?(.+?) ?[’'”\"“‘»]+(\.?)", translation)
-    return found[1] + found[2] if found else translation
+    """A remark such as "Intended:" or a source may stand outside the quotes."""
+    return re.sub(r"^([\w.]+:? )?[‘'`“\"„‚«]+ ?(.+?) ?[’'”\"“‘»]+(\.?(?: ?[(\[].*)?)$", r"\1\2\3", translation)

@@ -20,6 +20,8 @@ from tests.helpers import INPUTS
         ("en", "J. K. Rowling met Dr. Who in the U.S. |She came back."),
         ("en", "Some words, e.g. The and A, are short."),
         ("en", "I wonder ... John left."),
+        ("en", "It is so (Smith et al. 2003, illu. 4)."),
+        ("ru", "Он уехал, см. рис. 2."),
         ("de", "Er sah mich. |Die Frau kam im 19. Jahrhundert, z. B. am 3. Tag. |Sie wurde 90. |Er nicht."),
         ("de", "„Er kommt.“ |Vgl. Abb. 3."),
         ("tr", "Bu 3. kez oldu. |Sonra 2. Dünya Savaşı bitti."),

@@ -15,6 +15,7 @@ GLOSSES = ["the", "child-PL", "laugh-PST-3PL", ""]
         LINES,
         LINES.replace("    ", ""),
         LINES.replace(" ", "\t"),
+        LINES.replace("\n", "\n\n"),
         LINES.replace("(7) ", "(7)\n\na. "),
         LINES.replace("(7) ", "(7) German (Smith 2000: 3)\n"),
         LINES.replace("(7) ", "(7) Die Kinder lachten.\n"),
@@ -37,7 +38,7 @@ GLOSSES = ["the", "child-PL", "laugh-PST-3PL", ""]
             the child-\Pl{} laugh-\Pst-3PL\\
             `The children laughed.'""",
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_one_sentence_with_its_gloss_and_translation(typed):
     [sentence] = read_text(typed, lang="de")
@@ -56,6 +57,17 @@ def test_examples_among_plain_sentences():
         "Es schneit.",
     ]
     assert [sentence.interlinear for sentence in sentences] == [False, True, True, False]
+
+
+def test_labels_in_lower_case_and_remarks_beside_the_translation():
+    first, second = read_text(
+        "(1) Hund-e bell-en\ndog-pl bark-3pl\n(2) *Hund bell-en\ndog bark-3PL\nIntended: 'Dogs bark.'"
+    )
+    assert (first.text, first.words[1].gloss, second.translation) == (
+        "Hunde bellen",
+        "bark-3pl",
+        "Intended: Dogs bark.",
+    )
 
 
 def test_latex_judgements_accents_indices_and_groups():

@@ -27,6 +27,9 @@ from ssud_core.io.text import TextOptions, read_paste, read_text, variants_of, w
         ("[.S [.NP Dogs ] [_{VP} bark [at cats]]]", "Dogs bark at cats"),
         ("Who did you see [e] or [NP e]?", "Who did you see or ?"),
         ("He₁ said Al₁ likes himself₁", "He said Al likes himself"),
+        ("A. The dog wants [e to go]", "The dog wants to go"),
+        ("(B) NO₂ harms John₂", "NO₂ harms John"),
+        ("A. A. Milne said [e]very day", "A. A. Milne said [ e ] very day"),
         # None of these is notation.
         ("We ran a t test at time t", "We ran a t test at time t"),
         ("He is a PRO golfer", "He is a PRO golfer"),

@@ -12,7 +12,7 @@ from tests.helpers import INPUTS
 
 
 def forms(text, lang="en", **options):
-    [sentence] = read_text(text, lang=lang, options=TextOptions(**options))
+    [sentence] = read_text(text, lang=lang, one_per_line=True, options=TextOptions(**options))
     return "|".join(sentence.forms)
 
 
@@ -24,6 +24,7 @@ def forms(text, lang="en", **options):
         ("en", "The \x1b[01;31m\x1b[Kdog\x1b[m\x1b[K \x1b]8;;file:a\x1b\\ran\x1b(B", "The|dog|ran"),
         ("en", "-LRB-so-RRB- it -LSB- is -RSB-", "-LRB-|so|-RRB-|it|-LSB-|is|-RSB-"),
         ("en", "Hi 👩\u200d🔧 👍🏽", "Hi|👩\u200d🔧|👍🏽"),
+        ("en", "Capt. Kirk saw me. Tom left", "Capt.|Kirk|saw|me|.|Tom|left"),
         ("de", "Am 3. Mai war es 1911.", "Am|3.|Mai|war|es|1911|."),
         ("fra", "L’homme dit\u00a0: «\u00a0Oui\u202f!\u00a0»", "L’|homme|dit|:|«|Oui|!|»"),
         ("zh", (INPUTS / "chinese-spaced.txt").read_text(encoding="utf-8"), "孩子|们|在|2019|年|参观|了|博物馆|。"),

@@ -20,7 +20,8 @@ _ABBREVIATIONS = frozenset(
 )
 _WORDS_TOO = ("fig", "figs", "chap", "chaps", "sect", "sects")
 _BEFORE_NUMBERS = _ABBREVIATIONS | frozenset(
-    "abb anm app art bd bsp def est ex exp kap ll max min no nos nr op p par para pt ref refs sec tab tbl".split()
+    "abb al anm app art bd bsp def est ex exp kap ll max min no nos nr op p par para pt ref refs sec tab tbl "
+    "рис табл".split()
 )
 _NEVER_LAST = frozenset("bzw ca cf dr e.g i.e mr mrs prof vgl vs z.b".split())
 _NOUNS_AMONG_STOP_WORDS = ("Tag", "Mal", "Uhr")
@@ -31,8 +32,13 @@ _CLOSERS = re.compile(
 )
 
 
-def is_abbreviation(word: str, after: str, lang: str) -> bool:
-    """Whether the full stop between these belongs to the word, as in "Fig. A" and "no. 2" but not "a fig. It"."""
+def keeps_full_stop(word: str, after: str, lang: str) -> bool:
+    """Whether the full stop between these is part of the word. In many languages UD sets it apart."""
+    return _is_abbreviation(word, after, lang) or (lang == "en" and word.isalpha() and _is_shortened(word, after, lang))
+
+
+def _is_abbreviation(word: str, after: str, lang: str) -> bool:
+    """By our own lists: "Fig. A" and "no. 2", but not "a fig. It"."""
     if word.lower() in _BEFORE_NUMBERS and re.match(r"[(\[]?(\d|[IVX]{2,}\b|[A-Z]\.?\d)", after):
         return True
     return word.lower() in _NEVER_LAST or (lang == "en" and word.lower() in _ABBREVIATIONS and word not in _WORDS_TOO)
@@ -86,7 +92,7 @@ def _is_boundary(before: str, between: str, after: str, lang: str) -> bool:
 
 def _is_shortened(word: str, after: str, lang: str) -> bool:
     """Whether the full stop after this word only marks an ordinal, an initial or an abbreviation."""
-    if is_abbreviation(word, after, lang):
+    if _is_abbreviation(word, after, lang):
         return True
     rules = word_rules(lang)
     following = found[0] if (found := re.match(r"[^\W\d]+(?![\w.])", after)) else ""
@@ -95,6 +101,8 @@ def _is_shortened(word: str, after: str, lang: str) -> bool:
         return not is_opener or len(following) > 3 or following in _NOUNS_AMONG_STOP_WORDS
     if word[-1].isdigit() or is_opener:
         return False
+    if len(word) <= 4 and re.match(r"\d+[a-z]?(\.?$|\))", after):  # a number alone is no sentence
+        return True
     if len(word) == 1 and word.isupper():
         return (word, lang) != ("I", "en") or bool(re.match(r"[A-Z]\.", after))
     if f"{word}." in rules.exceptions:

@@ -18,6 +18,7 @@ _LABEL = (
 )
 _GRAMMATICAL = re.compile(rf"(?<=\w[-.=:])(?:{_LABEL}|[123]?[MFN]\b(?!\.))(?![a-z])|\b[123](?:SG|PL|DU)\b")
 _LOOSELY_GRAMMATICAL = re.compile(rf"(?i:\w[-.=:](?:{_LABEL})\b)|\b(?:{_LABEL})\b")
+_SMALL_LABEL = re.compile(r"\w[-.=](?:[123]?(?:sg|pl)|nom|acc|dat|erg|pst|prs|ptcp)\b")
 _QUOTED = re.compile(r"(?:(?i:intended|lit\.?|literally):? ?)?[‘'`“\"„‚«].*[’'”\"“‘»]\.?(?: ?[(\[].*[)\]])?")
 _FINAL = re.compile(r"[.?!。？！][\"'’”]?$")
 _HEADING = re.compile(
@@ -46,12 +47,22 @@ def glossed_chunks(text: str) -> list[re.Match[str]]:
 
 def gather(lines: Iterable[Example]) -> Iterator[Example]:
     """Join the lines that make one example. Others pass as they are."""
-    lines = iter(lines)
+    lines = _without_blanks(lines)
     ahead: list[Example] = []
     while ahead := ahead + list(itertools.islice(lines, _LOOKAHEAD - len(ahead))):
         example, used = _first(ahead)
         yield example
         del ahead[:used]
+
+
+def _without_blanks(lines: Iterable[Example]) -> Iterator[Example]:
+    """Pasting often puts blank lines inside an example. An indent after one starts a paragraph, so it goes."""
+    follows_blank = False
+    for line in lines:
+        is_blank = not line.text.strip() and not line.fault
+        if not is_blank:
+            yield replace(line, text=line.text.lstrip()) if follows_blank else line
+        follows_blank = is_blank
 
 
 def _first(ahead: list[Example]) -> tuple[Example, int]:
@@ -131,8 +142,10 @@ def _is_gloss(texts: list[str], raw: str) -> bool:
     is_translated = len(texts) > 2 and bool(_QUOTED.fullmatch(texts[2]))
     if _GRAMMATICAL.search(gloss) and not _FINAL.search(gloss):
         return is_aligned or is_translated
-    if not (is_aligned and is_translated):
+    if not is_aligned:
         return False
+    if not is_translated:  # small capitals come out of a PDF as lower case
+        return bool(_SMALL_LABEL.search(gloss) and re.search(r"\w[-=]\w", source) and not _FINAL.search(gloss))
     is_set_apart = bool(number_of(source) or raw[:1].isspace() or _FINAL.search(source)) and not _FINAL.search(gloss)
     return is_set_apart or bool(_LOOSELY_GRAMMATICAL.search(gloss))
 

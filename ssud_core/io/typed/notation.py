@@ -10,12 +10,12 @@ from ssud_core.io.typed.word_rules import word_rules
 
 _PLAIN_STARS = str.maketrans(dict.fromkeys("∗＊⁎✱", "*"))
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
-_ENCLOSED = rf"\((?:\d{{1,3}}(?:[.-]\d+)?\.?[a-z]?|[a-z]|{_ROMAN}|{_ROMAN.upper()})['′’]*\)|\[\d{{1,3}}[a-z]?\]"
+_ENCLOSED = rf"\((?:\d{{1,3}}(?:[.-]\d+)?\.?[a-z]?|[a-zA-H]|{_ROMAN}|{_ROMAN.upper()})['′’]*\)|\[\d{{1,3}}[a-z]?\]"
 # A letter counts unless it starts "z. B." or "p. 5".
 _LETTER = rf"[a-z]['′’]*(?:\)|\.(?! (?!{_ROMAN}\.|I\.)[^\W\d]\. )(?<!p\.))"
 _OPEN = rf"(?:(?:\d{{1,3}}[a-z]?|{_ROMAN})['′’]*[.)](?<!i\.(?= e\. ))|{_LETTER})(?=\s|$|[*?#%]+\w)"
 _NUMBER = re.compile(rf"\s*(?:(?:{_ENCLOSED}|{_OPEN})\s*)+")
-_BARE_NUMBER = re.compile(r"\d{1,3}[a-z]? (?=([A-Z][a-z]*\b|))")
+_BARE_NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d\d?)?[a-z]?|[A-H][.)]) (?=([A-Z][a-z]*\b(?!\.)|))")
 _MONTH = r"(?:Jan|Jän|Feb|März|April|Mai|Ju[nl]i|August|Sept|Okt|Nov|Dez)(?:[a-z]*(?:ar|er))?\b"
 _MARK = r"(?:[*?%✓√✗]|#(?!\d))+"
 _FIRST_JUDGEMENT = re.compile(rf"\s*(?:\({_MARK}\)|{_MARK})\s*(?=[\w\[({{\"'“‘„«¿¡])")
@@ -26,21 +26,21 @@ _SILENT = re.compile(
     rf"(?:^|\s|(?<=\[))(?:(?:_+|∅|Ø|t|PRO){_SUBSCRIPT}?|(?:e|pro|Op|_*){_SUBSCRIPT})(?![\w'’-])"
     rf"|\s?\[(?:e|ec|pro|Op|)\s?\]{_SUBSCRIPT}?(?!\w)"
 )
-_SILENT_IN_BRACKETS = re.compile(r"\s*(?:e|pro|Op)(?=\s*\])|\s*(?:pro|Op)(?= )")
+_SILENT_IN_BRACKETS = re.compile(r"\s*(?:e|pro|Op)(?=\s*\])|\s*(?:e|pro|Op)(?= )")
 _LETTERS_TOO = ("t", "PRO", "Ø")
 _BEFORE_A_NOUN = re.compile(r"(?i)\b(?:an?|the|my|your|our|their|its|every|letter|time)$")
 _AFTER_A_LETTER = re.compile(r"(?i) ?[=<>]| (?:tests?|values?|statistics?|scores?|distributions?|shirts?|cells?)\b")
 _FORMULA = re.compile(r"(?<!\w)(?!(?:I|He|It|We|Me|My|Us)[₀-₉])(?:[A-Z][a-z]?[₀-₉]*){1,8}(?<=[₀-₉])$")
 _CATEGORY = (
     "SBAR|SQ|RC|SC|Det|DET|Adj|ADJ|Adv|ADV|Aux|AUX|Comp|Conj|Neg|Infl|INFL|Prep|Pron|PRON|Num|Deg|Agr|Asp|Spec|Poss|Foc"
-    "|Nom|Pred|Noun|NOUN|Verb|VERB|DT|NNS?|VB[DGNZ]?|JJ|RB|MD|[SNVCTDPQ]"
+    "|Quant|Prt|Nom|Pred|Noun|NOUN|Verb|VERB|DT|NNS?|VB[DGNZ]?|JJ|RB|MD|[SNVCTDPQ]"
 )
 _LABEL = rf"(?:(?:[A-Z][A-Za-z]{{0,4}}P|[a-z]P|{_CATEGORY})(?:-[A-Z]{{3}})?\d?['′’°⁰]?|[AIv]['′’°⁰])"
 _BRACKET = re.compile(
     rf"\[(?P<label>(?:[_.]?{_LABEL}{_SUBSCRIPT}?|[_.][AIv]|_\{{[^{{}}]{{1,12}}\}})(?:\s+|(?=\[)))?"
     rf"|\](?P<closing>_?{_LABEL}(?!\w))?"
 )
-_LABEL_OR_WORD = re.compile(r"[AIv] (?=[^\s\[\]]+\s*\])")
+_LABEL_OR_WORD = re.compile(r"(?:[AIv]|Art|Mod|Part|Top) (?=[^\s\[\]]+\s*\])")
 _EDITORIAL = re.compile(r"\[(?:sic!?|[A-Z]{3,}|\W+|\d+)\]|\[\w\]\w")
 _OPTIONAL = re.compile(r"(?<![^\s\[])([*?#%]*\([*?#%]*)([^\W\d_]+(?: [^\W\d_]+)?)(\))(?!\w)")
 _CHOICES = (
@@ -142,11 +142,12 @@ def _mark_indices(line: str, notation: Notation) -> None:
     """A digit that no other word shares may be part of a name. That of CO₂ is."""
     indices = {found: _FORMULA.search(line, max(0, found.start() - 30), found.end()) for found in INDEX.finditer(line)}
     uses = Counter(found[0] for found, formula in indices.items() if not formula)
-    for found in indices:
+    for found, formula in indices.items():
+        if formula and not (formula[0].istitle() and uses[found[0]]):  # "Al₁ likes himself₁"
+            continue
         if uses[found[0]] == 1 and found[0][-1].isdigit() and not notation.has_any(*found.span()):
             notation.doubts.append((found.start(), found[0]))
-        if uses[found[0]]:
-            notation.mark(found.span(), Role.AFTER)
+        notation.mark(found.span(), Role.AFTER)
 
 
 _Pair = tuple[re.Match[str], re.Match[str]]
@@ -173,7 +174,7 @@ def _mark_labels(line: str, pairs: list[_Pair], notation: Notation) -> None:
         if label or opening["label"] or closing["closing"] or INDEX.match(line, closing.end()):
             notation.mark((opening.start(), (label or opening).end()), Role.BEFORE)
             notation.mark(closing.span(), Role.AFTER)
-        if opening["label"] and (silent := _SILENT_IN_BRACKETS.match(line, opening.end())):
+        if (silent := _SILENT_IN_BRACKETS.match(line, opening.end())) and not _EDITORIAL.match(line, opening.start()):
             notation.mark(silent.span(), Role.AFTER)
 
 

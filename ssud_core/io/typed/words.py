@@ -11,7 +11,7 @@ from typing import Any
 
 from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.characters import HAN, KANA, NO_BREAK
-from ssud_core.io.typed.boundaries import is_abbreviation
+from ssud_core.io.typed.boundaries import keeps_full_stop
 from ssud_core.io.typed.word_rules import WordRules, word_rules
 from ssud_core.sentence import looks_like_punctuation
 
@@ -166,7 +166,7 @@ def _with_full_stops(text: str, spans: list[Span], lang: str) -> list[Span]:
     words: list[Span] = []
     for start, stop in spans:
         follows_word = text[start:stop] == "." and stop < last and words and words[-1][1] == start
-        if follows_word and is_abbreviation(text[slice(*words[-1])], text[stop : stop + 9].lstrip(), lang):
+        if follows_word and keeps_full_stop(text[slice(*words[-1])], text[stop : stop + 30].lstrip(), lang):
             words[-1] = (words[-1][0], stop)
         elif (
             stop == last and re.fullmatch(r"(\w|[\d.,]*\d)\.", text[start:stop]) and not re.search("[.?!]", text[stop:])
