@@ -12,7 +12,9 @@ from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import TextOptions, read_text
 from ssud_core.running.cache import Cache
 from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.surprisal import Surprisal, SurprisalOptions
 from ssud_core.tree import Tree
 
 Input = str | Sequence[str] | Sentence
@@ -88,6 +90,11 @@ class Parser:
         for sentence in with_unique_ids(sentence for given in inputs for sentence in self._read(given)):
             if isinstance(sentence, Sentence):
                 yield self.parse(sentence, k=k, layer=layer)
+
+    def surprisal(self, sentence: Input, *, start_token: bool = True, word_boundary: bool = False) -> Surprisal:
+        """Of each word, in bits: exact for a causal model, and a pseudo-log-likelihood for a masked one."""
+        options = SurprisalOptions(start_token=start_token, word_boundary=word_boundary)
+        return SurprisalReader(self._pipeline, options).sentences([self._one(sentence)])[0]
 
     def _read(self, given: Input) -> list[Sentence]:
         if isinstance(given, str):

@@ -1,6 +1,8 @@
 """From words to the model's pieces, keeping track of which piece belongs to which word."""
 
+import bisect
 import functools
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -31,6 +33,15 @@ class Encoding:
         start = self.owners.index(position)
         stop = start + self.owners.count(position)
         return Encoding((*self.ids[:start], piece, *self.ids[stop:]), self.owners[: start + 1] + self.owners[stop:])
+
+
+@dataclass(frozen=True)
+class WrittenPiece:
+    id: int
+    start: int
+    """Its first character in the text."""
+    word: int
+    """Which of the tokenizer's own words it belongs to."""
 
 
 class Vocabulary:
@@ -90,6 +101,30 @@ class Vocabulary:
                 "Shorten or split it."
             )
         return Encoding(tuple(ids), (*owners, *[-1] * len(self._closing)))
+
+    def written(self, text: str) -> list[WrittenPiece]:
+        """The pieces of a text of any length, with its own spaces."""
+        typed = re.finditer("|".join(map(re.escape, self._special)), text)  # a typed [MASK] is text
+        cuts = [0, *(found.start() + 1 for found in typed), len(text)]
+        gaps = [cut + earlier for earlier, cut in enumerate(cuts[1:-1])]
+        spaced = " ".join(text[start:stop] for start, stop in itertools.pairwise(cuts))
+        if not hasattr(self._tokenizer, "backend_tokenizer"):
+            raise ModelError("Surprisal needs a tokenizer that tells where each piece stands: a tokenizer.json.")
+        encoded = self._tokenizer.backend_tokenizer.encode(spaced, add_special_tokens=False)
+        found = zip(encoded.ids, encoded.offsets, encoded.word_ids, strict=True)
+        return [WrittenPiece(piece, start - bisect.bisect_left(gaps, start), word) for piece, (start, _), word in found]
+
+    def framed(self, ids: Sequence[int]) -> Encoding:
+        """Pieces between the model's special tokens, each as a word of its own."""
+        owners = (*[-1] * len(self._opening), *range(len(ids)), *[-1] * len(self._closing))
+        return Encoding((*self._opening, *ids, *self._closing), owners)
+
+    @functools.cached_property
+    def word_starts(self) -> frozenset[int]:
+        """The pieces that carry the space before a word. None do in BERT's vocabulary."""
+        tokens = self._tokenizer.backend_tokenizer.get_vocab()
+        spaced = frozenset(piece for token, piece in tokens.items() if token.startswith(("Ġ", "▁")))
+        return spaced if self.word_ids("a", False)[0] in spaced else frozenset()
 
     def pieces(self, words: Sequence[str]) -> list[list[str]]:
         return [
