@@ -56,8 +56,9 @@ def this_computer() -> Computer:
 
 def output_of(command: Sequence[str]) -> str:
     """Empty if the program is missing or fails."""
+    aloud = {**os.environ, "PIP_QUIET": "0"}  # a quiet pip does not even list its settings
     try:
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60, check=True)
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", env=aloud, check=True)
     except (OSError, subprocess.SubprocessError):
         return ""
     return done.stdout.strip()
@@ -85,11 +86,15 @@ def pythons() -> Iterator[list[str]]:
         yield ["py", f"-{version}"] if shutil.which("py") else [f"python{version}"]
 
 
-def torch_index(computer: Computer, pip_settings: str, chosen: str | None = None) -> str | None:
+def pip_settings(pip: Sequence[str]) -> str:
+    return output_of([*pip, "config", "list"])
+
+
+def torch_index(computer: Computer, settings: str, chosen: str | None = None) -> str | None:
     """PyPI's torch brings CUDA on Linux, needed or not, and never on Windows. None leaves the source to pip."""
     if chosen is not None:
         return chosen or None
-    if re.search(r"\.(index-url|no-index|find-links)=", pip_settings):  # someone has said where packages come from
+    if re.search(r"\.(index-url|no-index|find-links)=", settings):  # someone has said where packages come from
         return None
     if computer.system == "Linux" and not computer.cuda:
         return f"{TORCH_INDEX}cpu"
@@ -143,7 +148,7 @@ def install(computer: Computer, dev: bool) -> str | None:
     torch = next(pin for pin in wanted if pin.split("==")[0] == "torch")
     installed = output_of([python, "-c", "import importlib.metadata as m; print(m.version('torch'))"])
     if not installed or torch not in ("torch", f"torch=={installed.split('+')[0]}"):
-        index = torch_index(computer, output_of([*pip, "config", "list"]), os.environ.get("SSUD_TORCH_INDEX"))
+        index = torch_index(computer, pip_settings(pip), os.environ.get("SSUD_TORCH_INDEX"))
         note = None if index and fetch_torch(pip, torch, index) else usual_torch_note(computer)
         if note:
             say(note)

@@ -40,6 +40,12 @@ def test_each_computer_gets_its_build_of_torch(computer, settings, build):
     assert install.torch_index(computer, settings, "") is None
 
 
+def test_a_source_of_ones_own_is_respected_even_by_a_quiet_pip(monkeypatch, tmp_path):
+    monkeypatch.setenv("PIP_QUIET", "2")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    assert install.torch_index(LINUX, install.pip_settings([sys.executable, "-m", "pip"])) is None
+
+
 def test_a_computer_that_torch_has_left_behind_is_told_so():
     assert "Intel Macs" in install.obstacle(Computer("Darwin", "x86_64", 24))
     assert "glibc 2.28" in install.obstacle(Computer("Linux", "x86_64", 3, (2, 17)))
