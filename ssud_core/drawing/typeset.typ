@@ -11,6 +11,7 @@
     top-edge: top,
     bottom-edge: bottom,
     overhang: false,
+    cjk-latin-spacing: none,
   )
   for (stretch, lowered) in it.stretches {
     if lowered { text(size: job.index_size * 1em, baseline: job.index_drop * it.size * 1pt, stretch) } else { stretch }

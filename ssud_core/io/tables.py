@@ -5,12 +5,12 @@ import csv
 import io
 import itertools
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ssud_core.base.settings import MAX_TABLE_ROWS
 from ssud_core.errors import InputError, excerpt
+from ssud_core.io.characters import visible
 from ssud_core.io.delimited import DELIMITERS, Cells, delimited_rows, table_text
 from ssud_core.io.source import Source
 from ssud_core.io.workbooks import Workbook, is_workbook
@@ -28,7 +28,7 @@ _HARMLESS = re.compile(r"\s*[+-](?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?%?)?\
 class Row:
     line: int
     cells: dict[str, str]
-    """By column, in the file's order, with single spaces and composed accents."""
+    """By column, in the file's order, with single spaces, composed accents and no invisible characters."""
     written: tuple[str, ...] = ()
     """The cells as the file has them, one for each of the table's `header`."""
 
@@ -75,7 +75,7 @@ def read_table(
             if isinstance(row, InputError):
                 continue
             line, header = row
-            names = [known.get(_standard(cell), _tidy(_unguarded(cell))) for cell in header]
+            names = [known.get(_standard(cell), visible(_unguarded(cell))) for cell in header]
             found = set(names) & set(known.values())
             if found and found >= set(required):
                 if repeated := next((name for name in names if name and names.count(name) > 1), None):
@@ -117,10 +117,6 @@ def _standard(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(re.sub("[\u200b\ufeff]", "", cell).split()))
-
-
 def _body(
     rows: Iterator[Cells | InputError], names: list[str], header: list[str], max_rows: int
 ) -> tuple[Row | InputError, ...]:
@@ -128,7 +124,7 @@ def _body(
     for row in rows:
         if isinstance(row, InputError):
             body.append(row)
-        elif _tidy("".join(row[1])) and row[1] != header:
+        elif visible("".join(row[1])) and row[1] != header:
             body.append(_row(*row, names))
         if len(body) > max_rows:
             raise _too_long(max_rows)
@@ -136,10 +132,10 @@ def _body(
 
 
 def _row(line: int, cells: list[str], names: list[str]) -> Row | InputError:
-    if _tidy("".join(cells[len(names) :])):
+    if visible("".join(cells[len(names) :])):
         return InputError("This row has more cells than the header. Put quotes around the sentence.", line)
     written = tuple(map(_unguarded, (cells + [""] * len(names))[: len(names)]))
-    return Row(line, {name: _tidy(cell) for name, cell in zip(names, written, strict=True) if name}, written)
+    return Row(line, {name: visible(cell) for name, cell in zip(names, written, strict=True) if name}, written)
 
 
 def _other_sheets(source: Source, read: str) -> Iterator[str]:

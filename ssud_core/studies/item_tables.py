@@ -9,7 +9,7 @@ from typing import overload
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, read_table
-from ssud_core.io.text import read_text
+from ssud_core.io.text import USUAL, TextOptions, read_text
 from ssud_core.sentence import Sentence, Word
 
 REQUIRED = ("sentence", "word1", "word2")
@@ -54,18 +54,20 @@ class Items(Sequence[Item | InputError]):
         return self.rows[index]
 
 
-def read_items(source: Source, lang: str = "en", *, sheet: str | None = None) -> Items:
+def read_items(source: Source, lang: str = "en", *, sheet: str | None = None, options: TextOptions = USUAL) -> Items:
     table = read_table(source, REQUIRED, OPTIONAL, sheet=sheet)
     if not table.rows:
         raise InputError(" ".join([f"{source.name} has a header but no items.", *table.notes]))
-    items = to_items(table.rows, lang)
+    items = to_items(table.rows, lang, options)
     return replace(items, notes=(*table.notes, *items.notes))
 
 
-def to_items(rows: Sequence[Row | InputError], lang: str) -> Items:
+def to_items(rows: Sequence[Row | InputError], lang: str, options: TextOptions = USUAL) -> Items:
     read = [row for row in rows if isinstance(row, Row)]
     labels = {name for name in OPTIONAL if any(row.cells.get(name) for row in read)}
-    items = [row if isinstance(row, InputError) else _item(row, n, labels, lang) for n, row in enumerate(rows, 1)]
+    items = [
+        row if isinstance(row, InputError) else _item(row, n, labels, lang, options) for n, row in enumerate(rows, 1)
+    ]
     spellings: dict[str, str] = {}
     for index, item in enumerate(items):
         if (
@@ -89,7 +91,7 @@ def _missing_labels(rows: Sequence[Row], labels: set[str]) -> Iterator[str]:
         yield f"The item cell is empty on line {lines[0]}{more}, so the results there have no item name."
 
 
-def _item(row: Row, number: int, labels: set[str], lang: str) -> Item | InputError:
+def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptions) -> Item | InputError:
     """`labels` are the optional columns that the table uses."""
     cells = row.cells
     try:
@@ -98,7 +100,7 @@ def _item(row: Row, number: int, labels: set[str], lang: str) -> Item | InputErr
                 raise InputError(f"The {name} cell is empty.")
         if "condition" in labels and not cells["condition"]:
             raise InputError("The condition cell is empty. Fill it in: saving as CSV undoes merged cells.")
-        [sentence] = read_text(cells["sentence"], lang=lang, one_per_line=True)
+        [sentence] = read_text(cells["sentence"], lang=lang, one_per_line=True, options=options)
         named = [(cells[name], _words(sentence, cells[name], lang)) for name in ("word1", "word2")]
         (_, first), (_, second) = named
         if set(first) & set(second):

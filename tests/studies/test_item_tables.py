@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from ssud_core.io.source import Source
+from ssud_core.io.text import TextOptions
 from ssud_core.studies.item_tables import read_items
 from tests.helpers import INPUTS, rows_of
 
@@ -89,6 +90,7 @@ def items_of(content):
         ("The editor-in-chief resigned.", "chief", ["chief"]),
         ("New York’s mayor resigned.", "New York's", ["New", "York", "’s"]),
         ("*Who_i said that she resigned?", "Who_i", ["Who"]),
+        ("Some 26\u00a0000 \x1b[32mresigned\x1b[0m.", "26\u00a0000", ["26\u00a0000"]),
         ("He went in to say that she resigned.", "in to", ["in", "to"]),
     ],
 )
@@ -105,6 +107,11 @@ def test_positions_that_differ_when_counted_by_spaces_name_their_words():
     assert 'by spaces, 6 would be "soup"' in note
     for certain in ("4,#6", "3,4", "4,soup"):
         assert items_of(content.replace("4,6", certain))[0].sentence.notes == ()
+
+
+def test_positions_can_be_counted_by_spaces():
+    [item] = read_items(Source("items.csv", INPUTS / "items-by-spaces.csv"), options=TextOptions(spaces=True))
+    assert ([item.sentence.forms[place] for place in item.pairs[0]], item.sentence.notes) == (["stirred,", "soup"], ())
 
 
 def test_no_item_is_pooled_in_silence():
