@@ -1,6 +1,6 @@
 """All that the model said about one sentence, as stored arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
@@ -97,3 +97,7 @@ class StoredAttention:
             pieces=tuple(map(tuple, bundle.facts["pieces"])),
             **bundle.arrays,
         )
+
+
+Grown = Callable[[list[StoredAttention]], None]
+"""Called during a search, each time that it is complete for a larger k. It may raise, to cancel."""

@@ -11,7 +11,7 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.model.pieces import Encoding
 from ssud_core.readout.procedure import Procedure, as_vectors
-from ssud_core.readout.stored_attention import StoredAttention
+from ssud_core.readout.stored_attention import Grown, StoredAttention
 from ssud_core.sentence import Sentence, Word
 from ssud_core.substitution.probing import Prober, Site
 from ssud_core.substitution.proposer import Proposer
@@ -22,6 +22,8 @@ from ssud_core.tagging import Tagger
 from ssud_core.tagging.linear import LinearTagger
 
 _SUBSTITUTED_TAGS = frozenset(["ADJ", "ADV", "NOUN", "PROPN", "VERB", "ADP", "DET"])
+_NONE_ASKED = "k is 0."
+_SMALLEST_ROUND = 12
 _BASE_PIECES = 1_500
 """About 170 MB on bert-base."""
 _Outcome = tuple[str | None, Array | None]
@@ -95,9 +97,25 @@ class _Search:
         readings[self.position] = word
         return readings
 
-    def slot(self) -> Slot:
-        reason = None if self.vectors else "None of the model's suggestions for this slot was accepted."
-        return Slot(self.word.form, tuple(self.seen), reason)
+    def slot(self, k: int) -> Slot:
+        """As a search for only k substitutes would have left it."""
+        if k == 0:
+            return Slot(self.word.form, (), _NONE_ASKED)
+        accepted = [place for place, candidate in enumerate(self.seen, 1) if candidate.rejection is None]
+        reason = None if accepted else "None of the model's suggestions for this slot was accepted."
+        return Slot(self.word.form, tuple(self.seen[: accepted[k - 1]] if len(accepted) >= k else self.seen), reason)
+
+
+def _most_urgent(trials: list[tuple[_Search, Candidate]], count: int) -> list[tuple[_Search, Candidate]]:
+    """The trials that are likely to give the lowest k, so that a word whose candidates often fail holds no k back."""
+    ranked = []
+    for search, mine in itertools.groupby(trials, lambda trial: trial[0]):
+        rank, rate = float(len(search.vectors)), (len(search.vectors) + 0.5) / (len(search.seen) + 0.5)
+        for trial in mine:
+            ranked.append((rank, trial))
+            rank += rate * (trial[1].rejection is None)
+    last = sorted(rank for rank, (_, candidate) in ranked if candidate.rejection is None)[:count]
+    return [trial for rank, trial in ranked if len(last) < count or rank <= last[-1]]
 
 
 _Trial = tuple[_Search, str]
@@ -112,7 +130,9 @@ class Substituter:
     lang: str
     fast: bool
 
-    def run(self, sentences: Sequence[Sentence], k: int, progress: Progress) -> list[StoredAttention]:
+    def run(
+        self, sentences: Sequence[Sentence], k: int, progress: Progress, grown: Grown | None = None
+    ) -> list[StoredAttention]:
         procedure, vocabulary = self.reader.procedure, self.reader.model.vocabulary
         read = [[sentence.words[position].reading for position in procedure.span(sentence)] for sentence in sentences]
         targets = list(self.reader.targets([vocabulary.encode(words) for words in read]))
@@ -121,33 +141,40 @@ class Substituter:
             span = procedure.span(sentence)
             plans.append([])
             for position, word in enumerate(sentence.words):
-                reason = why_not_substituted(word, procedure, self.lang) or (None if k else "k is 0.")
+                reason = why_not_substituted(word, procedure, self.lang) or (None if k else _NONE_ASKED)
                 plans[-1].append(Slot(word.form, (), reason) if reason else _Search(sentence, position, span, target))
         searches = [item for plan in plans for item in plan if isinstance(item, _Search)]
-        if searches:
-            self._fill_pools(searches, k, progress)
-        finished = 0
+        finished = shown = 0
 
         def report(done: float) -> None:
             progress("Trying substitutes", 0.1 + 0.9 * (finished + done) / len(searches))
 
+        def stored(up_to: int) -> list[StoredAttention]:
+            return [self._stored(*each, up_to) for each in zip(sentences, targets, plans, strict=True)]
+
+        if searches:
+            if grown:
+                grown(stored(0))
+            self._fill_pools(searches, k, progress)
         for wave in self._waves(searches):
-            self._search(wave, k, report)
+            for _ in self._rounds(wave, k, report, paced=grown is not None):
+                reached = min((len(s.vectors) for s in searches if s.next_candidates(k, whole=False)), default=k)
+                if grown and shown < reached < k:
+                    grown(stored(shown := reached))
             finished += len(wave)
-        return [
-            StoredAttention(
-                sentence=sentence,
-                procedure=procedure,
-                k=k,
-                slots=tuple(item.slot() if isinstance(item, _Search) else item for item in plan),
-                pieces=tuple(map(tuple, vocabulary.pieces(sentence.readings))),
-                target=target.matrices,
-                substituted=np.array(
-                    [vectors for item in plan if isinstance(item, _Search) for vectors in item.vectors], np.float32
-                ).reshape(-1, 2, *target.matrices.shape[:3]),
-            )
-            for sentence, target, plan in zip(sentences, targets, plans, strict=True)
-        ]
+        return stored(k)
+
+    def _stored(self, sentence: Sentence, target: Target, plan: list[Slot | _Search], k: int) -> StoredAttention:
+        found = [vectors for item in plan if isinstance(item, _Search) for vectors in item.vectors[:k]]
+        return StoredAttention(
+            sentence=sentence,
+            procedure=self.reader.procedure,
+            k=k,
+            slots=tuple(item.slot(k) if isinstance(item, _Search) else item for item in plan),
+            pieces=tuple(map(tuple, self.reader.model.vocabulary.pieces(sentence.readings))),
+            target=target.matrices,
+            substituted=np.array(found, np.float32).reshape(-1, 2, *target.matrices.shape[:3]),
+        )
 
     def _fill_pools(self, searches: list[_Search], k: int, progress: Progress) -> None:
         procedure = self.reader.procedure
@@ -179,15 +206,18 @@ class Substituter:
         if wave:
             yield wave
 
-    def _search(self, searches: list[_Search], k: int, report: Callable[[float], None]) -> None:
+    def _rounds(self, searches: list[_Search], k: int, report: Callable[[float], None], paced: bool) -> Iterator[None]:
         """Try, round by round, as many candidates for each word as it still lacks, all words together.
 
         This accepts just what trying them one by one would. A GPU loses more by the wait between rounds
         than by needless candidates, so it tries every pool whole. `report` is told how many words are done.
+        `paced` rounds are smaller, and complete the lower k first.
         """
         prober, check = Prober(self.reader, [search.site for search in searches], fast=self.fast), self._check(searches)
         whole = self.reader.model.is_accelerated
         while trials := [(search, candidate) for search in searches for candidate in search.next_candidates(k, whole)]:
+            if paced and not whole:
+                trials = _most_urgent(trials, max(len(searches), _SMALLEST_ROUND))
             live = [(search, candidate.word) for search, candidate in trials if candidate.rejection is None]
             done = sum(len(search.vectors) / k if search.next_candidates(k, whole) else 1 for search in searches)
             outcomes = []
@@ -197,6 +227,7 @@ class Substituter:
             found = iter(outcomes)
             for search, candidate in trials:
                 search.record(candidate, None if candidate.rejection else next(found), k)
+            yield
 
     def _check(self, searches: list[_Search]) -> Callable[[list[_Trial]], list[str | None]]:
         """How substitutes are tagged before their attention is read. With no such tagger, all go on."""
