@@ -28,7 +28,7 @@ def parse(ssud):
         ("repeated-ids.conllu", 2, 0, 'The id "1" is repeated'),
         ("no-comments.conllu", 2, 0, None),
         ("extra-columns.conllup", 1, 0, "PARSEME:MWE"),
-        ("bad-gold.conllu", 4, 0, None),
+        ("bad-gold.conllu", 4, 0, "have been replaced"),
         ("foreign-tags.conllu", 1, 0, "not universal tags"),
         ("right-to-left.conllu", 1, 0, "hardly knows these words"),
         ("decomposed.txt", 1, 0, None),
