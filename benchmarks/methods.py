@@ -1,6 +1,5 @@
 """Every method on English PUD, what `tuned` owes to each part, and other languages. A rerun resumes from the cache."""
 
-import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ import numpy as np
 
 from benchmarks.remembering import remembering, with_weights
 from benchmarks.results import (
-    ROOT,
+    PUD_LANGUAGES,
     SAMPLE,
     beside,
     english,
@@ -18,6 +17,7 @@ from benchmarks.results import (
     interval,
     pipeline,
     publish,
+    publish_accuracy,
     publish_in_app,
     run_parts,
 )
@@ -34,7 +34,6 @@ from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies.evaluation import Evaluation
 
 TUNED_K = 5
-_LANGUAGES = {"ar": "Arabic", "fr": "French", "de": "German", "ja": "Japanese", "tr": "Turkish"}
 _TIMED_WORDS = 18
 """The median length in English PUD."""
 
@@ -97,6 +96,8 @@ def overview(folder: Path) -> None:
             }
         )
         seconds.append(_seconds(row, timed))
+        if row.ks[:1] == [0] and running.settings.method == "attention":
+            publish_accuracy("en", {"chain": reports[0]["chain"]["uuas"], running.settings.recipe: ud["uuas"]})
         if running.settings.recipe == "tuned":
             publish_in_app([{"trees": "recipe tuned, k = 0", "UD": beside(ud["uuas"]), "SUD": beside(sud["uuas"])}])
     publish("overview", [row | {"cost": f"{cost / seconds[1]:.1f}"} for row, cost in zip(rows, seconds, strict=True)])
@@ -159,17 +160,14 @@ def substitution(folder: Path) -> None:
 
 def languages(folder: Path) -> None:
     rows, scores = [], []
-    for lang, name in _LANGUAGES.items():
+    for lang, name in PUD_LANGUAGES.items():
         gold = list(read_treebank(folder / "test" / f"{lang}_pud-ud-test.conllu.gz"))
         runs = [pipeline(lang=lang, recipe=recipe) for recipe in ("published", "tuned")]
         reports = [evaluated(running, [gold], running.cells([0]))[0] for running in runs]
         scores.append([reports[0]["chain"]["uuas"], *(report["results"][0]["uuas"] for report in reports)])
         rows.append((name, scores[-1], interval(reports[1]["results"][0]["over_chain"])))
-    gains = {
-        lang: {"published": round(published - chain, 1), "tuned": round(best - chain, 1)}
-        for lang, (chain, published, best) in zip(_LANGUAGES, scores, strict=True)
-    }
-    (ROOT / "assets" / "languages.json").write_text(json.dumps(gains, indent=1) + "\n")  # for the app's warnings
+    for lang, row in zip(PUD_LANGUAGES, scores, strict=True):
+        publish_accuracy(lang, dict(zip(("chain", "published", "tuned"), row, strict=True)))
     means = np.mean(scores, 0)
     rows.append(("mean", means, f"{means[2] - means[0]:+.1f}"))
     titles = ("chain", "`published`", "`tuned`")

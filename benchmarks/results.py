@@ -22,6 +22,7 @@ from ssud_core.studies.evaluation import Evaluation
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = "en_pud-200-{}.conllu"
+PUD_LANGUAGES = {"ar": "Arabic", "fr": "French", "de": "German", "ja": "Japanese", "tr": "Turkish"}
 
 
 def publish(name: str, rows: Sequence[dict[str, Any]]) -> None:
@@ -38,6 +39,14 @@ def publish_in_app(rows: Sequence[dict[str, Any]]) -> None:
     path = ROOT / "assets" / "scores.json"
     merged = {row["trees"]: row for row in [*json.loads(path.read_text()), *rows]}
     path.write_text(json.dumps(list(merged.values()), indent=1) + "\n")
+
+
+def publish_accuracy(lang: str, scores: dict[str, float]) -> None:
+    """UUAS by recipe or method, for what the app says of its trees and for the warnings about a language."""
+    path = ROOT / "assets" / "languages.json"
+    known = json.loads(path.read_text())
+    known[lang] = known.get(lang, {}) | {name: round(score, 1) for name, score in scores.items()}
+    path.write_text(json.dumps(known, indent=1) + "\n")
 
 
 def pipeline(**settings: Any) -> Pipeline:

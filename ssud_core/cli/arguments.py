@@ -167,9 +167,10 @@ def _add_agreement(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("kind", choices=["tagger", "tuned", "ensembles", "weighted"])
-    parser.add_argument("files", nargs="+", metavar="FILE", help="treebanks; for tuned, raw text will do")
+    parser.add_argument("kind", choices=["tagger", "tuned", "guided", "ensembles", "weighted"])
+    parser.add_argument("files", nargs="+", metavar="FILE", help="treebanks; for tuned and guided, raw text will do")
     parser.add_argument("--k", type=int, help="for ensembles: substitutes a word while heads are chosen (default: 0)")
+    parser.add_argument("--tagger", help="for guided: the tagger, as for parse (default: builtin)")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: KIND.npz")
     parser.add_argument("--limit", type=_positive, metavar="N", help="use the first N sentences of each file")
     parser.add_argument("--credit", help="what the data was, to be stored in the file (default: the files' names)")

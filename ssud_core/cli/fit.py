@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import re
 from pathlib import Path
 
 from ssud_core.base.settings import MAX_K, check_range
@@ -15,6 +16,7 @@ from ssud_core.sentence import Sentence
 _USE = {
     "tagger": "--tagger",
     "tuned": "--recipe tuned --weights",
+    "guided": "--method guided --weights",
     "ensembles": "--method ensembles --weights",
     "weighted": "--method weighted --weights",
 }
@@ -22,8 +24,9 @@ _USE = {
 
 def run(arguments: argparse.Namespace) -> int:
     kind, options = arguments.kind, {} if arguments.k is None else {"k": arguments.k}
-    if options and kind != "ensembles":
-        raise SettingError(f"The option k does not apply to fitting {kind}.")
+    for option, taker in (("k", "ensembles"), ("tagger", "guided")):
+        if getattr(arguments, option) is not None and kind != taker:
+            raise SettingError(f"The option {option} does not apply to fitting {kind}.")
     check_range("k", arguments.k or 0, 0, MAX_K)
     with Console(arguments) as console:
         roles, path = console.pipeline.roles, arguments.output or Path(f"{kind}.npz")
@@ -36,12 +39,21 @@ def run(arguments: argparse.Namespace) -> int:
         credit = arguments.credit or ", ".join(Path(name).name for name in arguments.files)
         with console.output(path) as file:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
-            arrays = fit(roles, files if kind == "tuned" else sentences, console.progress, **options)
+            texts = {"tuned": files, "guided": list(zip(_languages(arguments), files, strict=True))}
+            arrays = fit(roles, texts.get(kind, sentences), console.progress, **options)
             write_fitted(file, Fitted(kind, roles.settings.model, credit, arrays))
         if kind == "ensembles":
             print(table(ensemble_rows(arrays)), end="")
         console.say(f"Wrote {path}. Use it with {_USE[kind]} {path}")
         return console.status
+
+
+def _languages(arguments: argparse.Namespace) -> list[str | None]:
+    """Each file's. Several files under `--lang xx` may differ, and say theirs as UD's do: de_gsd.conllu, ja.txt."""
+    if arguments.lang != "xx" or len(arguments.files) == 1:
+        return [arguments.lang] * len(arguments.files)
+    codes = (re.match("([a-z]{2,3})[_.-]", Path(name).name) for name in arguments.files)
+    return [code[1] if code else None for code in codes]
 
 
 def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Sentence]:

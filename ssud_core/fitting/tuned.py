@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.decoders import eisner
-from ssud_core.errors import InputError
+from ssud_core.fitting.raw_text import LENGTHS, drawn, seed_heads, strongest_offsets
 from ssud_core.io.fitted import Arrays
 from ssud_core.readout.recipes import ROWS, pair_features
 from ssud_core.sentence import Sentence, looks_like_punctuation
@@ -24,13 +24,8 @@ from ssud_core.substitution.roles import Roles
 
 ROUNDS = 4
 """With more, the trees drift towards SUD's and then get worse."""
-_SEED_LAYERS = (1 / 3, 2 / 3)
-"""As shares of the model's depth: layers 4 to 8 of 12."""
 _SEED_SCALE = 10
-_POSITIONAL = 0.4
 _PENALTY = 1e-4
-_LENGTHS = range(8, 41)
-_MIN_SENTENCES, _MAX_SENTENCES = 20, 1_500
 
 
 @dataclass(frozen=True)
@@ -72,17 +67,8 @@ def read(roles: Roles, files: Sequence[Sequence[Sentence]], progress: Progress) 
         bare = [[word.reading for word in s.words if not looks_like_punctuation(word.form)] for s in sentences]
         counts = Counter(word.lower() for words in bare for word in words)
         ranks = {word: rank for rank, (word, _) in enumerate(counts.most_common())}
-        fitting = [(words, [ranks[word.lower()] for word in words]) for words in bare if len(words) in _LENGTHS]
-        usable += [
-            (turn, fitting[index]) for turn, index in enumerate(np.random.default_rng(0).permutation(len(fitting)))
-        ]
-    if len(usable) < _MIN_SENTENCES:
-        raise InputError(
-            f"Self-training needs {_MIN_SENTENCES} sentences of {_LENGTHS[0]} to {_LENGTHS[-1]} words, and does best "
-            f"with a thousand. This text has {len(usable)}."
-        )
-    drawn = sorted(usable, key=lambda pair: pair[0])[:_MAX_SENTENCES]
-    chosen = sorted((pair for _, pair in drawn), key=lambda pair: len(pair[0]))
+        usable.append([(words, [ranks[word.lower()] for word in words]) for words in bare if len(words) in LENGTHS])
+    chosen = sorted(drawn(usable), key=lambda pair: len(pair[0]))
     model = roles.reader.load(progress)
     reader = Reader(model, ROWS, model.layers)
     features, squares, offsets = [], [], []
@@ -93,13 +79,9 @@ def read(roles: Roles, files: Sequence[Sequence[Sentence]], progress: Progress) 
         paid, received = heads[:, left, right].T, heads[:, right, left].T
         features.append(np.concatenate(pair_features(paid, received), 1))
         squares.append(paid**2 + received**2)
-        offsets.append(heads.argmax(-1) - np.arange(size))
+        offsets.append(strongest_offsets(target.matrices))
         progress("Reading the text", count / len(chosen))
-    # A head that mostly looks a fixed distance away says nothing about this sentence's syntax.
-    positional = [np.unique_counts(head).counts.max() >= _POSITIONAL * len(head) for head in np.concatenate(offsets, 1)]
-    depth = np.repeat(np.arange(1, layers + 1), width)
-    first, last = (round(layers * share) for share in _SEED_LAYERS)
-    seeding = ((first <= depth) & (depth <= last) & ~np.array(positional)).astype(np.float32)
+    seeding = seed_heads(offsets).ravel().astype(np.float32)
     seed = np.concatenate([square @ seeding for square in squares])
     return Text([ranked for _, ranked in chosen], np.concatenate(features), _SEED_SCALE * seed, (layers, width))
 

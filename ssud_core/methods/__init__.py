@@ -4,7 +4,7 @@ Importing a method must not import torch, which a cached result never needs.
 """
 
 from ssud_core.base.settings import check_choice
-from ssud_core.methods import attention, chain, cmi, cpmi, ensembles, reference, weighted
+from ssud_core.methods import attention, chain, cmi, cpmi, ensembles, guided, reference, weighted
 from ssud_core.methods.base import Method
 
 RECIPES = attention.RECIPES
@@ -12,6 +12,7 @@ METHODS = {
     method.name: method
     for method in (
         attention.METHOD,
+        guided.METHOD,
         ensembles.METHOD,
         weighted.METHOD,
         cpmi.METHOD,

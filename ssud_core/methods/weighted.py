@@ -34,5 +34,6 @@ METHOD = Method(
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, projective=True),
     fitted="weighted",
+    temperature=1,
     scorer=WeightedScorer,
 )

@@ -3,7 +3,8 @@
 import json
 
 from ssud_core.base.resources import asset
-from ssud_core.base.settings import MULTILINGUAL_MODEL, Settings
+from ssud_core.base.settings import Settings
+from ssud_core.syntax.word_order import USUAL_ORDERS
 
 LANGUAGES = {
     "en": "English",
@@ -38,26 +39,35 @@ FIXED_WORDS = {
 languages the AUX tag alone keeps auxiliaries in place."""
 
 _TAGGED = ("en", "de", "fr", "ja", "tr")
-"""The languages that the multilingual tagger was fitted on."""
+"""The languages that the multilingual tagger and `weighted` were fitted on."""
 _CLEAR_GAIN = 10
 
 
+def _measured(settings: Settings) -> dict[str, float]:
+    """The benchmarks' UUAS on the language's PUD treebank, by recipe or method, if this is the set-up that they ran."""
+    usual = Settings(lang=settings.lang)
+    if any(getattr(settings, name) != getattr(usual, name) for name in ("model", "weights", "untrained")):
+        return {}
+    scores: dict[str, float] = json.loads(asset("languages.json")).get(settings.lang, {})
+    return scores
+
+
+def usual_accuracy(settings: Settings) -> float | None:
+    """How many edges in 100 such trees got right, target-only and direction aside; None if that was not measured."""
+    return _measured(settings).get(settings.recipe if settings.method == "attention" else settings.method)
+
+
 def _against_chain(settings: Settings) -> list[str]:
-    """`benchmarks.methods` measures each recipe's gain over the chain, for the shipped multilingual set-up."""
-    is_usual = (settings.model, settings.method, settings.weights) == (MULTILINGUAL_MODEL, "attention", "")
-    gains = json.loads(asset("languages.json")).get(settings.lang, {}) if is_usual else {}
-    gain, where = (
-        gains.get(settings.recipe),
-        "In this language" if settings.lang == "xx" else f"In {LANGUAGES.get(settings.lang, settings.lang)}",
-    )
-    if gain is None:
+    where = "In this language" if settings.lang == "xx" else f"In {LANGUAGES.get(settings.lang, settings.lang)}"
+    accuracy = usual_accuracy(settings)
+    if accuracy is None:
         return [f"{where} these trees have not been measured, and may be no better than linking each word to the next."]
-    if gain < 1:
-        return [f"{where} the recipe {settings.recipe} is no better than linking each word to the next. Try tuned."]
+    gain = round(accuracy - _measured(settings)["chain"])
+    name = f"the recipe {settings.recipe}" if settings.method == "attention" else f"the method {settings.method}"
+    if gain <= 1:
+        return [f"{where} {name} is no better than linking each word to the next. Try the method guided."]
     if gain < _CLEAR_GAIN:
-        return [
-            f"{where} the recipe {settings.recipe} is only {gain} points better than linking each word to the next."
-        ]
+        return [f"{where} {name} is only {gain} points better than linking each word to the next."]
     return []
 
 
@@ -68,4 +78,8 @@ def language_notes(settings: Settings) -> list[str]:
     notes = _against_chain(settings)
     if settings.tagger == "builtin" and settings.lang not in _TAGGED:
         notes.append("The built-in tagger was not fitted on this language, so check its tags.")
+    if settings.method == "weighted" and not settings.weights and settings.lang not in _TAGGED:
+        notes.append("The weights were fitted on no tree of this language.")
+    if settings.method == "guided" and not settings.weights and settings.lang not in USUAL_ORDERS:
+        notes.append("The language's word order is guessed from each sentence. `ssud fit guided` learns it from text.")
     return notes

@@ -147,7 +147,8 @@ def test_another_language_gets_its_own_model_tokenizer_tagger_and_word_list():
     [
         ({"lang": "de", "recipe": "tuned"}, None),
         ({"lang": "de"}, "In German the recipe published is no better than linking"),
-        ({"lang": "tr", "recipe": "tuned"}, "In Turkish the recipe tuned is only 5.2 points better"),
+        ({"lang": "tr", "recipe": "tuned"}, "In Turkish the recipe tuned is only 5 points better"),
+        ({"lang": "de", "method": "guided", "weights": "mine.npz"}, "In German these trees have not been measured"),
         ({"lang": "pl", "recipe": "tuned"}, "In Polish these trees have not been measured"),
         ({"lang": "de", "recipe": "tuned", "weights": "mine.npz"}, "In German these trees have not been measured"),
     ],

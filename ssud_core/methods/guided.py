@@ -1,0 +1,29 @@
+"""Directed trees with no gold tree fitted: attention, the tagger's tags and UD's conventions."""
+
+from functools import cached_property
+
+from ssud_core.methods.base import MODEL_OPTIONS, Method, ReadoutScorer
+from ssud_core.readout.guided import DIRECTED_PROJECTIVE, Guided
+
+
+class GuidedScorer(ReadoutScorer):
+    @cached_property
+    def readout(self) -> Guided:
+        assert self.fitted
+        return Guided(arrays=self.fitted.arrays, lang=self.roles.settings.lang)
+
+
+METHOD = Method(
+    name="guided",
+    title="Guided by UD's conventions",
+    summary="Directed, labelled trees from attention, the tagger's tags and a table of UD's conventions.",
+    supervision=(
+        "No gold tree was fitted, but the tagger is supervised, and the conventions are knowledge put in: they were "
+        "written and weighted while looking at errors against gold trees. Direction and labels come mostly from them."
+    ),
+    options=MODEL_OPTIONS | {"k", "weights", "root", "fast"},
+    kind=DIRECTED_PROJECTIVE,
+    fitted="guided",
+    temperature=1.4,
+    scorer=GuidedScorer,
+)

@@ -1,0 +1,47 @@
+"""The relation that `guided` gives an arc: from tags and direction alone, and `dep` where those leave it open."""
+
+import numpy as np
+
+from ssud_core.base.arrays import Labels
+from ssud_core.readout.guided_arcs import NOUNS, PossibleArcs
+from ssud_core.syntax.word_order import NOMINALS
+
+
+def arc_labels(a: PossibleArcs) -> Labels:
+    """The first row that describes an arc names it."""
+    order, nominal = a.order, a.arc(NOMINALS, NOMINALS)
+    argument = a.arc(NOMINALS, "VERB ADJ") & (not order.is_head_final)  # there the endings tell, and tags do not
+    rows = [
+        ("cc", a.dependent("CCONJ")),
+        ("det", a.dependent("DET")),
+        ("aux", a.arc("AUX", "VERB")),
+        ("cop", a.dependent("AUX")),
+        ("mark", a.dependent("SCONJ")),
+        ("compound", a.arc("ADP", "VERB") & a.head_first & (not order.postpositions)),
+        ("mark", a.arc("ADP", "VERB") & (not order.postpositions)),
+        ("case", a.dependent("ADP") | (a.arc("PART", NOUNS) & a.head_first & (not order.is_head_final))),
+        ("advmod", a.dependent("PART") & a.marked("AUX") & (not order.is_head_final)),
+        ("mark", a.arc("PART", "VERB")),
+        ("discourse", a.dependent("INTJ")),
+        ("conj", a.coordinated & a.conjunct),
+        ("advmod", a.dependent("ADV")),
+        ("amod", a.arc("ADJ", NOMINALS)),
+        ("nummod", a.arc("NUM", "NOUN SYM") & a.head_last),
+        ("flat", a.arc("PROPN", "PROPN") & a.in_run & a.head_first),
+        ("compound", a.arc(NOUNS, NOUNS) & a.in_run & a.head_last),
+        ("nmod", nominal & a.with_adposition),
+        ("obl", argument & a.with_adposition),
+        ("nsubj", a.copular & a.head_last & (not order.verb_last)),
+        ("nmod", a.arc("PRON", NOUNS) & a.head_last),
+        ("nmod", a.arc(NOUNS, NOUNS) & a.head_last & (a.marked("PART", after=True) | order.is_head_final)),
+        ("nmod", a.arc("NOUN", "NOUN") & a.head_first & a.over_only("DET ADJ NUM") & (not order.noun_last)),
+        ("nsubj", argument & a.head_last),
+        ("obj", argument & a.head("VERB") & ~a.over_punctuation),
+        ("amod", a.arc("VERB", NOUNS) & a.head_last & a.over_only("ADJ NOUN") & (not order.is_head_final)),
+        ("acl", a.arc("VERB", NOMINALS)),
+        ("advcl", a.arc("VERB", "VERB ADJ") & a.with_subordinator),
+        ("xcomp", a.arc("VERB", "VERB ADJ") & a.head_first & a.subordinate),
+    ]
+    names = np.array([*(name for name, _ in rows), "dep"])
+    labels: Labels = names[np.argmax(np.broadcast_arrays(*(mask for _, mask in rows), True), 0)]
+    return labels
