@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.door import HeadChoice, WordPair, door
 from ssud_core.errors import excerpt
-from ssud_core.readout.exploration import Exploration, HeadChoice
+from ssud_core.readout.exploration import Exploration
 from ssud_core.readout.movers import Mover
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.plain_tree import Edge
 from ssud_core.syntax.slots import Slot
 from ssud_core.tree import Tree
 
@@ -33,10 +33,12 @@ class Analysis:
         """For each word: its `accepted` and `rejected` candidates, or the `reason` that it has none."""
         return self._exploration.stored.slots
 
+    @door
     def scores(self, *, k: int | None = None, layer: int | None = None, heads: HeadChoice | None = None) -> Array:
         """score(i, j) for the words at `sentence.content`, before the two directions are joined."""
         return self._exploration.scores(k=k, layer=layer, heads=heads)
 
+    @door
     def tree(
         self,
         *,
@@ -48,10 +50,12 @@ class Analysis:
         """The tree for k substitutes a word, from all heads of `layer` or from `heads`."""
         return self._exploration.tree(k=k, layer=layer, heads=heads, root=root)
 
-    def movers(self, edge: Edge, *, k: int | None = None, layer: int | None = None) -> list[Mover]:
+    @door
+    def movers(self, edge: WordPair, *, k: int | None = None, layer: int | None = None) -> list[Mover]:
         """For an edge on which target-only and SSUD differ: each substitute's `position`, `word` and `share`."""
         return self._exploration.movers(edge, k, layer)
 
+    @door
     def without(self, position: int, word: str) -> "Analysis":
         """A copy that leaves out one substitute. No other moves up to take its place."""
         return Analysis(self._exploration.without(position, word))

@@ -35,3 +35,8 @@ def excerpt(text: str, width: int = 40) -> str:
     """A user's value, quoted and short enough for a message."""
     text = " ".join(text.split())
     return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'
+
+
+def described(value: object) -> str:
+    """An argument of the wrong kind, for a message."""
+    return f"the text {excerpt(value)}" if isinstance(value, str) else excerpt(repr(value))[1:-1]

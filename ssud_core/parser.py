@@ -1,10 +1,14 @@
 """The front door of the Python library."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
 from ssud_core.analysis import Analysis, exploration_of
+from ssud_core.base.door import PathName, door, instance_of
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import InputError
 from ssud_core.io.characters import NO_BREAK
@@ -13,38 +17,53 @@ from ssud_core.io.text import TextOptions, read_text
 from ssud_core.running.cache import Cache
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
-from ssud_core.sentence import Sentence
+from ssud_core.sentence import Sentence, in_order
 from ssud_core.syntax.surprisal import Surprisal, SurprisalOptions
 from ssud_core.tree import Tree
 
-Input = str | Sequence[str] | Sentence
-"""Typed text, a list of words, or a sentence from `read_treebank`."""
+
+def _input(given: Any) -> str | Sentence:
+    return given if isinstance(given, str | Sentence) else Sentence.from_words(list(in_order(given)))
+
+
+def _inputs(given: Any) -> Iterator[Any]:
+    """An open file gives its lines, of which the blank ones hold no sentence."""
+    if isinstance(given, str | Sentence):
+        return iter([given])
+    if isinstance(given, io.IOBase) and ".conll" in str(getattr(given, "name", "")).lower():
+        raise InputError("An open file is read as plain text. For a treebank, pass read_treebank(path).")
+    return (item for item in in_order(given) if not isinstance(item, str) or item.strip("\ufeff").strip())
+
+
+Input = Annotated[str | Sequence[str] | Sentence, "text, a list of words or a Sentence", _input]
+Inputs = Annotated[Iterable[Input], "a list of sentences, an open file or read_treebank(path)", _inputs]
 _WORD = re.compile(rf"\S+([ {NO_BREAK}]\S+)*")
 
 
 class Parser:
     """Induces trees with one model and one method. The model loads on first use.
 
-    The arguments are the command line's options of the same names. Use a parser from one thread
-    at a time.
+    The arguments are the command line's options of the same names; `cache` may also name a folder.
+    Use a parser from one thread at a time.
     """
 
+    @door
     def __init__(
         self,
-        model: str | os.PathLike[str] | None = None,
+        model: PathName | None = None,
         *,
-        proposer: str | os.PathLike[str] | None = None,
+        proposer: PathName | None = None,
         untrained: int | None = None,
         method: str = Settings.method,
         recipe: str = Settings.recipe,
-        tagger: str | os.PathLike[str] = Settings.tagger,
-        weights: str | os.PathLike[str] | None = None,
+        tagger: PathName = Settings.tagger,
+        weights: PathName | None = None,
         lang: str = Settings.lang,
         device: str = Settings.device,
         precision: str = Settings.precision,
         fast: bool = Settings.fast,
         constrain: bool = Settings.constrain,
-        cache: bool = True,
+        cache: bool | PathName = True,
         spaces: bool = TextOptions.spaces,
         notation: bool = TextOptions.notation,
     ) -> None:
@@ -63,16 +82,23 @@ class Parser:
             fast=fast,
             constrain=constrain,
         )
-        self._pipeline = Pipeline(settings, Cache() if cache else None)
+        self._pipeline = Pipeline(
+            settings, Cache(Path(cache).expanduser() if isinstance(cache, str) else None) if cache else None
+        )
 
+    @door
     def analyze(self, sentence: Input, *, k: int = DEFAULT_K) -> Analysis:
         """Run the model once, for every layer and every k up to this one."""
         return Analysis(self._pipeline.explore(self._one(sentence), k))
 
-    def add_substitute(self, analysis: Analysis, position: int, word: str) -> Analysis:
+    @door
+    def add_substitute(
+        self, analysis: Annotated[Analysis, "a result of analyze", instance_of(Analysis)], position: int, word: str
+    ) -> Analysis:
         """A copy of `analysis` with your own substitute, which counts at every k above 0."""
         return Analysis(self._pipeline.with_substitute(exploration_of(analysis), position, word))
 
+    @door
     def parse(
         self, sentence: Input, *, k: int | None = None, layer: int | None = None, root: int | None = None
     ) -> Tree:
@@ -82,15 +108,14 @@ class Parser:
         cells = self._pipeline.cells(None if k is None else [k], None if layer is None else [layer])
         return self._pipeline.score([self._one(sentence)], cells)[0].tree(cells[0], root)
 
-    def parse_many(
-        self, sentences: Iterable[Input], *, k: int | None = None, layer: int | None = None
-    ) -> Iterator[Tree]:
+    @door
+    def parse_many(self, sentences: Inputs, *, k: int | None = None, layer: int | None = None) -> Iterator[Tree]:
         """Trees, lazily and in order. Text that holds several sentences gives a tree for each."""
-        inputs = [sentences] if isinstance(sentences, str) else sentences
-        for sentence in with_unique_ids(sentence for given in inputs for sentence in self._read(given)):
+        for sentence in with_unique_ids(sentence for given in sentences for sentence in self._read(given)):
             if isinstance(sentence, Sentence):
                 yield self.parse(sentence, k=k, layer=layer)
 
+    @door
     def surprisal(self, sentence: Input, *, start_token: bool = True, word_boundary: bool = False) -> Surprisal:
         """Of each word, in bits: exact for a causal model, and a pseudo-log-likelihood for a masked one."""
         options = SurprisalOptions(start_token=start_token, word_boundary=word_boundary)

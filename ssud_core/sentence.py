@@ -3,10 +3,11 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from typing import Any
 
-from ssud_core.errors import InputError
+from ssud_core.errors import InputError, described
 
 UPOS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
@@ -38,6 +39,14 @@ def universal_label(label: str) -> str:
 def _space_after(misc: str) -> str:
     items = misc.split("|")
     return "" if "SpaceAfter=No" in items else "\u00a0" if "SpacesAfter=\\u00A0" in items else " "
+
+
+def in_order(value: Any) -> Iterator[Any]:
+    """Anything that can be walked through, except what would give letters, bytes, keys or a random order."""
+    if isinstance(value, str | bytes | Set | Mapping):
+        raise TypeError
+    found: Iterator[Any] = iter(value)
+    return found
 
 
 @dataclass(frozen=True)
@@ -103,6 +112,8 @@ class Sentence:
     """Whether it was typed with a gloss, which its figure then shows unasked."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.words, tuple | list) or not all(isinstance(word, Word) for word in self.words):
+            raise InputError(f"To make a sentence of {described(self.words)}, use Sentence.from_words or a Parser.")
         if not self.id:
             digest = hashlib.sha256((self.typed or self.text).encode(errors="replace"))
             object.__setattr__(self, "id", f"ssud-{digest.hexdigest()[:10]}")
@@ -110,10 +121,18 @@ class Sentence:
     @classmethod
     def from_words(cls, forms: Sequence[str], tags: Sequence[str | None] | None = None) -> "Sentence":
         """A sentence that is already split into words, with UPOS tags if they are known."""
-        if tags and (len(tags) != len(forms) or not set(tags) <= {*UPOS, None}):
-            raise InputError("Give one tag for each word: a universal tag such as NOUN, or None.")
-        pairs = zip(forms, tags or [None] * len(forms), strict=True)
-        return cls(tuple(Word(unicodedata.normalize("NFC", form), tag) for form, tag in pairs))
+        try:
+            words = [unicodedata.normalize("NFC", form) for form in in_order(forms)]
+        except TypeError as error:
+            raise InputError(f'Give a list of words, such as ["The", "dog"], and not {described(forms)}.') from error
+        try:
+            given = ([] if tags is None else list(in_order(tags))) or [None] * len(words)
+            if len(given) != len(words) or not set(given) <= {*UPOS, None}:
+                raise TypeError
+        except TypeError as error:
+            raise InputError("Give one tag for each word: a universal tag such as NOUN, or None.") from error
+        pairs = zip(words, given, strict=True)
+        return cls(tuple(Word(str(form), tag and str(tag)) for form, tag in pairs))
 
     def __len__(self) -> int:
         return len(self.words)

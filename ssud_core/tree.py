@@ -1,16 +1,15 @@
 """The tree that users get: plain data, with its ways out."""
 
 import json
-import operator
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ssud_core.base.door import WordPairs, door
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram, svg, tikz
 from ssud_core.errors import SettingError
 from ssud_core.io import conllu_out, json_out
-from ssud_core.syntax.constraints import Constraints, Pair
+from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.plain_tree import PlainTree
 
 if TYPE_CHECKING:
@@ -21,15 +20,15 @@ if TYPE_CHECKING:
 class Tree(PlainTree):
     """A dependency tree. `edges` are pairs of word positions, counted from 0."""
 
+    @door
     def alternatives(self, count: int) -> "list[Tree]":
         """The `count` best trees for the same scores and constraints, the best first."""
         return self._scores.ranked(Tree, count)
 
-    def constrained(
-        self, *, require: Iterable[Pair] = (), forbid: Iterable[Pair] = (), brackets: Iterable[Pair] = ()
-    ) -> "Tree":
+    @door
+    def constrained(self, *, require: WordPairs = (), forbid: WordPairs = (), brackets: WordPairs = ()) -> "Tree":
         """The best tree that also obeys these. An edge is (head, dependent), and a bracket its first and last word."""
-        wanted = Constraints(required=_pairs(require), forbidden=_pairs(forbid), brackets=_pairs(brackets))
+        wanted = Constraints(required=tuple(require), forbidden=tuple(forbid), brackets=tuple(brackets))
         return self._scores.constrained(wanted).best(Tree)
 
     @property
@@ -74,10 +73,3 @@ class Tree(PlainTree):
 
     def __repr__(self) -> str:
         return f"Tree({json.dumps(self.sentence.text, ensure_ascii=False)}, edges={list(self.edges)})"
-
-
-def _pairs(given: Iterable[Pair]) -> tuple[Pair, ...]:
-    try:
-        return tuple((operator.index(one), operator.index(other)) for one, other in given)
-    except (TypeError, ValueError) as error:
-        raise SettingError("Give a list of pairs of word positions, such as [(3, 6)].") from error

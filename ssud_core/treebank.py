@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Annotated
 
+from ssud_core.base.door import PathName, door, each
 from ssud_core.errors import InputError
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
@@ -13,8 +15,9 @@ from ssud_core.sentence import Sentence
 from ssud_core.tree import Tree
 
 
+@door
 def read_treebank(
-    path: str | os.PathLike[str],
+    path: PathName,
     *,
     lang: str = "en",
     spaces: bool = TextOptions.spaces,
@@ -29,7 +32,11 @@ def read_treebank(
         yield item
 
 
-def score(trees: Iterable[Tree], gold: Iterable[Sentence] | None = None) -> dict[str, float | None]:
+@door
+def score(
+    trees: Annotated[Iterable[Tree], "trees", each(Tree)],
+    gold: Annotated[Iterable[Sentence], "sentences, as from read_treebank(path)", each(Sentence)] | None = None,
+) -> dict[str, float | None]:
     """Scores in per cent, against `gold` or else the heads that the trees' sentences were read with."""
     tally, chain = Tally(), Tally()
     given = None if gold is None else iter(gold)
@@ -40,4 +47,6 @@ def score(trees: Iterable[Tree], gold: Iterable[Sentence] | None = None) -> dict
         reference = gold_tree(sentence)
         tally.add(tree, reference)
         chain.add(chain_tree(sentence), reference)
+    if given is not None and (surplus := next(given, None)) is not None:
+        raise InputError(f"There are more gold sentences than trees, from sentence {surplus.id} on.")
     return {**tally.summary(), "chain_uuas": chain.summary()["uuas"]}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.door import HeadChoice
 from ssud_core.base.settings import check_range, default_layer
 from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.decoding.pair_scores import PairScores
@@ -19,9 +20,6 @@ from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.plain_tree import Edge
 from ssud_core.syntax.provenance import AttentionHead, Provenance
 from ssud_core.tree import Tree
-
-HeadChoice = Iterable[int | AttentionHead]
-"""Attention heads, counted from 1: numbers within `layer`, or (layer, head) pairs."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Any
 from ssud_core.errors import InputError
 from ssud_core.metrics.attachment import NoGoldTree, Tally, chain_tree, gold_tree
 from ssud_core.metrics.calibration import Reliability
-from ssud_core.metrics.intervals import paired_bootstrap
+from ssud_core.metrics.intervals import paired_bootstrap, with_interval
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
@@ -121,7 +121,9 @@ def summary_rows(report: dict[str, Any]) -> list[dict[str, object]]:
         for key, title in (("over_chain", "over chain"), ("over_target_only", "over target-only")):
             if any(key in other for other in report["results"]):
                 gain = result.get(key)
-                row[f"{title} (95% interval)"] = gain and "{difference:+.1f} ({low:+.1f} to {high:+.1f})".format(**gain)
+                row[f"{title} (95% interval)"] = gain and with_interval(
+                    gain["difference"], gain["low"], gain["high"], "+.1f"
+                )
         rows.append(row)
     return rows
 
