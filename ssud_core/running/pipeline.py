@@ -1,7 +1,7 @@
 """The one path from sentences to scores that the app, the command line and the API share."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -142,7 +142,14 @@ class Pipeline:
                     cache.put(key, bundles[key])
         return [self._unpack(s, bundles.get(key), cells, made) for key, s in zip(keys, sentences, strict=True)]
 
-    def explore(self, sentence: Sentence, k: int, progress: Progress = silent) -> Exploration:
+    def explore(
+        self,
+        sentence: Sentence,
+        k: int,
+        progress: Progress = silent,
+        grown: Callable[[Exploration], None] | None = None,
+    ) -> Exploration:
+        """While the search runs, `grown` gets what a run with k = 0, and then with some larger k, would give."""
         if not isinstance(self.scorer, ReadoutScorer):
             raise SettingError(f"The method {self.method.name} gives no analysis. Use parse.")
         check_range("k", k, 0, MAX_K)
@@ -150,16 +157,24 @@ class Pipeline:
         if not sentence.content:
             raise InputError(ONLY_PUNCTUATION)
         made, readout, key = self.provenance(progress), self.scorer.readout, self.key("analysis", sentence, k=k)
+
+        def explored(stored: StoredAttention, learned: Bundle) -> Exploration:
+            found = Exploration(replace(stored, sentence=self._informed(sentence, learned)), readout, made)
+            return found.constrained(constraints_in(sentence)) if self.settings.constrain else found
+
+        def show(partial: list[StoredAttention]) -> None:
+            assert grown
+            grown(explored(partial[0], Bundle(_learned(partial[0].sentence), {})))
+
         bundle = self.cache.get(key) if self.cache else None
         if bundle is None:
-            [stored] = self.roles.attention(self._prepared([sentence], progress), readout.procedure, k, None, progress)
+            prepared = self._prepared([sentence], progress)
+            [stored] = self.roles.attention(prepared, readout.procedure, k, None, progress, show if grown else None)
             bundle = stored.to_bundle()
             bundle.facts.update(_learned(stored.sentence))
             if self.cache:
                 self.cache.put(key, bundle)
-        stored = StoredAttention.from_bundle(bundle, self._informed(sentence, bundle), readout.procedure, k)
-        explored = Exploration(stored, readout, made)
-        return explored.constrained(constraints_in(sentence)) if self.settings.constrain else explored
+        return explored(StoredAttention.from_bundle(bundle, sentence, readout.procedure, k), bundle)
 
     def with_substitute(
         self, explored: Exploration, position: int, word: str, progress: Progress = silent

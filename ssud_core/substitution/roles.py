@@ -7,7 +7,7 @@ from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings, usual_model
 from ssud_core.model.lazy import LazyModel
 from ssud_core.readout.procedure import Procedure
-from ssud_core.readout.stored_attention import StoredAttention
+from ssud_core.readout.stored_attention import Grown, StoredAttention
 from ssud_core.sentence import Sentence
 from ssud_core.tagging.choice import LazyTagger
 
@@ -35,7 +35,13 @@ class Roles:
         return self.settings.fast and self.reader.files().in_bert_family
 
     def attention(
-        self, sentences: Sequence[Sentence], procedure: Procedure, k: int, depth: int | None, progress: Progress
+        self,
+        sentences: Sequence[Sentence],
+        procedure: Procedure,
+        k: int,
+        depth: int | None,
+        progress: Progress,
+        grown: Grown | None = None,
     ) -> list[StoredAttention]:
         """Run tagged sentences and their substitutions, up to layer `depth` or through all."""
         from ssud_core.substitution.proposer import Proposer
@@ -49,4 +55,4 @@ class Roles:
         reader = Reader(model, procedure, depth or model.layers, in_pass)
         proposer = Proposer(self.proposer, is_reader=self.proposer.name == self.reader.name)
         substituter = Substituter(reader, proposer, None if in_pass else tagger, self.settings.lang, self.is_fast)
-        return substituter.run(sentences, k, progress)
+        return substituter.run(sentences, k, progress, grown)
