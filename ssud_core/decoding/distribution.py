@@ -18,7 +18,7 @@ from ssud_core.syntax.plain_tree import Edge, edge
 _FIRM = 1e7
 """What a required edge gains and a forbidden one loses: more than any tree's scores can make up."""
 _MAX_DETOURS = 3_000
-_MAX_CASES = 300
+_MAX_CASES = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +158,7 @@ class TreeDistribution:
         for span in self._brackets:
             cases = [finer for case in cases for finer in self._by_gate(case, span)]
             logs = self._sums(cases)[0]
-            cases = [cases[index] for index in np.argsort(-logs)[:_MAX_CASES] if logs[index] > logs.max() - 25]
+            cases = [cases[index] for index in np.argsort(-logs)[:_MAX_CASES] if logs[index] > logs.max() - 18]
         sums = self._sums(cases)
         total = float(np.logaddexp.reduce(sums[0]))
         return total, np.exp(sums[0] - total), sums
