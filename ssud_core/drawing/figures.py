@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ssud_core.drawing import diagram, svg, tikz
 from ssud_core.drawing.diagram import Figure, Panel
+from ssud_core.drawing.scene import lay_out
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.syntax.plain_tree import Edge, PlainTree
 
@@ -68,6 +69,6 @@ def render(figure: Figure, form: str) -> bytes:
     """`form` is svg, tikz, png or pdf."""
     if form in ("svg", "tikz"):
         return (svg.draw(figure).svg if form == "svg" else tikz.to_tikz(figure)).encode()
-    from ssud_core.drawing.render import to_pdf, to_png
+    from ssud_core.drawing.render import render_scene
 
-    return to_png(figure) if form == "png" else to_pdf(figure)
+    return render_scene(lay_out(figure), form)

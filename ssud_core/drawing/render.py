@@ -10,7 +10,7 @@ from PIL import Image
 from ssud_core.drawing.diagram import Figure, Stretch
 from ssud_core.drawing.fonts import noto_font, script_of
 from ssud_core.drawing.scene import Scene, lay_out
-from ssud_core.drawing.svg import document
+from ssud_core.drawing.svg import document, to_svg
 from ssud_core.drawing.typeset import Wording, compiler
 from ssud_core.errors import InputError
 
@@ -18,18 +18,17 @@ _DPI = 300
 _MAX_PIXELS = 80_000_000
 
 
-def to_png(figure: Figure) -> bytes:
-    check_drawable(figure, "png")
-    image = Image.open(io.BytesIO(_compiler(lay_out(figure)).compile(format="png", ppi=_DPI)))
+def render_scene(scene: Scene, form: str) -> bytes:
+    """`form` is svg, png or pdf."""
+    if form == "svg":
+        return to_svg(scene).encode()
+    _check_scene(scene, form)
+    if form == "pdf":  # pdflatex warns about a picture of a later version, or with tags
+        return bytes(_compiler(scene).compile(format="pdf", pdf_standards=["1.5"], pdf_tags=False, timestamp=0))
+    image = Image.open(io.BytesIO(_compiler(scene).compile(format="png", ppi=_DPI)))
     output = io.BytesIO()
     image.convert("RGB").save(output, "PNG", dpi=(_DPI, _DPI))  # Typst does not record the resolution
     return output.getvalue()
-
-
-def to_pdf(figure: Figure) -> bytes:
-    check_drawable(figure, "pdf")
-    # pdflatex warns about a picture of a later version, or with tags.
-    return bytes(_compiler(lay_out(figure)).compile(format="pdf", pdf_standards=["1.5"], pdf_tags=False, timestamp=0))
 
 
 def _compiler(scene: Scene) -> Any:
@@ -42,9 +41,11 @@ def _compiler(scene: Scene) -> Any:
 
 
 def check_drawable(figure: Figure, form: str) -> None:
-    if form not in ("png", "pdf"):
-        return
-    scene = lay_out(figure)
+    if form in ("png", "pdf"):
+        _check_scene(lay_out(figure), form)
+
+
+def _check_scene(scene: Scene, form: str) -> None:
     if form == "png" and scene.width_cm * scene.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
         raise InputError("This figure is too large for a PNG. Set a smaller width, or use PDF or SVG.")
     # Typst would draw an empty box, with no warning.

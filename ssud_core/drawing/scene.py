@@ -37,6 +37,8 @@ class Scene:
     width: int
     height: int
     width_cm: float
+    label: str = "Dependency trees"
+    """What a screen reader calls it."""
 
     @property
     def height_cm(self) -> float:

@@ -18,15 +18,18 @@ class Drawing:
 
 
 def draw(figure: Figure) -> Drawing:
-    scene = lay_out(figure)
-    return Drawing(document(scene, (_text(placed, scene.fonts.families("")) for placed in scene.texts)))
+    return Drawing(to_svg(lay_out(figure)))
+
+
+def to_svg(scene: Scene) -> str:
+    return document(scene, (_text(placed, scene.fonts.families("")) for placed in scene.texts))
 
 
 def document(scene: Scene, texts: Iterable[str] = ()) -> str:
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{scene.width_cm:.3f}cm" height="{scene.height_cm:.3f}cm" '
         f'viewBox="0 0 {scene.width} {scene.height}"{_font(scene.fonts.families(""))} role="img" '
-        'aria-label="Dependency trees">',
+        f'aria-label="{scene.label}">',
         f'<rect width="{scene.width}" height="{scene.height}" fill="#ffffff"/>',
         *scene.shapes,
         *texts,

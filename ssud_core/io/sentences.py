@@ -55,8 +55,9 @@ def read_source(
         items = read_conllu(source.lines())
     elif not one_per_line and _has_a_word_a_row(_start(source)):
         raise InputError(
-            f"{source.name} looks like a table with a word on each row, as reading times come. Put each sentence "
-            "on one line, or pass --one-per-line if each row is a sentence."
+            f"{source.name} looks like a table with a word on each row, as reading times come. For `ssud "
+            "surprisal`, give it a header with a column named word. Otherwise put each sentence on one line, or pass "
+            "--one-per-line if each row is a sentence."
         )
     elif source.suffix in (".csv", ".tsv"):
         raise InputError(f"{source.name} is a table. Tables are for item sets; sentences go in plain text or CoNLL-U.")

@@ -170,8 +170,9 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
 
 
 def to_csv(records: Sequence[dict[str, object]]) -> str:
-    """Records that share their keys."""
-    return "".join(csv_lines([*records[:1], *(record.values() for record in records)]))
+    """A record that lacks a column has an empty cell there."""
+    names = dict.fromkeys(name for record in records for name in record)
+    return "".join(csv_lines([names, *(map(record.get, names) for record in records)] if records else []))
 
 
 def csv_file(content: bytes) -> bytes:

@@ -101,7 +101,7 @@ def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptio
         if "condition" in labels and not cells["condition"]:
             raise InputError("The condition cell is empty. Fill it in: saving as CSV undoes merged cells.")
         [sentence] = read_text(cells["sentence"], lang=lang, one_per_line=True, options=options)
-        named = [(cells[name], _words(sentence, cells[name], lang)) for name in ("word1", "word2")]
+        named = [(cells[name], named_words(sentence, cells[name], lang)) for name in ("word1", "word2")]
         (_, first), (_, second) = named
         if set(first) & set(second):
             raise InputError("word1 and word2 are the same word.")
@@ -118,7 +118,7 @@ def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptio
     )
 
 
-def _words(sentence: Sentence, cell: str, lang: str) -> list[int]:
+def named_words(sentence: Sentence, cell: str, lang: str) -> list[int]:
     """A cell names a word by its spelling, or by its position counted from 1. A spelling may cover several words."""
     places = _spelt(sentence, cell) or _spelt(sentence, _without_notation(cell, lang))
     if number := re.fullmatch(r"(#?)(\d{1,6})(?:[.,]0+)?", cell):
