@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
                 console.write(file, [to_csv(records)])
             else:
                 heading = f"Per cent, with 95% intervals.\n{console.pipeline.provenance().caption()}\n\n"
-                console.write(file, [heading, table(agreement.report_rows(results))])
+                console.write(file, [heading, table(agreement.report_rows(results)), f"\n{agreement.WHY_BY_NUMBER}\n"])
         return console.status
 
 

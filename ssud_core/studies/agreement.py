@@ -1,24 +1,36 @@
 """Experiment 2: is the main verb linked to its subject across a relative clause?
 
-It also asks the paper's open question: is the right verb form preferred more often when it is?
+It also asks the paper's open question: is the right verb form preferred more often when it is? That is answered
+for each number of the subject, since the number drives both the edge and the preference.
 """
 
+import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from ssud_core.errors import InputError
 from ssud_core.io.bundles import Bundle
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.corpus import Runner
 from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence
 from ssud_core.studies.item_tables import Item
-from ssud_core.studies.items import Record, measure, rate, rates, shown_rate
+from ssud_core.studies.items import Record, measure, rate, shown_rate
 from ssud_core.syntax.plain_tree import edge
 
 FORMAT = 1
 MEASURES = {"noun_or_determiner": "noun or determiner", "linked": "noun alone"}
+NUMBERS = ("singular", "plural")
+WHY_BY_NUMBER = (
+    "Compare the right verb with and without the edge within one number. A model may favour one verb form whatever "
+    "the subject, and the edge may be commoner with one number, so pooled rates can differ for that reason alone."
+)
 
+_GROUPED_BY = ("condition", "k", "layer")
+_RATES = ("recall", "right_verb_with_edge", "right_verb_without_edge")
 _NOUNS = "baker doctor dancer lawyer nurse painter sailor singer soldier student driver poet".split()
 _TRANSITIVES = "help know trust follow meet praise visit avoid".split()
 # Both forms of each are one piece for BERT, and neither is commonly a noun.
@@ -99,8 +111,21 @@ def other_number(verb: str) -> str:
     return verb[:-2] if verb.endswith("es") and verb[:-2].endswith(sibilants) else verb[:-1]
 
 
+def number_of(verb: str) -> str:
+    """That of the subject with which an English verb agrees. Nouns are less regular."""
+    return NUMBERS[not verb.lower().endswith("s") or verb.lower().endswith("ss")]
+
+
 def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | None:
-    """log p(right form) - log p(wrong form) with the verb masked; None unless both are one piece."""
+    """log p(right form) - log p(wrong form), after the words before the verb or else with the verb masked.
+
+    A masked model gives None unless both forms are one piece.
+    """
+    if pipeline.roles.reader.files().is_causal:
+        before, form = sentence.readings[:verb], sentence.readings[verb]
+        prefixes = [Sentence.from_words([*before, last]) for last in (form, other_number(form))]
+        agreeing, other = SurprisalReader(pipeline).sentences(prefixes)
+        return (other.total - agreeing.total) * math.log(2)
     key = pipeline.key("agreement", sentence, verb=verb)
     bundle = pipeline.cache.get(key) if pipeline.cache else None
     if bundle is None:
@@ -129,29 +154,44 @@ def measure_agreement(
                 record["noun_or_determiner"] = int(bool(record["linked"]) or by_determiner in scores.tree(cell).edges)
                 record["prefers_right_verb"] = None if gap is None else int(gap > 0)
                 record["log_odds_of_right_verb"] = None if gap is None else round(gap, 4)
+                record["subject_number"] = number_of(item.sentence.forms[item.second])
         yield outcome
 
 
 def report(records: Sequence[Record]) -> list[Record]:
     """For each condition, k, layer and measure: recall, and the verb preference with and without the edge."""
-    results = []
-    for name, title in MEASURES.items():
-        for recall in rates(records, name):
-            group = {key: recall.pop(key) for key in ("condition", "k", "layer")}
-            judged = [r for r in records if group.items() <= r.items() and r["prefers_right_verb"] is not None]
-            result = {**group, "measure": title, "recall": recall}
-            for key, found in (("right_verb_with_edge", 1), ("right_verb_without_edge", 0)):
-                verdicts = [bool(record["prefers_right_verb"]) for record in judged if record[name] == found]
-                result[key] = rate(sum(verdicts), len(verdicts))
-            results.append(result)
-    return results
-
-
-def report_rows(results: Sequence[Record]) -> list[Record]:
+    groups: dict[tuple[object, ...], list[Record]] = defaultdict(list)
+    for record in records:
+        groups[tuple(record[key] for key in _GROUPED_BY)].append(record)
     return [
         {
-            key.replace("_", " "): shown_rate(value) if isinstance(value, dict) else value
-            for key, value in result.items()
+            **dict(zip(_GROUPED_BY, key, strict=True)),
+            "measure": title,
+            **_rates(group, name),
+            "by_number": {n: _rates([r for r in group if r["subject_number"] == n], name) for n in NUMBERS},
+        }
+        for name, title in MEASURES.items()
+        for key, group in groups.items()
+    ]
+
+
+def _rates(records: Sequence[Record], measure: str) -> dict[str, Record]:
+    found = {"recall": rate(sum(bool(record[measure]) for record in records), len(records))}
+    judged = [record for record in records if record["prefers_right_verb"] is not None]
+    for key, has_edge in (("right_verb_with_edge", 1), ("right_verb_without_edge", 0)):
+        verdicts = [bool(record["prefers_right_verb"]) for record in judged if record[measure] == has_edge]
+        found[key] = rate(sum(verdicts), len(verdicts))
+    return found
+
+
+def report_rows(results: Sequence[Mapping[str, Any]]) -> list[Record]:
+    """The pooled preference is left out: see `WHY_BY_NUMBER`."""
+    return [
+        {
+            **{key: result[key] for key in (*_GROUPED_BY, "measure")},
+            "subject": number,
+            **{key.replace("_", " "): shown_rate(found[key]) if key in found else "" for key in _RATES},
         }
         for result in results
+        for number, found in {"either": {"recall": result["recall"]}, **result["by_number"]}.items()
     ]
