@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from ssud_core import __version__
 from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS
+from ssud_core.cli import study_arguments
 from ssud_core.tagging import TAGGERS
 
 FORMATS = ("conllu", "json", "svg", "png", "pdf", "tikz", "html")
@@ -79,10 +80,16 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
         "--fast", action="store_true", help="approximate the substituted sentences; a few edges in a hundred change"
     )
     _add_model_options(parser)
+    _add_running_options(parser, can_spread=True)
+
+
+def _add_running_options(parser: argparse.ArgumentParser, *, can_spread: bool) -> None:
     group = parser.add_argument_group("running")
     group.add_argument("-o", "--output", type=Path, metavar="OUT", help="replaced only when the run has finished")
     group.add_argument("--limit", type=_positive, metavar="N", help="stop after N sentences")
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    if not can_spread:
+        return
     spread = group.add_mutually_exclusive_group()
     spread.add_argument("--workers", type=_positive, metavar="N", help="use N local processes, or GPUs (needs Dask)")
     spread.add_argument("--scheduler", metavar="ADDRESS", help="use a running Dask cluster, as in tcp://HOST:8786")
@@ -102,11 +109,15 @@ def _add_constrain_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_parse(parser: argparse.ArgumentParser) -> None:
+def _add_input_options(parser: argparse.ArgumentParser, kinds: str) -> None:
     given = parser.add_mutually_exclusive_group()
-    given.add_argument("file", nargs="?", metavar="FILE", help="text or CoNLL-U, maybe gzipped; - is standard input")
+    given.add_argument("file", nargs="?", metavar="FILE", help=f"{kinds}, maybe gzipped; - is standard input")
     given.add_argument("--text", help="one or more sentences")
     parser.add_argument("--one-per-line", action="store_true", help="never split a line of text into several sentences")
+
+
+def _add_parse(parser: argparse.ArgumentParser) -> None:
+    _add_input_options(parser, "text or CoNLL-U")
     parser.add_argument("--root", type=_root, help="auto (default: the first verb), or a word's position from 1")
     parser.add_argument("--format", choices=FORMATS, help="default: by the ending of OUT, or else conllu")
     _add_constrain_option(parser)
@@ -156,7 +167,27 @@ def _add_items(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="TABLE", help="CSV, TSV or workbook: item, condition, sentence, word1, word2")
     _add_constrain_option(parser)
     _add_sheet_option(parser)
+    study_arguments.add_contrast_options(parser)
+    _add_text_options(parser)
     _add_run_options(parser, several=True)
+
+
+def _add_surprisal(parser: argparse.ArgumentParser) -> None:
+    _add_input_options(parser, "text, CoNLL-U, or a table with a word on each row")
+    _add_sheet_option(parser)
+    study_arguments.add_surprisal_options(parser)
+    study_arguments.add_word_table_options(parser)
+    _add_text_options(parser)
+    _add_model_options(parser)
+    _add_running_options(parser, can_spread=False)
+
+
+def _add_suite(parser: argparse.ArgumentParser) -> None:
+    study_arguments.add_suite_options(parser)
+    _add_sheet_option(parser)
+    study_arguments.add_surprisal_options(parser)
+    study_arguments.add_contrast_options(parser)
+    _add_run_options(parser, several=False)
 
 
 def _add_agreement(parser: argparse.ArgumentParser) -> None:
@@ -182,6 +213,8 @@ _COMMANDS = {
     "parse": ("give the trees of sentences", _add_parse),
     "evaluate": ("score trees against a treebank, for each k and layer", _add_evaluate),
     "items": ("tell whether two words are linked, by item and condition", _add_items),
+    "surprisal": ("give each word's surprisal, in bits", _add_surprisal),
+    "suite": ("run SyntaxGym, BLiMP or region stimuli: surprisal, verdicts and an edge", _add_suite),
     "agreement": ("run the paper's subject-verb agreement experiment", _add_agreement),
     "fit": ("fit a small read-out of the model to your own data", _add_fit),
 }

@@ -135,15 +135,15 @@ class Console(ExitStack):
         whole = share if self._total == 1 or stage.startswith("Downloading") else self._done / self._total
         self._bar.update(whole - self._bar.n)
 
-    def step(self, outcome: Sentence | InputError) -> None:
+    def step(self, outcome: Sentence | InputError | None) -> None:
         """Count one sentence as done, and report what there is to say about it."""
         self._done += 1
         self._bar.set_postfix_str(f"{self._done:,} of {self._total:,} sentences", refresh=False)
-        self.progress("Parsing", 1)
+        self.progress("Reading" if outcome is None else "Parsing", 1)
         if isinstance(outcome, InputError):
             self.problems += 1
             self.say(str(outcome))
-        else:
+        elif outcome is not None:
             self._notes.add(outcome)
 
     def require_results(self) -> None:

@@ -1,13 +1,14 @@
 """Item sets: across conditions, how often does the tree link two given words?"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ssud_core.errors import InputError
+from ssud_core.errors import InputError, excerpt
 from ssud_core.metrics.intervals import wilson
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.corpus import Runner
+from ssud_core.studies.contrasts import factors
 from ssud_core.studies.item_tables import Item
 from ssud_core.syntax.plain_tree import edge
 
@@ -22,32 +23,58 @@ def measure(
         if isinstance(scores, InputError):
             yield scores
         elif isinstance(item, Item):
-            if {item.first, item.second} <= set(scores.cells[cells[0]].span):
-                yield scores, [_record(item, scores, cell) for cell in cells]
+            span = set(scores.cells[cells[0]].span)
+            if pairs := [pair for pair in item.pairs if set(pair) <= span]:
+                yield scores, [_record(item, pairs, scores, cell) for cell in cells]
             else:
-                yield InputError("One of the two words is punctuation, which is not in the tree.", item.sentence.line)
+                named = " and ".join(excerpt(item.sentence.forms[word]) for word in (item.first, item.second))
+                yield InputError(f"One of {named} is punctuation, which is not in the tree.", item.sentence.line)
 
 
-def _record(item: Item, scores: Grid, cell: Cell) -> Record:
-    sentence, tree, pair = item.sentence, scores.tree(cell), edge(item.first, item.second)
-    score, margin = scores.cells[cell].pair(pair)
+def _record(item: Item, pairs: Sequence[tuple[int, int]], scores: Grid, cell: Cell) -> Record:
+    sentence, tree, weighed = item.sentence, scores.tree(cell), scores.cells[cell]
+
+    def strength(pair: tuple[int, int]) -> float:
+        return weighed.probability(pair) or weighed.pair(edge(*pair))[0]
+
+    first, second = pair = min(pairs, key=lambda pair: (tree.distance(*pair), -strength(pair)))
+    (score, margin), chance = weighed.pair(edge(*pair)), weighed.probability(pair)
     record: Record = {
         "item": item.name,
         "condition": item.condition,
         "sentence": sentence.typed or sentence.text,
-        "word1": sentence.forms[item.first],
-        "word2": sentence.forms[item.second],
-        "position1": item.first + 1,
-        "position2": item.second + 1,
+        "word1": sentence.forms[first],
+        "word2": sentence.forms[second],
+        "position1": first + 1,
+        "position2": second + 1,
         "k": cell[0],
         "layer": cell[1],
-        "linked": int(pair in tree.edges),
+        "linked": int(edge(*pair) in tree.edges),
         "score": round(score, 5),
         "margin": None if margin is None else round(margin, 5),
         "path_length": tree.distance(*pair),
+        **scores.provenance.columns(),
+        "probability": None if chance is None else round(chance, 5),
+        "direction": None,
+        "label": None,
     }
-    record |= scores.provenance.columns()
-    return record | {f"{name}_input" if name in record else name: value for name, value in item.extras.items()}
+    if tree.directed and record["linked"]:  # an undirected tree's heads are a convention of its exports
+        is_first_head = tree.heads[second] == first
+        record["direction"] = "word1 heads word2" if is_first_head else "word2 heads word1"
+        record["label"] = tree.relations[second if is_first_head else first]
+    return with_extras(record, item.extras)
+
+
+def with_extras(record: Record, extras: Mapping[str, object]) -> Record:
+    """A table's other columns are passed through, under another name where theirs is taken."""
+    return record | {f"{name}_input" if name in record else name: value for name, value in extras.items()}
+
+
+def with_factors(records: Sequence[Record]) -> list[Record]:
+    """Where the conditions are a 2 × 2, a column for each factor, as a mixed model's formula needs."""
+    levels = factors(str(record["condition"]) for record in records)
+    names = ("factor1", "factor2")
+    return [r | dict(zip(names, levels[str(r["condition"])], strict=True)) | r if levels else r for r in records]
 
 
 def rate(hits: int, count: int) -> Record:

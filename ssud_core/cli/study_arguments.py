@@ -1,0 +1,78 @@
+"""The options for surprisal, suites and contrasts."""
+
+import argparse
+from pathlib import Path
+
+FIGURE_FORMATS = ("svg", "png", "pdf")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _figure(text: str) -> Path:
+    if Path(text).suffix.lower().lstrip(".") not in FIGURE_FORMATS:
+        raise argparse.ArgumentTypeError(f"expected a file that ends in .svg, .png or .pdf, not {text!r}")
+    return Path(text)
+
+
+def add_surprisal_options(parser: argparse.ArgumentParser) -> None:
+    group, switch = parser.add_argument_group("surprisal"), ("on", "off")
+    group.add_argument("--start-token", choices=switch, default="on", help="off: the first piece has no surprisal")
+    group.add_argument(
+        "--word-boundary", choices=switch, default="off", help="on: charge each space to the word before it"
+    )
+    group.add_argument(
+        "--join",
+        choices=("punctuation", "spaces"),
+        default="punctuation",
+        help="spaces: a space between all regions or rows, even before a comma",
+    )
+
+
+def add_word_table_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a table with a word on each row")
+    group.add_argument("--word-column", metavar="NAME", help="default: word")
+    group.add_argument(
+        "--text-column",
+        type=_names,
+        default=[],
+        metavar="NAME,…",
+        help="what tells one text from another (default: text, story, item or the like)",
+    )
+
+
+def add_suite_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="SyntaxGym JSON, BLiMP JSONL, or a table of regions")
+    parser.add_argument("--json", action="store_true", help="give each suite's accuracy and verdicts, not the regions")
+    parser.add_argument(
+        "--regions", type=_names, default=[], metavar="NAME,…", help="a table's region columns, in order"
+    )
+    parser.add_argument(
+        "--prediction",
+        action="append",
+        default=[],
+        metavar="FORMULA",
+        help="in place of the file's own, such as '(5;%%no comma%%) > (5;%%comma%%)'",
+    )
+    parser.add_argument(
+        "--pair",
+        nargs=2,
+        metavar="REGION",
+        help="also measure the edge between two regions, by name or number; REGION:first and REGION:last name one word",
+    )
+
+
+def add_contrast_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("contrasts")
+    group.add_argument(
+        "--contrasts", action="store_true", help="give means, paired differences and the interaction, with intervals"
+    )
+    group.add_argument(
+        "--interaction",
+        nargs=4,
+        default=[],
+        metavar=("A", "B", "C", "D"),
+        help="the conditions of (A - B) - (C - D), where their names do not show the 2 x 2",
+    )
+    group.add_argument("--figure", type=_figure, metavar="FILE", help="also draw the plots, as .svg, .png or .pdf")

@@ -1,0 +1,65 @@
+"""Conditions that a model cannot tell apart, because what sets them apart never reaches it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from ssud_core.base.progress import Progress, silent
+from ssud_core.errors import InputError, excerpt
+from ssud_core.methods.base import ReadoutScorer
+from ssud_core.model.spelling import input_identity
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.studies.item_tables import Item
+
+_ITEMS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Presented:
+    item: str
+    condition: str
+    text: str
+    """All that the user gave the model to read."""
+    read: str
+    """What is left of it for the model."""
+
+
+def tree_warnings(pipeline: Pipeline, items: Iterable[Item | InputError], progress: Progress = silent) -> list[str]:
+    if "model" not in pipeline.options:
+        return []
+    scorer, presented = pipeline.scorer, []
+    for item in items:
+        if isinstance(item, Item):
+            words = item.sentence.readings
+            span = scorer.readout.procedure.span(item.sentence) if isinstance(scorer, ReadoutScorer) else None
+            read = words if span is None else [words[position] for position in span]
+            presented.append(Presented(item.name, item.condition, " ".join(words), " ".join(read)))
+    return input_warnings(pipeline, presented, "trees", progress)
+
+
+def input_warnings(pipeline: Pipeline, presented: Sequence[Presented], what: str, progress: Progress) -> list[str]:
+    """One for each two conditions and cause. `what` is what the input is read for."""
+    files = pipeline.roles.reader.download(progress)
+    firsts: dict[tuple[str, Hashable], Presented] = {}
+    alike: dict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
+    for later in presented:
+        first = firsts.setdefault((later.item, input_identity(files, later.read)), later)
+        if first.condition == later.condition:
+            continue
+        if first.text == later.text:
+            cause = "they have the same words"
+        elif input_identity(files, first.text) == input_identity(files, later.text):
+            cause = "its tokenizer ignores how they differ, such as by case or by words that it does not know"
+        else:
+            cause = "punctuation is removed first. To have the model read it, keep punctuation (--punctuation keep)"
+        alike[first.condition, later.condition, cause][later.item] = None
+    return [
+        f"For the {what} of {_named(list(items))}, the conditions {excerpt(one)} and {excerpt(other)} reach "
+        f"{files.name} as the same input, since {cause}."
+        for (one, other, cause), items in alike.items()
+    ]
+
+
+def _named(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _ITEMS_NAMED:,} more" if items[_ITEMS_NAMED:] else ""
+    return f"item{'s' * (len(items) > 1)} {', '.join(name[:20] for name in items[:_ITEMS_NAMED])}{more}"

@@ -1,0 +1,247 @@
+"""The field's stimulus files: SyntaxGym JSON, BLiMP JSONL, and tables with a column for each region."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ssud_core.base.settings import MAX_TABLE_ROWS, MAX_UPLOAD_MB
+from ssud_core.errors import InputError, excerpt
+from ssud_core.io.source import Source
+from ssud_core.io.tables import Row, Table, read_table
+from ssud_core.studies.formulas import Formula, parse_formula
+from ssud_core.studies.suites import METRICS, Region, Stimulus, Suite, SuiteItem, region_key
+
+T = TypeVar("T")
+
+_LABELS = ("item", "condition")
+_PAIR = ("word1", "word2")
+_BLIMP = {"good": "sentence_good", "bad": "sentence_bad"}
+_RELATIONS = {"greaterthan": ">", "lessthan": "<", "equals": "="}
+_NUMBER = re.compile(r"([-+]?\d+([.,]\d+)?|NA)?")
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+
+
+def read_suite(
+    source: Source, *, sheet: str | None = None, regions: Sequence[str] = (), predictions: Sequence[str] = ()
+) -> Suite:
+    """`regions` names a table's region columns, and `predictions` take the place of the file's own.
+
+    Any fault refuses the whole suite, since an accuracy over part of it would pass for the whole one's.
+    """
+    with source.open() as file:
+        is_json = source.suffix in (".json", ".jsonl") or re.match(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', file.read(512))
+    with _at(source.name, unless_named=True):
+        suite = _from_json(source) if is_json else _from_table(source, sheet, regions)
+        if not suite.items:
+            raise InputError("The suite has no items.")
+        if sum(len(item.stimuli) for item in suite.items) > MAX_TABLE_ROWS:
+            raise InputError(f"A suite may have up to {MAX_TABLE_ROWS:,} sentences. Split this one.")
+        suite = replace(suite, predictions=tuple(map(parse_formula, predictions)) or suite.predictions)
+        for item in suite.items:
+            with _at(f"item {item.name}"):
+                _check(item, suite.predictions)
+    return suite
+
+
+@contextmanager
+def _at(place: str, *, unless_named: bool = False) -> Iterator[None]:
+    """Put the place in front of any error."""
+    try:
+        yield
+    except InputError as error:
+        if unless_named and str(error).startswith(place):
+            raise
+        raise InputError(f"{place}: {error}") from error
+
+
+def _check(item: SuiteItem, predictions: Sequence[Formula]) -> None:
+    conditions = [stimulus.condition for stimulus in item.stimuli]
+    if not conditions:
+        raise InputError("It has no conditions.")
+    for stimulus in item.stimuli:
+        if conditions.count(stimulus.condition) > 1:
+            raise InputError(f"The condition {excerpt(stimulus.condition)} occurs twice.")
+        if not any(region.content for region in stimulus.regions):
+            raise InputError(f"Every region of the condition {excerpt(stimulus.condition)} is empty.")
+    for formula in predictions:
+        with _at(f"formula {excerpt(formula.text, 60)}"):
+            for region, condition in formula.regions:
+                item.stimulus(condition).places(region)
+
+
+def _stem(source: Source) -> str:
+    return Path(source.name.removesuffix(".gz")).stem
+
+
+def _tidy(text: str) -> str:
+    # JSON can spell half of a surrogate pair, which no tokenizer takes.
+    return unicodedata.normalize("NFC", " ".join(text.encode(errors="replace").decode().split()))
+
+
+def _field(holder: object, name: str, kind: type[T], default: T | None = None) -> T:
+    if not isinstance(holder, dict):
+        raise InputError(f'An object with "{name}" should stand where there is {excerpt(json.dumps(holder))}.')
+    value = default if holder.get(name) is None else holder[name]
+    if kind is str and type(value) in (int, float):
+        value = str(value).removesuffix(".0")
+    if not isinstance(value, kind):
+        raise InputError(f'"{name}" is missing.' if value is None else f'"{name}" must be {_KINDS[kind]}.')
+    return value
+
+
+def _from_json(source: Source) -> Suite:
+    with source.open() as file:
+        content = file.read(MAX_UPLOAD_MB * 1_000_000 + 1)
+        if len(content) > MAX_UPLOAD_MB * 1_000_000:
+            raise InputError(f"A suite may have up to {MAX_UPLOAD_MB} MB.")
+        values = list(_json_values(content.decode("utf-8-sig")))
+    values = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    if len(values) == 1 and isinstance(values[0], dict) and values[0].keys() & {"items", "meta", "predictions"}:
+        return _syntaxgym(values[0], _stem(source))
+    if values and not any(isinstance(value, dict) and value.keys() & _BLIMP.values() for value in values):
+        raise InputError('It is neither a SyntaxGym suite, with "items", nor BLiMP pairs, with "sentence_good".')
+    return _blimp(values, _stem(source))
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """One document, or one after another as in JSON Lines."""
+    decoder, end, filled = json.JSONDecoder(), 0, re.compile(r"[^\s\ufeff]")
+    while start := filled.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise InputError(f"This is not valid JSON at column {error.colno} ({error.msg}).", error.lineno) from error
+        except (RecursionError, ValueError) as error:
+            raise InputError("Its JSON is nested too deeply, or holds too long a number.") from error
+        yield value
+
+
+def _syntaxgym(document: dict[str, Any], stem: str) -> Suite:
+    meta, names = _field(document, "meta", dict, {}), _field(document, "region_meta", dict, {})
+    items: dict[str, SuiteItem] = {}
+    for position, item in enumerate(_field(document, "items", list), 1):
+        with _at(f"item {position}"):
+            name = _tidy(_field(item, "item_number", str, "")) or str(position)
+        with _at(f"item {name}"):
+            name = f"{name} (position {position})" if name in items else name  # or the two would be pooled
+            items[name] = SuiteItem(name, tuple(_condition(given, names) for given in _field(item, "conditions", list)))
+    predictions = []
+    for number, prediction in enumerate(_field(document, "predictions", list, []), 1):
+        with _at(f"prediction {number}"):
+            predictions.append(parse_formula(_formula(prediction)))
+    name = _tidy(_field(meta, "name", str, "")) or stem
+    return Suite(name, tuple(items.values()), tuple(predictions), _metric(meta.get("metric") or "sum"))
+
+
+def _metric(given: object) -> str:
+    """A suite may ask for several. Its formulas are then about the sum, or else about the first."""
+    asked = given if isinstance(given, list) else [given]
+    metric = "sum" if "sum" in asked or "all" in asked else str(asked[0])
+    if metric not in METRICS:
+        raise InputError(f"There is no metric {excerpt(metric)}. Choose from: {', '.join(METRICS)}.")
+    return metric
+
+
+def _formula(prediction: object) -> str:
+    if isinstance(prediction, str):
+        return prediction
+    if not isinstance(prediction, dict) or "relation" not in prediction:
+        return _field(prediction, "formula", str)
+    fields = ("region_number", "l_operand", "relation", "r_operand")  # SyntaxGym's first format
+    region, left, relation, right = (_field(prediction, name, str) for name in fields)
+    return f"({region};%{left}%) {_RELATIONS.get(relation, relation)} ({region};%{right}%)"
+
+
+def _condition(condition: object, names: dict[str, Any]) -> Stimulus:
+    name, regions = _tidy(_field(condition, "condition_name", str)), {}
+    with _at(f"condition {excerpt(name)}"):
+        for region in _field(condition, "regions", list):
+            if not re.fullmatch(r"[0-9]{1,4}", given := _field(region, "region_number", str)):
+                raise InputError(f'"region_number" must be a whole number, not {excerpt(given)}.')
+            if (number := int(given)) in regions:
+                raise InputError(f"Region {number} occurs twice.")
+            title = _tidy(_field(names, str(number), str, "")) or str(number)
+            content = "" if region.get("content", "") is None else _field(region, "content", str)
+            regions[number] = Region(number, title, _tidy(content))
+    return Stimulus(name, tuple(regions[number] for number in sorted(regions)))
+
+
+def _blimp(pairs: Sequence[Any], stem: str) -> Suite:
+    items = []
+    for position, pair in enumerate(pairs, 1):
+        with _at(f"pair {position}"):
+            stimuli = tuple(
+                Stimulus(condition, (Region(1, "sentence", _tidy(_field(pair, key, str))),))
+                for condition, key in _BLIMP.items()
+            )
+            items.append(SuiteItem(_field(pair, "pairID", str, str(position)), stimuli))
+    if len({item.name for item in items}) < len(items):  # as when paradigms are joined into one file
+        items = [replace(item, name=str(position)) for position, item in enumerate(items, 1)]
+    paradigms = {_tidy(_field(pair, "UID", str, "")) for pair in pairs}
+    name = paradigms.pop() if len(paradigms) == 1 else ""
+    return Suite(name or stem, tuple(items), (parse_formula("(*;%good%) < (*;%bad%)"),))
+
+
+def _from_table(source: Source, sheet: str | None, regions: Sequence[str]) -> Suite:
+    return table_suite(read_table(source, _LABELS, _PAIR, sheet=sheet, kind="a suite"), _stem(source), regions)
+
+
+def table_suite(table: Table, name: str, regions: Sequence[str] = ()) -> Suite:
+    rows = [row for row in table.rows if isinstance(row, Row)]
+    if fault := next((row for row in table.rows if isinstance(row, InputError)), None):
+        raise fault
+    others = [column for column in table.columns if column not in (*_LABELS, *_PAIR)]
+    columns = [_column(region, others) for region in regions] or _region_columns(others, rows)
+    if not columns:
+        raise InputError("Beside item and condition, the table needs a column for each region.")
+    passed = [column for column in others if column not in columns]
+    items: dict[str, list[Stimulus]] = {}
+    for row in rows:
+        if empty := next((label for label in _LABELS if not row.cells[label]), None):
+            raise InputError(f"The {empty} cell is empty. Fill it in: a CSV file does not keep merged cells.", row.line)
+        first, second = (row.cells.get(column, "") for column in _PAIR)
+        stimulus = Stimulus(
+            row.cells["condition"],
+            tuple(Region(number, column, row.cells[column]) for number, column in enumerate(columns, 1)),
+            (first, second) if first or second else None,
+            {column: row.cells[column] for column in passed},
+        )
+        items.setdefault(row.cells["item"], []).append(stimulus)
+    notes = (*table.notes, *(() if regions else _doubts(columns, passed, rows)))
+    return Suite(name, tuple(SuiteItem(key, tuple(found)) for key, found in items.items()), notes=notes)
+
+
+def _column(name: str, columns: Sequence[str]) -> str:
+    if found := next((column for column in columns if region_key(column) == region_key(name)), None):
+        return found
+    raise InputError(f"There is no column {excerpt(name)}. Choose from: {excerpt(', '.join(columns), 200)}.")
+
+
+def _region_columns(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    """Those that are named like regions; or those that spell out a column of sentences; or all but numbers."""
+    keys = {region_key(column): column for column in columns}
+    if "content" in keys and keys.keys() & {"region", "regionnumber"}:
+        raise InputError("This table has a row for each region. Give it a row for each sentence instead.")
+    if numbered := [column for key, column in keys.items() if re.match(r"(region|r)\d", key)]:
+        return numbered
+    if whole := keys.get("sentence"):
+        parts = [c for c in columns if c != whole and all(row.cells[c] in row.cells[whole] for row in rows)]
+        spelt = (("".join(row.cells[column] for column in parts), row.cells[whole]) for row in rows)
+        return parts if all(region_key(joined) == region_key(given) for joined, given in spelt) else [whole]
+    cells = {column: [row.cells[column] for row in rows] for column in columns}
+    return [c for c in columns if not (any(cells[c]) and all(map(_NUMBER.fullmatch, cells[c])))]
+
+
+def _doubts(columns: Sequence[str], passed: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
+    if passed:
+        named = ", ".join(map(excerpt, passed))
+        yield f"Not read as regions, but passed through: {named}. To choose the regions, use --regions."
+    # "ambiguous" in "ambiguous/comma" is a factor's level, but "that" in "that_gap" is a word of the sentence.
+    for column in columns:
+        if rows and all(row.cells[column] and row.cells[column] in row.cells["condition"] for row in rows):
+            yield f"The model reads the column {excerpt(column)} as a region. If it is a factor, use --regions."
