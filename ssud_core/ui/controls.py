@@ -18,6 +18,7 @@ from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.tagging import TAGGERS
+from ssud_core.tree import Tree
 from ssud_core.ui import shell
 from ssud_core.ui.link import MAX_TEXT, View, is_allowed_model, is_restricted, offered_models
 from ssud_core.ui.work import Request
@@ -29,8 +30,7 @@ RECIPE_HELP = "How attention becomes a tree.\n\n" + "\n".join(f"- **{n}**: {r.su
 
 
 def set_text(view: View, text: str) -> None:
-    if text != view.text:
-        view.text, view.sentence, view.pair = text, 1, None
+    view.set_text(text)
 
 
 def sentence_box(view: View) -> None:
@@ -94,10 +94,6 @@ def model_settings(view: View) -> None:
     def set_model(name: str) -> None:
         view.model, view.layer, view.head, view.heads = allowed(name, view.model), None, None, ()
 
-    def set_language(lang: str) -> None:
-        view.set_language(lang)
-        view.edits, view.pair = {}, None  # the words may be split differently
-
     st.caption("Recipe", width="content", help=RECIPE_HELP)
     st.segmented_control(
         "Recipe",
@@ -112,7 +108,7 @@ def model_settings(view: View) -> None:
             list(LANGUAGES),
             format_func=LANGUAGES.__getitem__,
             help="It decides how text is split into words, and which model and tagger are used.",
-            **shell.bound("lang", view.lang, set_language),
+            **shell.bound("lang", view.lang, view.set_language),
         )
         model_box("Model", **shell.bound("model", view.model, set_model))
         st.selectbox(
@@ -151,9 +147,9 @@ def sentences(view: View) -> list[Sentence]:
     if view.sentence > len(found):
         shell.remark(f"The link asks for sentence {view.sentence}, and there are {len(found)}. The first is shown.")
         view.sentence = 1
-    return [
-        with_words(s, words) if (words := view.edits.get(s.id, Edits()).words) else replace(s, id="") for s in found
-    ]
+    for problem in view.unread():
+        shell.remark(f"Passed over: {problem}")
+    return [with_words(s, words) if (words := view.edits_of(n).words) else s for n, s in enumerate(found, 1)]
 
 
 def parsable(sentence: Sentence) -> Sentence:
@@ -168,9 +164,7 @@ def current_sentence(view: View) -> Sentence:
     sentence_box(view)
     found = sentences(view)
 
-    def go_to(number: int) -> None:
-        view.sentence, view.pair = number, None
-
+    go_to = view.go_to
     if len(found) > 1:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.button("Previous", on_click=go_to, args=(view.sentence - 1,), disabled=view.sentence == 1)
@@ -184,8 +178,22 @@ def current_sentence(view: View) -> Sentence:
     return parsable(found[view.sentence - 1])
 
 
-def request(view: View, sentence: Sentence) -> Request:
-    return Request(view.settings(), sentence, DEFAULT_K, view.current_edits.of_substitutes)
+def request(view: View, sentence: Sentence, number: int | None = None, **changes: Any) -> Request:
+    """With the edits of the sentence of that number, by default the current one. `changes` are to the settings."""
+    return Request(view.settings(**changes), sentence, DEFAULT_K, view.edits_of(number or view.sentence).of_substitutes)
+
+
+def held(explored: Exploration, edits: Edits) -> Exploration:
+    """With the user's pins, and with all of their edits in its provenance."""
+    explored = explored.edited(replace(edits, added=explored.edits.added, left_out=explored.edits.left_out))
+    return explored.constrained(edits.constraints) if edits.constraints else explored
+
+
+def current_tree(view: View) -> Tree:
+    """The SSUD tree that Explore shows."""
+    explored = request(view, parsable(sentences(view)[view.sentence - 1])).wait()
+    layer, edits = fit_to(view, explored), view.current_edits
+    return held(explored, edits).tree(k=view.k, layer=layer, root=edits.root)
 
 
 def fit_to(view: View, explored: Exploration) -> int | None:

@@ -45,13 +45,14 @@ def explorer(view: dict[str, Any], state: dict[str, Any], keep: Callable[[dict[s
     _mount("explorer", data, on_change_change=changed)
 
 
-def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str) -> None:
+def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str, legend: Sequence[str] | None = None) -> None:
+    """`legend` says what a plain arc and a marked one mean."""
     comparison = Comparison(shown)
     views = [
         tree_data(tree, title, colour=number, differing=comparison.differing(number))
         for number, (tree, title) in enumerate(zip(shown, titles, strict=True))
     ]
-    _mount(key, {"trees": views})
+    _mount(key, {"trees": views} | ({"key": list(legend)} if legend else {}))
 
 
 def against_gold(shown: Mapping[str, PlainTree], gold: PlainTree, key: str) -> None:

@@ -1,26 +1,31 @@
 """What the user is looking at. The address holds it, so a link or a reload restores it."""
 
+import functools
+import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, SUGGESTED_MODELS, Settings
 from ssud_core.errors import SSUDError, excerpt
-from ssud_core.io.sentences import with_unique_ids
-from ssud_core.io.text import read_text
+from ssud_core.io.text import TextOptions, read_paste
 from ssud_core.methods import METHODS, RECIPES, method_of
 from ssud_core.sentence import UPOS, Sentence
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
+from ssud_core.ui import checks
 
 MAX_TEXT = 3_000
 """Characters. It has to fit into an address."""
-MAX_PARSES = 4
+MAX_PARSES = 8
+READINGS = 5
+"""How many of the best parses Explore steps through."""
+DEVICES = ("auto", "cpu", "cuda", "mps")
 GOLD = "gold"
 _MAX_EDITS = 200
 
@@ -45,61 +50,49 @@ def is_allowed_model(name: object) -> bool:
     return bool(is_hub_name) and not is_restricted() and not Path(str(name)).exists()
 
 
-def _number(lowest: int, highest: int) -> Callable[[Any], bool]:
-    return lambda value: type(value) is int and lowest <= value <= highest
-
-
-def _text(longest: int) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, str) and len(value) <= longest and not re.search("[\ud800-\udfff]", value)
-
-
-def _one_of(*choices: object) -> Callable[[Any], bool]:
-    return lambda value: value in choices
-
-
-def _pair(first: Callable[[Any], bool], second: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, tuple) and len(value) == 2 and first(value[0]) and second(value[1])
-
-
-def _several(check: Callable[[Any], bool], most: int) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, tuple) and len(value) <= most and all(map(check, value))
-
-
-_POSITION, _FROM_ONE = _number(0, 999), _number(1, 999)
-_SUBSTITUTES = _several(_pair(_POSITION, lambda word: _text(40)(word) and len(word.split()) == 1), _MAX_EDITS)
-_EDIT_CHECKS: dict[str, Callable[[Any], bool]] = {
-    "words": _several(_pair(_text(500), _one_of(None, *UPOS)), 500),
+_POSITION, _FROM_ONE = checks.number(0, 999), checks.number(1, 999)
+_SUBSTITUTES = checks.several(
+    checks.pair(_POSITION, lambda word: checks.text(40)(word) and len(word.split()) == 1), _MAX_EDITS
+)
+_EDGES = checks.several(checks.pair(_POSITION, _POSITION), _MAX_EDITS)
+_EDIT_CHECKS: dict[str, checks.Check] = {
+    "words": checks.several(checks.pair(checks.text(500), checks.one_of(None, *UPOS)), 500),
     "added": _SUBSTITUTES,
     "left_out": _SUBSTITUTES,
-    "root": lambda value: value is None or _POSITION(value),
+    "root": checks.optional(_POSITION),
+    "pinned": _EDGES,
+    "forbidden": _EDGES,
+    "gloss": checks.text(MAX_TEXT),
 }
-_PARSE_CHECKS: dict[str, Callable[[Any], bool]] = {
-    "text": _text(MAX_TEXT),
+_PARSE_CHECKS: dict[str, checks.Check] = {
+    "text": checks.text(MAX_TEXT),
     "method": lambda name: name in (*METHODS, GOLD),
-    "k": _number(0, DEFAULT_K),
+    "k": checks.number(0, DEFAULT_K),
     "layer": _FROM_ONE,
     "model": is_allowed_model,
-    "recipe": _one_of(*RECIPES),
-    "gold": _text(4 * MAX_TEXT),
+    "recipe": checks.one_of(*RECIPES),
+    "gold": checks.text(4 * MAX_TEXT),
 }
-_CHECKS: dict[str, Callable[[Any], bool]] = {
+_PARSE_SETTING = checks.pair(checks.one_of(*_PARSE_CHECKS), lambda _: True)
+_CHECKS: dict[str, checks.Check] = {
     **_PARSE_CHECKS,
+    "method": lambda name: name in [each.name for each in METHODS.values() if each.is_explorable],
     "sentence": _FROM_ONE,
-    "layout": _one_of("beside", "mirrored"),
-    "tagger": _one_of(*TAGGERS),
-    "lang": _one_of(*LANGUAGES),
-    "fast": lambda value: type(value) is bool,
-    "head": _pair(_FROM_ONE, _FROM_ONE),
-    "heads": _several(_pair(_FROM_ONE, _FROM_ONE), 999),
-    "pair": _pair(_POSITION, _POSITION),
-    "parses": _several(
-        _several(
-            lambda item: _pair(_one_of(*_PARSE_CHECKS), lambda _: True)(item) and _PARSE_CHECKS[item[0]](item[1]), 7
-        ),
+    "reading": checks.number(1, READINGS),
+    "layout": checks.one_of("beside", "mirrored"),
+    "tagger": checks.one_of(*TAGGERS),
+    "lang": checks.one_of(*LANGUAGES),
+    "device": checks.one_of(*DEVICES),
+    **dict.fromkeys(("fast", "spaces", "notation", "lines"), checks.flag),
+    "head": checks.pair(_FROM_ONE, _FROM_ONE),
+    "heads": checks.several(checks.pair(_FROM_ONE, _FROM_ONE), 999),
+    "pair": checks.pair(_POSITION, _POSITION),
+    "parses": checks.several(
+        checks.several(lambda item: _PARSE_SETTING(item) and _PARSE_CHECKS[item[0]](item[1]), len(_PARSE_CHECKS)),
         MAX_PARSES,
     ),
-    "treebank": _text(32),
-    "items": _text(32),
+    "treebank": checks.text(32),
+    "items": checks.text(32),
 }
 
 
@@ -108,16 +101,25 @@ class View:
     text: str = "The kids run in a park with the ball."
     sentence: int = 1
     """Counted from 1, since people read and type addresses."""
+    spaces: bool = TextOptions.spaces
+    notation: bool = TextOptions.notation
+    lines: bool = False
+    """Whether each line is one sentence, whatever stops it holds."""
     k: int = DEFAULT_K
     layer: int | None = None
     layout: str = "beside"
+    reading: int = 1
+    """Which of the best parses is shown."""
     model: str = DEFAULT_MODEL
+    method: str = Settings.method
+    """One that can be explored."""
     recipe: str = Settings.recipe
     tagger: str = Settings.tagger
     lang: str = Settings.lang
     fast: bool = Settings.fast
+    device: str = Settings.device
     edits: dict[str, Edits] = field(default_factory=dict)
-    """By the id of the sentence as typed, which stays the same when other lines change."""
+    """By `_name`, which stays the same when other lines change."""
     head: tuple[int, int] | None = None
     heads: tuple[tuple[int, int], ...] = ()
     pair: tuple[int, int] | None = None
@@ -126,45 +128,91 @@ class View:
     treebank: str = ""
     items: str = ""
     """The names of runs that the server holds."""
+    kept: dict[str, str] = field(default_factory=dict)
+    """What pages declare for themselves, as the address spells it. See `Kept`."""
 
-    def settings(self, method: str = "attention", **changes: Any) -> Settings:
-        """For a method, with only the options that apply to it."""
-        chosen = {"model": self.model, "recipe": self.recipe, "tagger": self.tagger, "fast": self.fast, **changes}
-        applying = method_of(method, chosen["recipe"]).options
-        return Settings(
-            method=method, lang=self.lang, **{name: value for name, value in chosen.items() if name in applying}
-        )
+    def settings(self, method: str | None = None, **changes: Any) -> Settings:
+        """For a method, by default Explore's, with only the options that apply to it."""
+        chosen = {name: getattr(self, name) for name in ("model", "recipe", "tagger", "fast", "device")} | changes
+        applying = method_of(method or self.method, chosen["recipe"]).options
+        options = {name: value for name, value in chosen.items() if name in applying}
+        return Settings(method=method or self.method, lang=self.lang, **options)
 
     def set_language(self, lang: str) -> None:
         """The model follows the language, if the host offers it."""
         self.lang, usual = lang, Settings(lang=lang).model
         self.model = usual if is_allowed_model(usual) else self.model
 
-    def typed(self) -> list[Sentence]:
-        """The sentences of the text, before any edit."""
-        return [item for item in with_unique_ids(read_text(self.text, lang=self.lang)) if isinstance(item, Sentence)]
+    def set_text(self, text: str) -> None:
+        """The sentence in view stays in view if the new text still has it."""
+        if text != self.text:
+            earlier = self._names()
+            current, self.text = earlier[self.sentence - 1 : self.sentence], text
+            names = self._names()
+            new = [number for number, name in enumerate(names, 1) if name not in earlier]
+            if current and current[0] in names:
+                self.sentence = names.index(current[0]) + 1
+            else:
+                self.go_to(new[0] if new else 1)
+
+    def go_to(self, number: int) -> None:
+        self.sentence, self.reading, self.pair = number, 1, None
+
+    def show_sentence(self, sentence: Sentence) -> None:
+        """Make this the only sentence, with its own words and tags."""
+        self.text = sentence.text
+        self.go_to(1)
+        self.notation = self.notation and self._names() != [] and not any(each.typed for each in self.typed())
+        self.lines = self.lines or len(self.typed()) > 1
+        self.edit(replace(self.current_edits, words=tuple((word.form, word.upos) for word in sentence.words)))
 
     @property
-    def _current(self) -> str:
+    def text_options(self) -> TextOptions:
+        return TextOptions(spaces=self.spaces, notation=self.notation)
+
+    def typed(self) -> Sequence[Sentence]:
+        """The sentences of the text, before any edit."""
+        return _read(self.text, self.lang, self.lines, self.text_options)[0]
+
+    def unread(self) -> Sequence[str]:
+        """Why some lines gave no sentence."""
+        return _read(self.text, self.lang, self.lines, self.text_options)[1]
+
+    def _names(self) -> list[str]:
+        try:
+            return list(map(_name, self.typed()))
+        except SSUDError:
+            return []
+
+    def _name_of(self, number: int) -> str:
         typed = self.typed()
-        return typed[self.sentence - 1 if self.sentence <= len(typed) else 0].id
+        return _name(typed[number - 1 if number <= len(typed) else 0])
+
+    def edits_of(self, number: int) -> Edits:
+        return self.edits.get(self._name_of(number), Edits())
 
     @property
     def current_edits(self) -> Edits:
-        return self.edits.get(self._current, Edits())
+        return self.edits_of(self.sentence)
 
-    def edit(self, edits: Edits) -> None:
-        """Replace the current sentence's edits."""
-        self.edits = {name: kept for name, kept in {**self.edits, self._current: edits}.items() if kept != Edits()}
+    def edit(self, edits: Edits, number: int | None = None) -> None:
+        """Replace a sentence's edits, by default the current one's."""
+        changed = {**self.edits, self._name_of(number or self.sentence): edits}
+        self.edits = {name: kept for name, kept in changed.items() if kept != Edits()}
+
+    def keep_other_edits(self, earlier: "View") -> None:
+        """An address holds only the edits of its own sentences. The session keeps the rest."""
+        mine = self._names() if earlier.edits else []
+        self.edits |= {name: edits for name, edits in earlier.edits.items() if name not in mine}
 
     def update(self, values: Mapping[str, Any]) -> list[str]:
         """Take the values that are sound, and give the names of the others."""
         refused = []
         for name, raw in values.items():
-            value = _frozen(raw)
+            value = checks.frozen(raw)
             if (
                 name in _CHECKS
-                and name in asdict(self)
+                and name in vars(self)
                 and (_CHECKS[name](value) or (value is None and getattr(View, name) is None))
             ):
                 setattr(self, name, value)
@@ -173,29 +221,51 @@ class View:
         return refused
 
     def to_query(self) -> dict[str, str]:
-        changed = {
-            name: value
-            for name, value in asdict(self).items()
-            if name == "text" or (name == "model" and self.lang != "en") or value != getattr(View(), name)
-        }
+        usual, names = View(model=offered_models()[0]), self._names() if self.edits else []
+        edits = {name: _changed(each, Edits()) for name, each in self.edits.items() if name in names}
+        always = {"text": self.text} | ({"model": self.model} if self.lang != "en" else {})
+        changed = always | _changed(replace(self, kept={}, edits={}), usual) | ({"edits": edits} if edits else {})
         return {
-            name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
-            for name, value in changed.items()
-        }
+            name: value if isinstance(value, str) else encoded(value) for name, value in changed.items()
+        } | self.kept
+
+
+@functools.lru_cache(maxsize=256)
+def _read(text: str, lang: str, lines: bool, options: TextOptions) -> tuple[Sequence[Sentence], Sequence[str]]:
+    return read_paste(text, lang=lang, one_per_line=lines, options=options)
+
+
+def _name(sentence: Sentence) -> str:
+    """Edits count words, so the same text split another way is another sentence."""
+    return hashlib.sha256(encoded([sentence.typed, sentence.forms]).encode()).hexdigest()[:8]
+
+
+def _changed(value: Any, usual: Any) -> dict[str, Any]:
+    return {name: each for name, each in vars(value).items() if each != getattr(usual, name)}
+
+
+def encoded(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def decoded(raw: str, *, is_text: bool) -> Any:
+    try:
+        return raw if is_text else json.loads(raw)
+    except (ValueError, RecursionError):
+        return raw
+
+
+def not_understood(names: Sequence[str]) -> str:
+    return f"Part of this link was not understood, so defaults are used for: {', '.join(map(excerpt, names[:8]))}."
 
 
 def from_query(query: Mapping[str, str]) -> tuple[View, str | None]:
     """The view that an address describes, and a note if part of it made no sense."""
     texts = {each.name for each in fields(View) if each.type is str}
-    values: dict[str, Any] = {}
-    for name, raw in query.items():
-        try:
-            values[name] = raw if name in texts else json.loads(raw)
-        except (ValueError, RecursionError):
-            values[name] = raw
+    values = {name: decoded(raw, is_text=name in texts) for name, raw in query.items() if "." not in name}
     if "model" in values:
         values["model"] = Settings(model=values["model"]).model
-    view = View(model=offered_models()[0])
+    view = View(model=offered_models()[0], kept={name: raw for name, raw in query.items() if "." in name})
     stored, single = values.pop("edits", {}), {name: values.pop(name) for name in query if name in _EDIT_CHECKS}
     refused = view.update(values)
     if "model" not in query:
@@ -210,17 +280,12 @@ def from_query(query: Mapping[str, str]) -> tuple[View, str | None]:
             view.edit(checked_edits({**asdict(view.current_edits), **change}))
         except (ValueError, TypeError, SSUDError):
             refused.append(name)
-    note = f"Part of this link was not understood, so defaults are used for: {', '.join(map(excerpt, refused[:8]))}."
-    return view, note if refused else None
+    return view, not_understood(refused) if refused else None
 
 
 def checked_edits(values: Mapping[str, Any]) -> Edits:
     """Raises ValueError for what no page would have made."""
-    frozen = {name: _frozen(value) for name, value in values.items()}
+    frozen = {name: checks.frozen(value) for name, value in values.items()}
     if not all(name in _EDIT_CHECKS and _EDIT_CHECKS[name](value) for name, value in frozen.items()):
         raise ValueError(values)
     return Edits(**frozen)
-
-
-def _frozen(value: Any, depth: int = 4) -> Any:
-    return tuple(_frozen(item, depth - 1) for item in value) if isinstance(value, list | tuple) and depth else value

@@ -1,23 +1,41 @@
 """What every page does first and last. A deep link runs its page alone, so each one calls `run`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ssud_core.base.resources import APP_FOLDER, asset
 from ssud_core.errors import SSUDError
 from ssud_core.ui import plain
 from ssud_core.ui.link import View, from_query
 
-PAGES = {
-    "Explore": "app.py",
-    "Attention heads": "pages/heads.py",
-    "Compare": "pages/compare.py",
-    "Treebank": "pages/treebank.py",
-    "Item sets": "pages/items.py",
-    "Method": "pages/method.py",
+
+@dataclass(frozen=True)
+class Page:
+    script: str
+    answers: str
+    """The line that it opens with."""
+
+
+MENU = {
+    "Explore": Page(
+        "app.py",
+        "What tree does a language model give your sentence, how sure is it, and what does substitution change?",
+    ),
+    "Attention heads": Page(
+        "pages/heads.py", "Which attention heads carry this relation, with and without substitution?"
+    ),
+    "Compare": Page(
+        "pages/compare.py", "How do parses differ, across settings, models, a gold tree or a minimal pair?"
+    ),
+    "Treebank": Page("pages/treebank.py", "How good are the trees on your corpus, and where do they fail?"),
+    "Item sets": Page("pages/items.py", "Across your conditions, how does the link between two words differ?"),
+    "Method": Page("pages/method.py", "What are you looking at, how far can you trust it, and what do you cite?"),
 }
+PAGES = {title: page.script for title, page in MENU.items()}
 
 
 def run(title: str, show: Callable[[View], None]) -> None:
@@ -25,27 +43,52 @@ def run(title: str, show: Callable[[View], None]) -> None:
         page_title=f"{title} · SSUD Explorer", page_icon=str(APP_FOLDER / "assets" / "icon.svg"), layout="wide"
     )
     st.html(f"<style>{asset('app.css')}</style>")
-    with st.container(key="navigation", horizontal=True, vertical_alignment="center"):
-        st.html('<span class="brand">SSUD Explorer</span>', width="content")
-        for name, script in PAGES.items():
-            st.container(key="here" if name == title else None, width="content").page_link(script, label=name)
-    if "view" not in st.session_state:
-        st.session_state.view, note = from_query(st.query_params.to_dict())
-        st.session_state.remarks = [note] if note else []
+    view = _view()
+    menu = st.container(key="navigation", horizontal=True, vertical_alignment="center")
+    with menu:
+        st.html(
+            f'<span class="brand">SSUD Explorer</span><script>{asset("app.js")}</script>',
+            width="content",
+            unsafe_allow_javascript=True,
+        )
+        links = {name: st.container(key="here" if name == title else None, width="content").empty() for name in MENU}
+
+    def show_address() -> None:
+        publish(view)
+        for name, link in links.items():  # a link that is opened in a new tab has nothing else to go by
+            link.page_link(MENU[name].script, label=name, query_params=view.to_query())
+
+    show_address()
+    st.html(f'<h1 class="answers">{MENU[title].answers}</h1>')
     if st.session_state.get("page") != title:  # each page's sentence box is another widget, which starts empty
         st.session_state.page, st.session_state.text_shown = title, None
-    view: View = st.session_state.view
     remarks = st.container()
-    publish(view)
     try:
         show(view)
     except SSUDError as error:
         plain.error(error)
-    publish(view)
+    show_address()
     with remarks:
-        for message in st.session_state.remarks:
+        for message in dict.fromkeys(st.session_state.remarks):
             plain.note(message)
     st.session_state.remarks = []
+
+
+def _view() -> View:
+    """The address is read on arrival, and after Back or Forward. At other times it may lag behind the session."""
+    context, earlier = get_script_run_ctx(), st.session_state.get("view")
+    if earlier is None or (context and context.is_history_navigation):
+        view, note = from_query(st.query_params.to_dict())
+        if earlier:
+            view.keep_other_edits(earlier)
+            vars(earlier).update(vars(view))  # the widgets' callbacks hold the earlier one
+        st.session_state.view, st.session_state.remarks = earlier or view, [note] if note else []
+    current: View = st.session_state.view
+    return current
+
+
+def open_page(title: str, view: View) -> None:
+    st.switch_page(MENU[title].script, query_params=view.to_query())
 
 
 def remark(message: str) -> None:
@@ -54,8 +97,12 @@ def remark(message: str) -> None:
 
 
 def publish(view: View) -> None:
-    if st.query_params.to_dict() != view.to_query():
-        st.query_params.from_dict(view.to_query())
+    """Each new address is a step for Back, so one that only spells the same view differently is left alone."""
+    query, wanted = st.query_params.to_dict(), view.to_query()
+    if query != wanted:
+        found, note = from_query(query)
+        if note or found.to_query() != wanted:
+            st.query_params.from_dict(wanted)
 
 
 def bound(key: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any]:
