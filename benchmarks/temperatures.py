@@ -1,0 +1,75 @@
+"""Choose each shipped file's temperature on development trees, and write it into the file. Its digest stays."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from benchmarks.results import pipeline, run_parts
+from benchmarks.shared_passes import target_only
+from benchmarks.splits import kept_back
+from ssud_core import Sentence, Tree, read_treebank
+from ssud_core.decoding.pair_scores import PairScores
+from ssud_core.fitting.raw_text import LENGTHS
+from ssud_core.io.fitted import shipped_path, write_fitted
+from ssud_core.metrics.attachment import gold_tree
+from ssud_core.metrics.calibration import Reliability
+
+WITH_PROBABILITIES = {"tuned": {"recipe": "tuned"}, "guided": {"method": "guided"}, "weighted": {"method": "weighted"}}
+_STEPS = 10
+"""To a unit of temperature."""
+
+
+def _best(scores: Sequence[PairScores], golds: Sequence[Sentence]) -> float:
+    """Walk from 1 for as long as the calibration error falls."""
+
+    @cache
+    def error(steps: int) -> float:
+        counts = Reliability()
+        for each, gold in zip(scores, golds, strict=True):
+            heated = replace(each, distribution=replace(each.distribution, temperature=steps / _STEPS))
+            counts.add(heated.best(Tree), gold_tree(gold))
+        found = counts.report()["calibration"]
+        print(f"  {steps / _STEPS}: " + ", ".join(f"{name} {value or 0:.1f}" for name, value in found.items()))
+        return found["error"]
+
+    steps = _STEPS
+    while (better := min(steps, max(1, steps - 1), steps + 1, key=error)) != steps:
+        steps = better
+    return steps / _STEPS
+
+
+def _calibrate(by_language: dict[str, list[Sentence]], model: str, trees: str) -> None:
+    scores: dict[str, list[PairScores]] = {name: [] for name in WITH_PROBABILITIES}
+    for lang, golds in by_language.items():
+        runs = {name: pipeline(model=model, lang=lang, **settings) for name, settings in WITH_PROBABILITIES.items()}
+        for name, found in target_only(runs, golds).items():
+            scores[name] += found
+    golds = [gold for golds in by_language.values() for gold in golds]
+    for name, running in runs.items():
+        print(name, model, flush=True)
+        source = f"{len(golds)} gold trees of {trees}"
+        fitted = replace(running.scorer.fitted, temperature=_best(scores[name], golds), calibrated_on=source)
+        with shipped_path(name, fitted.model).open("wb") as file:
+            write_fitted(file, fitted)
+
+
+def _usual(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [sentence for sentence in sentences if len(sentence.content) in LENGTHS]
+
+
+def english(folder: Path) -> None:
+    golds = _usual(list(read_treebank(folder / "fit" / "en_ewt-ud-dev.conllu.gz")))[::3]
+    _calibrate({"en": golds}, "bert-base-uncased", "UD English-EWT dev")
+
+
+def multilingual(folder: Path) -> None:
+    """English is left out, since the multilingual weights serve the other languages."""
+    paths = [path for path in sorted((folder / "fit").glob("*-dev.conllu.gz")) if not path.name.startswith("en")]
+    golds = {path.name[:2]: _usual(kept_back(list(read_treebank(path)))) for path in paths}
+    trees = "the dev sets of UD German-GSD, French-GSD, Japanese-GSD and Turkish-BOUN"
+    _calibrate(golds, "bert-base-multilingual-cased", trees)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [english, multilingual])
