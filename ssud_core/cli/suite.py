@@ -62,6 +62,8 @@ def _suites(console: Console, options: SuiteOptions) -> Iterator[Suite]:
             console.problems += 1
             console.say(str(error))
             continue
+        if suite.reading:
+            console.say(f"{source.name}: {suite.reading}")
         console.warn(*(f"{source.name}: {note}" for note in suite.notes))
         names.add(name := f"{suite.name} ({path})" if suite.name in names else suite.name)
         yield replace(suite, name=name, items=suite.items[: arguments.limit])

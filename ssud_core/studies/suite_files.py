@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ssud_core.base.settings import MAX_TABLE_ROWS, MAX_UPLOAD_MB
+from ssud_core.base.wording import counted, listed
 from ssud_core.errors import InputError, excerpt
+from ssud_core.io.characters import visible
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table, read_table
 from ssud_core.studies.formulas import Formula, parse_formula
@@ -45,7 +46,19 @@ def read_suite(
         for item in suite.items:
             with _at(f"item {item.name}"):
                 _check(item, suite.predictions)
-    return suite
+    return replace(suite, notes=(*suite.notes, *_unpaired(suite)))
+
+
+def _unpaired(suite: Suite) -> Iterator[str]:
+    """A slip in an item's or a condition's name shows as a gap in the design."""
+    had = [{stimulus.condition for stimulus in item.stimuli} for item in suite.items]
+    every = set().union(*had)
+    if gaps := [(item, every - own) for item, own in zip(suite.items, had, strict=True) if own != every]:
+        item, lacking = gaps[0]
+        yield (
+            f"Item {item.name} has no condition {excerpt(min(lacking))}. Contrasts leave out what is unpaired, "
+            f"here in {counted(len(gaps), 'item')}."
+        )
 
 
 @contextmanager
@@ -80,7 +93,7 @@ def _stem(source: Source) -> str:
 
 def _tidy(text: str) -> str:
     # JSON can spell half of a surrogate pair, which no tokenizer takes.
-    return unicodedata.normalize("NFC", " ".join(text.encode(errors="replace").decode().split()))
+    return visible(text.encode(errors="replace").decode())
 
 
 def _field(holder: object, name: str, kind: type[T], default: T | None = None) -> T:
@@ -188,14 +201,15 @@ def _blimp(pairs: Sequence[Any], stem: str) -> Suite:
 
 
 def _from_table(source: Source, sheet: str | None, regions: Sequence[str]) -> Suite:
-    return table_suite(read_table(source, _LABELS, _PAIR, sheet=sheet, kind="a suite"), _stem(source), regions)
+    return table_suite(read_table(source, _LABELS, sheet=sheet, kind="a suite"), _stem(source), regions)
 
 
 def table_suite(table: Table, name: str, regions: Sequence[str] = ()) -> Suite:
     rows = [row for row in table.rows if isinstance(row, Row)]
     if fault := next((row for row in table.rows if isinstance(row, InputError)), None):
         raise fault
-    others = [column for column in table.columns if column not in (*_LABELS, *_PAIR)]
+    keys = {region_key(column): column for column in table.columns}
+    others = [column for column in table.columns if region_key(column) not in (*_LABELS, *_PAIR)]
     columns = [_column(region, others) for region in regions] or _region_columns(others, rows)
     if not columns:
         raise InputError("Beside item and condition, the table needs a column for each region.")
@@ -204,7 +218,7 @@ def table_suite(table: Table, name: str, regions: Sequence[str] = ()) -> Suite:
     for row in rows:
         if empty := next((label for label in _LABELS if not row.cells[label]), None):
             raise InputError(f"The {empty} cell is empty. Fill it in: a CSV file does not keep merged cells.", row.line)
-        first, second = (row.cells.get(column, "") for column in _PAIR)
+        first, second = (row.cells[keys[key]] if key in keys else "" for key in _PAIR)
         stimulus = Stimulus(
             row.cells["condition"],
             tuple(Region(number, column, row.cells[column]) for number, column in enumerate(columns, 1)),
@@ -213,7 +227,10 @@ def table_suite(table: Table, name: str, regions: Sequence[str] = ()) -> Suite:
         )
         items.setdefault(row.cells["item"], []).append(stimulus)
     notes = (*table.notes, *(() if regions else _doubts(columns, passed, rows)))
-    return Suite(name, tuple(SuiteItem(key, tuple(found)) for key, found in items.items()), notes=notes)
+    example = [excerpt(" ".join(filter(None, (row.cells[column] for column in columns))), 200) for row in rows[:1]]
+    reading = f"The regions are {listed(map(excerpt, columns))}, so the first sentence is {''.join(example)}."
+    found = tuple(SuiteItem(key, tuple(stimuli)) for key, stimuli in items.items())
+    return Suite(name, found, reading=reading, notes=notes)
 
 
 def _column(name: str, columns: Sequence[str]) -> str:

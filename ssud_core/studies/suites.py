@@ -79,6 +79,8 @@ class Suite:
     items: tuple[SuiteItem, ...]
     predictions: tuple[Formula, ...] = ()
     metric: str = "sum"
+    reading: str = ""
+    """How a table was understood, for the user to check."""
     notes: tuple[str, ...] = ()
     """Warnings about the file as a whole."""
 

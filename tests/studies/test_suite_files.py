@@ -126,6 +126,13 @@ def test_a_table_has_a_column_for_each_region():
     assert texts(suite) == [f"While the cook stirred{comma} the soup boiled over." for comma in ("", ",")]
     assert [len(stimulus.regions) for stimulus in suite.items[0].stimuli] == [6, 6]
     assert suite.notes == ()
+    assert 'the first sentence is "While the cook stirred the soup boiled over."' in suite.reading
+
+
+def test_a_slip_in_a_name_shows_as_a_gap_in_the_design():
+    suite = read("item,condition,a,Word 1,Word 2\n1,x,Owls hunt,1,2\n1.0,y,Owls hunts,,\n", "t.csv")
+    assert suite.notes[0].startswith('Item 1 has no condition "y"')
+    assert [item.stimuli[0].pair for item in suite.items] == [("1", "2"), None]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,72 @@
+"""Suites against published verdicts, agreement by the subject's number, and the worked garden-path study."""
+
+import csv
+from pathlib import Path
+
+from benchmarks.results import pipeline, publish, run_parts
+from ssud_core import read_treebank
+from ssud_core.base.settings import CAUSAL_MODEL
+from ssud_core.io.source import Source
+from ssud_core.running.corpus import serial
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.studies import agreement
+from ssud_core.studies.items import shown_rate
+from ssud_core.studies.suite_files import read_suite
+from ssud_core.studies.suite_runs import ItemResult, SuiteOptions, SuiteRun
+from ssud_core.studies.suites import Suite
+from ssud_core.syntax.surprisal import SurprisalOptions
+
+
+def results(suite: Suite, running: Pipeline, options: SuiteOptions) -> list[ItemResult]:
+    return list(SuiteRun(suite, running, options).results(serial(running), running.cells()[0]))
+
+
+def suites(folder: Path) -> None:
+    published: dict[str, list[bool]] = {}
+    with (folder / "suites" / "gpt2-verdicts.csv").open() as file:
+        for row in sorted(csv.DictReader(file), key=lambda row: int(row["position"])):
+            published.setdefault(row["suite"], []).append(row["met"] == "True")
+    gpt2, rows = pipeline(model=CAUSAL_MODEL), []
+    for title, options in {
+        "`--start-token off --join spaces`, as they ran it": SuiteOptions(
+            surprisal=SurprisalOptions(start_token=False), spaces=True
+        ),
+        "the defaults": SuiteOptions(),
+    }.items():
+        pairs = []
+        for name, theirs in published.items():
+            suite = read_suite(Source(name, folder / "suites" / f"{name}.json"))
+            pairs += zip((result.met for result in results(suite, gpt2, options)), theirs, strict=True)
+        same = sum(ours == theirs for ours, theirs in pairs)
+        rows.append(
+            {
+                "settings": title,
+                "verdicts that match": f"{same} of {len(pairs)} ({100 * same / len(pairs):.1f}%)",
+                "items passed (published)": "{} ({})".format(*map(sum, zip(*pairs, strict=True))),
+            }
+        )
+    publish("suites", rows)
+
+
+def behaviour(folder: Path) -> None:
+    base, rows = pipeline(), []
+    for kind in ("obj", "subj"):
+        sentences = read_treebank(folder / "paper" / f"{kind}_rel_sampled.conllx")
+        items = list(agreement.from_sentences(sentences, f"{kind}ect relatives"))
+        outcomes = agreement.measure_agreement(items, base, serial(base), base.cells([0]))
+        papers, _ = agreement.report([record for _, [record] in outcomes])
+        rows += [
+            {
+                "sentences": papers["condition"],
+                "subject": number,
+                "edge found": shown_rate(found["recall"]),
+                "right verb, with the edge": shown_rate(found["right_verb_with_edge"]),
+                "right verb, without it": shown_rate(found["right_verb_without_edge"]),
+            }
+            for number, found in {**papers["by_number"], "pooled": papers}.items()
+        ]
+    publish("behaviour", rows)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [suites, behaviour])
