@@ -8,7 +8,7 @@ from ssud_core.errors import InputError, SettingError
 from ssud_core.io.tables import to_csv
 from ssud_core.studies.contrasts import contrast_notes, estimates
 from ssud_core.studies.items import Record
-from ssud_core.studies.study_plots import figure
+from ssud_core.studies.study_plots import scene
 
 
 @contextmanager
@@ -18,11 +18,14 @@ def drawing(console: Console, records: Sequence[Record]) -> Iterator[None]:
     if path is None:
         yield
         return
+    from ssud_core.drawing.render import render_scene
+
     if output and output.resolve() == path.resolve():
         raise SettingError("The figure needs another file than the results.")
     with console.output(path) as file:
         yield
-        file.write(figure(estimates(records, console.arguments.interaction), records, path.suffix.lower()[1:]))
+        drawn = scene(estimates(records, console.arguments.interaction), records)
+        file.write(render_scene(drawn, path.suffix.lower()[1:]))
 
 
 def contrast_records(console: Console, records: Sequence[Record]) -> list[Record]:

@@ -77,7 +77,7 @@ def _results(console: Console, runs: list[SuiteRun]) -> Iterator[tuple[Suite, li
         results = []
         for result in each.results(runner, cell, console.progress):
             results.append(result)
-            for sentence in result.sentences:
+            for sentence in result.sentences.values():
                 console.step(sentence)
         yield each.suite, results
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import Any, TypeVar
 
 from ssud_core.drawing.plots import Plot, Point, lay_out_plots
+from ssud_core.drawing.scene import Scene
 from ssud_core.errors import InputError
+from ssud_core.methods import method_of
 from ssud_core.studies.contrasts import LINK, PROBABILITY, Estimate
 from ssud_core.syntax.surprisal import PSEUDO
 
@@ -34,14 +36,14 @@ def _short(model: str) -> str:
     return model.rstrip("/").rpartition("/")[2]
 
 
-def series_names(estimates: Sequence[Estimate]) -> dict[Estimate, str]:
+def series_names(estimates: Sequence[Estimate], *, with_trees: bool = True) -> dict[Estimate, str]:
     """The model of each, as briefly as tells them apart, with the k and the layer of its trees."""
     models = {estimate.of.model for estimate in estimates}
     brief = _short if len(set(map(_short, models))) == len(models) else str
     return {
         e: brief(e.of.model)
-        + f", k = {e.of.k}" * (e.of.k is not None)
-        + f", layer {e.of.layer}" * (e.of.layer is not None)
+        + f", k = {e.of.k}" * (with_trees and e.of.k is not None)
+        + f", layer {e.of.layer}" * (with_trees and e.of.layer is not None)
         for e in estimates
     }
 
@@ -51,12 +53,12 @@ def main_contrast(estimates: Sequence[Estimate]) -> str | None:
     return next((e.name for kind in ("interaction", "difference") for e in estimates if e.kind == kind), None)
 
 
-def plots(estimates: Sequence[Estimate], contrast: str | None = None) -> list[Plot]:
+def plots(estimates: Sequence[Estimate], contrast: str | None = None, *, named: bool = True) -> list[Plot]:
     """For each suite: each model's surprisal by region; a contrast, with a line for each model; and the edge."""
     return [
         plot
         for suite, found in _grouped(estimates, lambda e: e.of.suite).items()
-        for plot in _suite_plots(f"{suite}: " if suite else "", found, contrast or main_contrast(found))
+        for plot in _suite_plots(f"{suite}: " if suite and named else "", found, contrast or main_contrast(found))
     ]
 
 
@@ -99,13 +101,11 @@ def _points(found: Mapping[K, Estimate], xs: Iterable[K]) -> tuple[Point | None,
     return tuple(Point(found[x].value, found[x].low, found[x].high) if x in found else None for x in xs)
 
 
-def figure(
-    estimates: Sequence[Estimate], records: Sequence[Mapping[str, Any]], form: str, contrast: str | None = None
-) -> bytes:
-    """`form` is svg, png or pdf. The caption says from the records what the results were given."""
-    from ssud_core.drawing.render import render_scene
-
-    found = plots(estimates, contrast)
+def scene(estimates: Sequence[Estimate], records: Sequence[Mapping[str, Any]], contrast: str | None = None) -> Scene:
+    """The plots as one figure, whose caption says from the records what the results were given."""
+    found = plots(estimates, contrast, named=len({estimate.of.suite for estimate in estimates}) > 1)
+    if not found:
+        raise InputError("No region has a surprisal, so there is nothing to draw.")
     if len(found) > _MOST_PLOTS or any(max(len(plot.xs), len(plot.lines)) > _MOST_POINTS for plot in found):
         raise InputError(
             f"A figure holds up to {_MOST_PLOTS} plots, each with up to {_MOST_POINTS} regions, conditions or lines."
@@ -114,4 +114,6 @@ def figure(
     settings = ", ".join(f"{name.replace('_', ' ')} {' or '.join(values)}" for name, values in stated.items() if values)
     counts = sorted({estimate.items for estimate in estimates if estimate.kind == "mean"})
     items = " to ".join(map(str, dict.fromkeys([counts[0], counts[-1]])))
-    return render_scene(lay_out_plots(found, f"Items: {items}. {INTERVALS} Settings: {settings}."), form)
+    methods = dict.fromkeys((r["method"], r.get("recipe") or "published") for r in records if r.get("linked") in (0, 1))
+    given = "".join(f" The trees were given: {method_of(*method).supervision}" for method in methods)
+    return lay_out_plots(found, f"Items: {items}. {INTERVALS} Settings: {settings}.{given}")

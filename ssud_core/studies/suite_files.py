@@ -34,19 +34,39 @@ def read_suite(
 
     Any fault refuses the whole suite, since an accuracy over part of it would pass for the whole one's.
     """
-    with source.open() as file:
-        is_json = source.suffix in (".json", ".jsonl") or re.match(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', file.read(512))
+    is_json = _is_json(source)
     with _at(source.name, unless_named=True):
         suite = _from_json(source) if is_json else _from_table(source, sheet, regions)
         if not suite.items:
             raise InputError("The suite has no items.")
         if sum(len(item.stimuli) for item in suite.items) > MAX_TABLE_ROWS:
             raise InputError(f"A suite may have up to {MAX_TABLE_ROWS:,} sentences. Split this one.")
-        suite = replace(suite, predictions=tuple(map(parse_formula, predictions)) or suite.predictions)
-        for item in suite.items:
-            with _at(f"item {item.name}"):
-                _check(item, suite.predictions)
+        suite = with_predictions(suite, list(map(parse_formula, predictions)) or suite.predictions)
     return replace(suite, notes=(*suite.notes, *_unpaired(suite)))
+
+
+def with_predictions(suite: Suite, predictions: Sequence[Formula]) -> Suite:
+    for item in suite.items:
+        with _at(f"item {item.name}"):
+            _check(item, predictions)
+    return replace(suite, predictions=tuple(predictions))
+
+
+def is_suite(source: Source, sheet: str | None = None) -> bool:
+    """As against an item table, which has its sentences whole and names two of their words."""
+    if _is_json(source):
+        return True
+    try:
+        keys = set(map(region_key, read_table(source, _LABELS, sheet=sheet).columns))
+    except InputError:
+        return False
+    return "sentence" not in keys or not keys & set(_PAIR)
+
+
+def _is_json(source: Source) -> bool:
+    with source.open() as file:
+        start = file.read(512)
+    return source.suffix in (".json", ".jsonl") or bool(re.match(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', start))
 
 
 def _unpaired(suite: Suite) -> Iterator[str]:

@@ -37,7 +37,7 @@ class ItemResult:
     met: bool | None
     records: list[Record]
     """One for each condition and region."""
-    sentences: list[Sentence | InputError | None]
+    sentences: dict[str, Sentence | InputError | None]
     """For each condition: its sentence with the tree's warnings, or why it has no tree; None if none was asked for."""
 
 
@@ -76,7 +76,7 @@ class SuiteRun:
         for item in suite.items:
             read = list(zip(item.stimuli, itertools.islice(each, len(item.stimuli)), strict=True))
             bits = {s.condition: [[piece.bits for piece in part] for part in parts] for s, (_, parts, _) in read}
-            result = ItemResult(item.name, suite.is_met(item, bits), [], [])
+            result = ItemResult(item.name, suite.is_met(item, bits), [], {})
             for stimulus, (passage, _, pair) in read:
                 shared: Record = {
                     "met": None if result.met is None else int(result.met),
@@ -86,11 +86,11 @@ class SuiteRun:
                 }
                 if isinstance(outcome := next(edges) if pair else None, InputError):
                     place = f"{suite.name}: item {item.name}: condition {excerpt(stimulus.condition)}"
-                    result.sentences.append(InputError(f"{place} has no edge: {outcome}"))
+                    result.sentences[stimulus.condition] = InputError(f"{place} has no edge: {outcome}")
                 elif outcome is None:
-                    result.sentences.append(None)
+                    result.sentences[stimulus.condition] = None
                 else:
-                    result.sentences.append(outcome[0].sentence)
+                    result.sentences[stimulus.condition] = outcome[0].sentence
                     shared = shared | outcome[1][0] | shared
                 result.records.extend(self._records(item, stimulus, bits[stimulus.condition], shared))
             yield result

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from ssud_core.drawing.render import render_scene
 from ssud_core.studies.contrasts import contrast_notes, estimates, factors
-from ssud_core.studies.study_plots import figure, plots
+from ssud_core.studies.study_plots import plots, scene
 from tests.helpers import pdf_text
 
 CONDITIONS = ["amb_none", "unamb_comma", "amb_comma", "unamb_none"]
@@ -16,7 +17,7 @@ def study(models=("one",), items=30):
     draw = np.random.default_rng(0)
     return [
         {"suite": "s", "item": str(item), "condition": condition, "model": model, "measure": "surprisal"}
-        | {"region_number": number, "region": region, "content": "x", "k": 0, "layer": 1}
+        | {"region_number": number, "region": region, "content": "x", "k": 0, "layer": 1, "method": "attention"}
         | {"surprisal": 10 * item + effect * (number == 2) + draw.normal(), "linked": int(effect == 6)}
         | {"probability": effect / 10 + item / 1000}
         for model in models
@@ -87,6 +88,6 @@ def test_plots_have_a_line_for_each_condition_or_model(tmp_path):
     assert [(name, round(line[1].value)) for name, line in effect.lines] == [("one", 3), ("two", 3)]
     assert [point.value for point in link.lines[1][1]] == [1, 0, 0, 0]
     assert [name for name, _ in chance.lines] == ["one, k = 0, layer 1", "two, k = 0, layer 1"]
-    assert "<b>&$" in ET.fromstring(figure(found, records, "svg")).itertext()
-    (tmp_path / "plot.pdf").write_bytes(figure(found, records, "pdf"))
+    assert "<b>&$" in ET.fromstring(render_scene(scene(found, records), "svg")).itertext()
+    (tmp_path / "plot.pdf").write_bytes(render_scene(scene(found, records), "pdf"))
     assert "unamb_comma" in pdf_text(tmp_path / "plot.pdf")
