@@ -9,7 +9,7 @@ import torch
 from ssud_core.base.progress import Progress
 from ssud_core.io.fitted import Arrays
 from ssud_core.metrics.attachment import gold_tree
-from ssud_core.model.pair_network import PairNetwork, read_features
+from ssud_core.model.pair_network import CausalPairNetwork, PairNetwork, read_features
 from ssud_core.sentence import Sentence, universal_label
 from ssud_core.substitution.roles import Roles
 
@@ -26,8 +26,8 @@ def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arra
     fits = np.cumsum([len(sentence) ** 2 for sentence in shuffled]) <= MAX_PAIRS
     drawn = sorted(itertools.compress(shuffled, fits), key=len)
     labels = sorted({universal_label(word.deprel) for sentence in drawn for word in sentence.words})
-    examples = []
-    for sentence, features in zip(drawn, read_features(roles.reader.load(progress), drawn), strict=True):
+    model, examples = roles.reader.load(progress), []
+    for sentence, features in zip(drawn, read_features(model, drawn), strict=True):
         gold = gold_tree(sentence)
         heads = [word if head is None else head for word, head in enumerate(gold.heads)]
         relations = [labels.index(universal_label(label)) for label in gold.relations]
@@ -41,7 +41,10 @@ def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arra
     epochs = max(_EPOCHS, _MIN_STEPS // len(batches))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        readout = PairNetwork(examples[0][0].shape[-1], examples[0][1].shape[-1], len(labels))
+        kind = CausalPairNetwork if model.is_causal else PairNetwork
+        readout = kind(examples[0][0].shape[-1], examples[0][1].shape[-1], len(labels))
+        if isinstance(readout, CausalPairNetwork):
+            readout.standardise(torch.cat([states for _, states, *_ in examples]))
         optimizer = torch.optim.AdamW(readout.parameters(), weight_decay=0.05)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, epochs * len(batches), pct_start=0.1)
         for epoch in range(epochs):

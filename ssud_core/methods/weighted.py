@@ -14,10 +14,10 @@ class WeightedScorer(Scorer):
     spans_punctuation = True
 
     def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
-        from ssud_core.model.pair_network import PairNetwork, read_features
+        from ssud_core.model.pair_network import load_network, read_features
 
         assert self.fitted
-        network, names, results = PairNetwork.load(self.fitted.arrays), self.fitted.arrays["labels"], []
+        network, names, results = load_network(self.fitted.arrays), self.fitted.arrays["labels"], []
         features = read_features(self.roles.reader.load(progress), sentences)
         for sentence, (attention, states) in zip(sentences, features, strict=True):
             arcs, labels = network(attention[None], states[None])
@@ -29,8 +29,11 @@ class WeightedScorer(Scorer):
 METHOD = Method(
     name="weighted",
     title="Fitted to a treebank",
-    summary="Directed, labelled UD trees from a small network that reads the frozen model's attention.",
-    supervision="Supervised: the network was fitted on gold trees.",
+    summary="Directed, labelled UD trees from a small network that reads the frozen model's attention and states.",
+    supervision=(
+        "Supervised: the network was fitted on gold trees. Of a causal model it reads each word's hidden state "
+        "together with the next two words', so some of the parsing is its own."
+    ),
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, projective=True),
     fitted="weighted",

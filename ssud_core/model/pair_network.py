@@ -1,7 +1,7 @@
 """The small network of the method `weighted`, and what it reads of the frozen model.
 
-Which word heads which is decided from attention and distance alone. Hidden states help only with
-the root and the labels.
+For a masked model, which word heads which is decided from attention and distance alone, and hidden
+states help only with the root and the labels. For a causal model they help with everything.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,8 @@ from ssud_core.sentence import Sentence
 
 _HIDDEN = 128
 _FARTHEST = 10
+_NARROW, _WORD = 192, 256
+_AHEAD = 2
 
 
 def read_features(model: LanguageModel, sentences: Sequence[Sentence]) -> Iterator[tuple[Tensor, Tensor]]:
@@ -56,19 +58,60 @@ class PairNetwork(nn.Module):
         self.label_by_word = nn.Linear(width, 2 * labels)
         nn.init.zeros_(self.distance.weight)
 
-    @classmethod
-    def load(cls, arrays: Arrays) -> "PairNetwork":
-        network = cls(arrays["pair.weight"].shape[1] // 2, arrays["root.weight"].shape[1], len(arrays["labels"]))
-        network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
-        return network.eval().requires_grad_(False)
-
     def forward(self, attention: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
         """Arc scores with root scores on the diagonal, and each pair's label scores."""
-        attention, states = attention.float(), nn.functional.dropout(states.float(), 0.2, self.training)
+        attention, words = attention.float(), self._words(states.float())
         paid, received = self.pair(torch.cat([4 * attention, (attention + 1e-4).log() / 3 + 1.7], -1)).chunk(2, -1)
         places = torch.arange(attention.shape[1])
         offsets = (places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
-        hidden = (paid + received.transpose(1, 2) + self.distance(offsets)).relu()
-        arcs = self.arc(hidden)[..., 0].diagonal_scatter(self.root(states)[..., 0], 0, 1, 2)
-        dependent, head = self.label_by_word(states).chunk(2, -1)
-        return arcs, self.label_by_pair(hidden) + dependent[:, :, None] + head[:, None]
+        hidden, arcs = self._pairs(paid + received.transpose(1, 2) + self.distance(offsets), words)
+        dependent, head = self.label_by_word(words).chunk(2, -1)
+        labels = self.label_by_pair(hidden) + dependent[:, :, None] + head[:, None]
+        return arcs.diagonal_scatter(self.root(words)[..., 0], 0, 1, 2), labels
+
+    def _words(self, states: Tensor) -> Tensor:
+        return nn.functional.dropout(states, 0.2, self.training)
+
+    def _pairs(self, sums: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        """Each pair's hidden layer and arc score."""
+        hidden = sums.relu()
+        return hidden, self.arc(hidden)[..., 0]
+
+
+class CausalPairNetwork(PairNetwork):
+    """A causal model's state of a word knows nothing of what follows, so the next words' states are read with it."""
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, heads: int, width: int, labels: int) -> None:
+        super().__init__(heads, _WORD, labels)
+        self.narrow = nn.Linear(width, _NARROW)
+        self.window = nn.Linear((1 + _AHEAD) * _NARROW, _WORD)
+        self.roles = nn.Linear(_WORD, 3 * _HIDDEN)
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("spread", torch.ones(width))
+
+    def standardise(self, states: Tensor) -> None:
+        """From [words, width]. A few of a causal model's dimensions dwarf the others."""
+        self.centre, self.spread = states.float().mean(0), states.float().std(0, correction=0).clamp(min=1e-3)
+
+    def _words(self, states: Tensor) -> Tensor:
+        narrow = nn.functional.gelu(self.narrow(super()._words((states - self.centre) / self.spread)))
+        windows = nn.functional.pad(narrow, (0, 0, 0, _AHEAD)).unfold(1, 1 + _AHEAD, 1).flatten(2)
+        return super()._words(nn.functional.gelu(self.window(super()._words(windows))))
+
+    def _pairs(self, sums: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        dependent, head, both = self.roles(words).chunk(3, -1)
+        hidden, arcs = super()._pairs(sums + dependent[:, :, None] + head[:, None], words)
+        seeking, offering = both.chunk(2, -1)
+        return hidden, arcs + seeking @ offering.mT / seeking.shape[-1] ** 0.5
+
+
+def load_network(arrays: Arrays) -> PairNetwork:
+    kind, reads_states = (CausalPairNetwork, "narrow") if "centre" in arrays else (PairNetwork, "root")
+    network = kind(
+        arrays["pair.weight"].shape[1] // 2, arrays[f"{reads_states}.weight"].shape[1], len(arrays["labels"])
+    )
+    network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
+    return network.eval().requires_grad_(False)
