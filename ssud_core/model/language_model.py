@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ssud_core.errors import ModelError, first_line
 from ssud_core.model.architectures import no_attention, no_output_head, not_a_language_model
-from ssud_core.model.devices import DTYPES, batch_pieces, choose_device, is_out_of_memory
+from ssud_core.model.devices import DTYPES, after_batch, batch_pieces, choose_device, is_out_of_memory
 from ssud_core.model.hub import ModelFiles, no_tokenizer
 from ssud_core.model.passes import PackedPass, Pass, StockPass
 from ssud_core.model.pieces import Encoding, Vocabulary
@@ -121,6 +121,7 @@ class LanguageModel:
                     ) from error
                 self.batch_pieces = pieces // 2
                 continue
+            after_batch(self.device)
             yield slice(start, stop), result
             start = stop
 

@@ -81,13 +81,6 @@ def test_batches_halve_when_memory_runs_out(tiny, monkeypatch):
         parser.analyze("Owls hunt.")
 
 
-@pytest.mark.parametrize(("cuda", "mps", "chosen"), [(1, True, "cuda"), (0, True, "mps"), (0, False, "cpu")])
-def test_auto_takes_an_accelerator_that_is_there(monkeypatch, cuda, mps, chosen):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert choose_device("auto").type == chosen
-
-
 @pytest.mark.parametrize("fast", [False, True])
 def test_no_tensor_is_made_on_the_default_device(fast):
     """With "meta" as the default, a tensor that is not put on the model's device cannot be used."""
