@@ -15,6 +15,8 @@ from ssud_core.io.characters import NO_BREAK
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import TextOptions, read_text
 from ssud_core.running.cache import Cache
+from ssud_core.running.corpus import serial
+from ssud_core.running.incremental import prefix_trees
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence, in_order
@@ -56,6 +58,7 @@ class Parser:
         untrained: int | None = None,
         method: str = Settings.method,
         recipe: str = Settings.recipe,
+        punctuation: str = Settings.punctuation,
         tagger: PathName = Settings.tagger,
         weights: PathName | None = None,
         lang: str = Settings.lang,
@@ -74,6 +77,7 @@ class Parser:
             untrained=untrained,
             method=method,
             recipe=recipe,
+            punctuation=punctuation,
             tagger=os.fspath(tagger),
             weights=os.fspath(weights or ""),
             lang=lang,
@@ -114,6 +118,12 @@ class Parser:
         for sentence in with_unique_ids(sentence for given in sentences for sentence in self._read(given)):
             if isinstance(sentence, Sentence):
                 yield self.parse(sentence, k=k, layer=layer)
+
+    @door
+    def parse_prefixes(self, sentence: Input, *, k: int | None = None, layer: int | None = None) -> list[Tree]:
+        """A tree for the first word, the first two, and so on. None is made with sight of a later word."""
+        [cell] = self._pipeline.cells(None if k is None else [k], None if layer is None else [layer])
+        return prefix_trees(self._one(sentence), serial(self._pipeline), cell)
 
     @door
     def surprisal(self, sentence: Input, *, start_token: bool = True, word_boundary: bool = False) -> Surprisal:

@@ -12,6 +12,7 @@ DEFAULT_MODEL = "google-bert/bert-base-uncased"
 MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
 CAUSAL_MODEL = "openai-community/gpt2"
 DEFAULT_K = 10
+PUNCTUATION = ("recipe", "keep")
 PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
 MAX_K = 50
@@ -54,6 +55,8 @@ class Settings:
     """The seed of random weights for the reader, as a control."""
     method: str = "attention"
     recipe: str = "published"
+    punctuation: str = "recipe"
+    """With "keep" the model reads it, even by a recipe that would remove it."""
     tagger: str = "builtin"
     weights: str = ""
     """A file from `ssud fit`; left empty, the shipped one for the model."""
@@ -69,6 +72,7 @@ class Settings:
             raise SettingError(f"A language is given by its ISO 639 code, such as de, and not as {excerpt(self.lang)}.")
         object.__setattr__(self, "model", _in_full(self.model) or usual_model(self.lang))
         object.__setattr__(self, "proposer", _in_full(self.proposer))
+        check_choice("punctuation setting", self.punctuation, PUNCTUATION)
         check_choice("precision", self.precision, PRECISIONS)
         if self.untrained is not None:
             check_range("The seed", self.untrained, 0, 2**32 - 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ssud_core import __version__
-from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS
+from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS, PUNCTUATION
 from ssud_core.cli import study_arguments
 from ssud_core.tagging import TAGGERS
 
@@ -71,6 +71,9 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
     group.add_argument(
         "--recipe", choices=RECIPES, help=" ".join(f"{name}: {recipe.summary}" for name, recipe in RECIPES.items())
     )
+    group.add_argument(
+        "--punctuation", choices=PUNCTUATION, help="keep: the model reads it, whatever the recipe; no tree holds it"
+    )
     group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
     group.add_argument(
         "--proposer", metavar="NAME", help="the masked model that suggests substitutes (default: the model, or BERT)"
@@ -123,6 +126,9 @@ def _add_parse(parser: argparse.ArgumentParser) -> None:
     _add_constrain_option(parser)
     more = parser.add_mutually_exclusive_group()
     more.add_argument("--best", type=_positive, metavar="N", help="the N best trees of each sentence, in order")
+    more.add_argument(
+        "--incremental", action="store_true", help="a tree for each prefix, with surprisal and the arcs that changed"
+    )
     more.add_argument(
         "--explain",
         action="store_true",

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from ssud_core.base.settings import check_range
+from ssud_core.cli import incremental
 from ssud_core.cli.arguments import FORMATS
 from ssud_core.cli.console import Console
 from ssud_core.cli.movers import HEADER, mover_rows
@@ -47,6 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise SettingError("HTML and --explain are made in one process. Leave out --workers and --scheduler.")
     if arguments.best and arguments.compare:
         raise SettingError("--compare draws one tree of each kind, so leave out --best.")
+    if arguments.incremental:
+        incremental.check_options(arguments, form)
     check_range("--best", arguments.best or 1, 1, MAX_BEST)
     with Console(arguments) as console:
         pipeline = console.pipeline
@@ -57,7 +60,10 @@ def run(arguments: argparse.Namespace) -> int:
         ks, layers = (None if value is None else [value] for value in (arguments.k, arguments.layer))
         [cell] = pipeline.cells(ks, layers, console.progress)
         with console.output() as file:
-            if arguments.explain:
+            if arguments.incremental:
+                walks = _one_by_one(console, items, incremental.walker(console, cell))
+                incremental.write(console, file, walks, form, style)
+            elif arguments.explain:
                 rows = _one_by_one(console, items, lambda sentence: _movers(console, sentence, cell))
                 console.write(file, csv_lines(itertools.chain([HEADER], rows)))
             elif form == "html":
@@ -103,7 +109,8 @@ def _input(console: Console, form: str) -> Iterable[Entry]:
         console.expect_sentences(source)
     if form not in ("conllu", "json"):
         items = list(itertools.islice(items, _MAX_DRAWN + 1))
-        if len(items) * (arguments.best or 1) > _MAX_DRAWN:
+        trees = (len(item) if arguments.incremental and isinstance(item, Sentence) else 1 for item in items)
+        if sum(trees) * (arguments.best or 1) > _MAX_DRAWN:
             raise InputError(f"A figure may hold up to {_MAX_DRAWN} trees. Choose fewer, or use --limit.")
     return items
 

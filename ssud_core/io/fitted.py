@@ -35,8 +35,9 @@ class Fitted:
 
 
 def shipped_path(kind: str, model: str) -> Path | None:
-    path = SHIPPED / f"{kind}-{model.removeprefix('google-bert/')}.npz"
-    return path if model.startswith("google-bert/") and path.is_file() else None
+    owner, _, name = model.partition("/")
+    path = SHIPPED / f"{kind}-{name}.npz"
+    return path if owner in ("google-bert", "openai-community") and path.is_file() else None
 
 
 def write_fitted(file: IO[bytes], fitted: Fitted) -> None:
@@ -53,10 +54,11 @@ def weights_for(kind: str, settings: Settings) -> Fitted:
             f"No weights for {kind} come with {settings.model}. "
             f"Fit them with `ssud fit {kind} FILE --model {settings.model}`, and give them with --weights."
         )
-    return read_fitted(path, kind, settings.model)
+    return read_fitted(path, kind, settings.reader_name, settings.model)
 
 
-def read_fitted(path: Path, kind: str, model: str | None = None) -> Fitted:
+def read_fitted(path: Path, kind: str, *models: str) -> Fitted:
+    """If `models` are given, it must have been fitted on one of them."""
     try:
         bundle = read_bundle(path)
     except OSError as error:
@@ -68,8 +70,8 @@ def read_fitted(path: Path, kind: str, model: str | None = None) -> Fitted:
         raise ModelError(f"{path} was not written by `ssud fit {kind}`.")
     if facts["format"] > FORMAT:
         raise ModelError(f"{path} has format {facts['format']}, which needs a newer SSUD Explorer.")
-    if model not in (None, facts["model"]):
-        raise ModelError(f"{path} was fitted on {facts['model']}, and cannot be used with {model}.")
+    if models and facts["model"] not in models:
+        raise ModelError(f"{path} was fitted on {facts['model']}, and cannot be used with {models[0]}.")
     return Fitted(
         kind, facts["model"], facts["source"], bundle.arrays, facts.get("temperature"), facts.get("calibrated_on")
     )

@@ -6,14 +6,26 @@ from ssud_core.decoding.distribution import TreeKind
 from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Method, ReadoutScorer
 from ssud_core.readout.recipes import PUBLISHED, ROWS, Readout, Tuned
 
+BELOW_THE_CHAIN = (
+    "The paper's recipes were made for masked models. On GPT-2 their trees are worse than linking each word to the "
+    "next. Try the method guided."
+)
+
 
 class AttentionScorer(ReadoutScorer):
     @property
     def readout(self) -> Readout:
+        settings = self.roles.settings
+        procedure = PUBLISHED if settings.recipe == "published" else ROWS
+        procedure = replace(procedure, keeps_punctuation=settings.punctuation == "keep")
         if self.fitted is None:
-            return Readout(procedure=PUBLISHED if self.roles.settings.recipe == "published" else ROWS)
+            return Readout(procedure=procedure)
         arrays = self.fitted.arrays
-        return Tuned(procedure=ROWS, kind=self.method.kind, weights=arrays["weights"], bias=float(arrays["bias"]))
+        return Tuned(procedure=procedure, kind=self.method.kind, weights=arrays["weights"], bias=float(arrays["bias"]))
+
+    def notes(self) -> list[str]:
+        is_unsuited = self.fitted is None and self.roles.reader.files().is_causal
+        return super().notes() + [BELOW_THE_CHAIN] * is_unsuited
 
 
 _ANY = Method(

@@ -17,7 +17,7 @@ from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.provenance import Calibration
 
-MODEL_OPTIONS = frozenset(["model", "untrained", "device", "precision", "tagger"])
+MODEL_OPTIONS = frozenset(["model", "untrained", "device", "precision", "tagger", "punctuation"])
 SUBSTITUTION_OPTIONS = frozenset(["k", "proposer"])
 
 
@@ -84,6 +84,18 @@ class Scorer(ABC):
         if self.fitted and self.fitted.temperature:
             return Calibration(self.fitted.temperature, self.fitted.calibrated_on)
         return Calibration(self.method.temperature, None) if self.method.temperature else None
+
+    def notes(self) -> list[str]:
+        """Warnings that hold for all of its trees."""
+        settings = self.roles.settings
+        if settings.untrained is None:
+            return []
+        notes = ["This is a control: the model has random weights. Any tags and substitutes come from a trained one."]
+        if self.fitted and self.fitted.model != settings.reader_name:
+            notes.append(
+                "The read-out was fitted to the trained model. `ssud fit --untrained` gives a stricter control."
+            )
+        return notes
 
     def identity(self) -> Any:
         """What its scores depend on besides their provenance, for the cache."""

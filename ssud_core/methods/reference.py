@@ -24,7 +24,7 @@ class ReferenceScorer(Scorer):
 
     def __init__(self, method: Method, roles: Roles) -> None:
         super().__init__(method, roles)
-        self.parser = EXTERNAL[method.name](roles.settings.lang)
+        self.parser = EXTERNAL[method.name](roles.settings)
         self.parser_name = self.parser.name
 
     def identity(self) -> Any:
@@ -47,7 +47,7 @@ STANZA = Method(
     title="Stanza's parser",
     summary="Stanza's parser, as a reference tree.",
     supervision="Fully supervised on UD treebanks.",
-    options=frozenset(),
+    options=frozenset(["device"]),
     kind=TreeKind(directed=True),
     scorer=ReferenceScorer,
 )
@@ -57,4 +57,5 @@ SPACY = replace(
     title="spaCy's parser",
     summary="spaCy's parser, as a reference tree. Its English scheme is not UD.",
     supervision="Fully supervised on a treebank.",
+    options=frozenset(),
 )

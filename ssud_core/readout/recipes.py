@@ -30,8 +30,7 @@ class Readout:
         layers, numbers = (np.array(heads) - 1).T
         own, substituted = (self._pool(v[:, :, layers, numbers], heads) for v in (stored.own, stored.substituted))
         sums = stored.sums(own, substituted, weights)
-        scores: Array = sums[:, :, 0] / np.maximum(sums[:, :, 1], 1e-30)
-        return scores
+        return stored.in_tree(sums[:, :, 0] / np.maximum(sums[:, :, 1], 1e-30))
 
     def _pool(self, vectors: Array, heads: Sequence[AttentionHead]) -> Array:
         """From [sentences, 2, heads, words] to a numerator and a denominator: [sentences, 2, words].

@@ -74,6 +74,11 @@ class StoredAttention:
         sums: Array = own + added.swapaxes(0, 1).reshape(-1, *own.shape)
         return sums
 
+    def in_tree(self, matrices: Array) -> Array:
+        """[..., words, words] without any punctuation that the model read."""
+        content = self.sentence.content
+        return matrices[..., content, :][..., content] if self.procedure.keeps_punctuation else matrices
+
     def heads_of(self, layer: int | None) -> list[AttentionHead]:
         """Those of one layer, or of all."""
         layers, width = self.target.shape[:2]

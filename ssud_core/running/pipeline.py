@@ -93,6 +93,7 @@ class Pipeline:
             revision=files.revision,
             untrained=settings.untrained,
             causal=files.is_causal,
+            punctuation_kept=settings.punctuation == "keep",
             proposer=roles.proposer.name if "k" in self.options and roles.proposer is not roles.reader else None,
             lang=settings.lang,
             tagger=roles.tagger.name,
@@ -205,10 +206,11 @@ class Pipeline:
 
     def _informed(self, sentence: Sentence, bundle: Bundle) -> Sentence:
         notes, model, tagger = list(bundle.facts["notes"]), self.settings.reader_name, self.roles.tagger
-        if "tagger" in self.options and tagger.is_borrowed:
+        if "tagger" in self.options and tagger.is_borrowed and self.settings.untrained is None:
             notes.append(f"No built-in tagger fits {model}, so the tagger is {tagger.name}.")
         if self.settings.fast and not self.roles.is_fast:
             notes.append(f"The fast approximation cannot serve {model}, so this tree is exact.")
+        notes += self.scorer.notes()
         notes += language_notes(self.settings) if "model" in self.options else []
         if not self.settings.constrain and {word.head == "_" for word in sentence.words} == {True, False}:
             notes.append("The heads that were filled in have been replaced. To keep them, use --constrain.")

@@ -20,7 +20,9 @@ class Roles:
         """The model under study."""
         if settings.untrained is not None:
             self.reader = LazyModel(settings.model, settings.device, precision, settings.untrained)
-        self.tagger = LazyTagger(settings, self._trained)
+        self.tagger = LazyTagger(
+            settings, lambda name: self.reader if name == settings.reader_name else self._trained(name)
+        )
 
     @property
     def proposer(self) -> LazyModel:

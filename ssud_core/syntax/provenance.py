@@ -47,6 +47,8 @@ class Provenance:
     """Stated only where it is another model than the reader."""
     method: str | None = None
     recipe: str | None = None
+    punctuation_kept: bool = False
+    """Whether the user asked that the model read it."""
     weights: str | None = None
     calibration: Calibration | None = None
     parser: str | None = None
@@ -78,6 +80,7 @@ class Provenance:
             **{name: getattr(self, name) for name in ("model", "revision", "untrained", "proposer")},
             **{name: getattr(self, name) for name in ("method", "recipe", "weights", "parser")},
             "temperature": str(self.calibration) if self.calibration else None,
+            "punctuation": "keep" if self.punctuation_kept else None,
             "lang": None if self.lang == "en" else self.lang,
             "tagger": self.tagger,
             "precision": self.precision,
@@ -101,5 +104,10 @@ class Provenance:
         }
 
     def caption(self) -> str:
-        forms = {"k": "k = {}", "approximation": "{} approximation", "untrained": "untrained (seed {})"}
+        forms = {
+            "k": "k = {}",
+            "approximation": "{} approximation",
+            "untrained": "untrained (seed {})",
+            "punctuation": "punctuation kept",
+        }
         return ", ".join(forms.get(n, n.replace("_", " ") + " {}").format(v) for n, v in self.columns().items())

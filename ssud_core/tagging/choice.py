@@ -16,18 +16,18 @@ class LazyTagger:
     """`host` gives the model of some name, for the built-in tagger to read."""
 
     def __init__(self, settings: Settings, host: Callable[[str], LazyModel]) -> None:
-        self._external = EXTERNAL[settings.tagger](settings.lang) if settings.tagger in EXTERNAL else None
+        self._external = EXTERNAL[settings.tagger](settings) if settings.tagger in EXTERNAL else None
         self._fitted: Fitted | None = None
         if settings.tagger == "builtin":
             # Only the multilingual tagger may read another language than English.
             hosts = [settings.model, DEFAULT_MODEL] if settings.lang == "en" else [MULTILINGUAL_MODEL]
             self._fitted = read_fitted(next(filter(None, (shipped_path("tagger", name) for name in hosts))), "tagger")
         elif not self._external and (settings.tagger.endswith(".npz") or Path(settings.tagger).is_file()):
-            self._fitted = read_fitted(Path(settings.tagger), "tagger", settings.model)
+            self._fitted = read_fitted(Path(settings.tagger), "tagger", settings.reader_name, settings.model)
         else:
             check_choice("tagger", settings.tagger, TAGGERS)
-        self._host = host(self._fitted.model if self._fitted else settings.model)
-        self.is_borrowed = self._host.name != settings.reader_name and self._fitted is not None
+        self._host = host(self._fitted.model if self._fitted else settings.reader_name)
+        self.is_borrowed = self._host is not host(settings.reader_name)
         """Whether it has to run on another model than the one being studied."""
         own_name = self._external.name if self._external else Path(settings.tagger).name
         self.name = f"builtin, on {self._host.name}" if self.is_borrowed else own_name

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ssud_core.base.settings import Settings
 from ssud_core.errors import ModelError, first_line
 from ssud_core.model.hub import fingerprint
 from ssud_core.sentence import UPOS
@@ -24,11 +25,14 @@ def _version(package: str) -> str:
 
 
 @functools.lru_cache(maxsize=2)
-def _load_stanza(lang: str, folder: str | None, package: str, processors: str) -> Any:
+def _load_stanza(lang: str, folder: str | None, package: str, processors: str, device: str) -> Any:
     try:
         import stanza
     except ImportError as error:
         raise ModelError("Stanza is not installed. Install it with: python -m pip install stanza") from error
+    from ssud_core.model.devices import choose_device
+
+    chosen = choose_device(device)
     try:
         pipeline = stanza.Pipeline(
             lang,
@@ -37,6 +41,7 @@ def _load_stanza(lang: str, folder: str | None, package: str, processors: str) -
             processors=processors,
             tokenize_pretokenized=True,
             download_method=None,
+            device="cpu" if (device, chosen.type) == ("auto", "mps") else str(chosen),  # MPS only if it is asked for
             verbose=False,
         )
         if not set(processors.split(",")) <= set(pipeline.processors):
@@ -50,15 +55,15 @@ def _load_stanza(lang: str, folder: str | None, package: str, processors: str) -
 class Stanza:
     """The paper's tagger. STANZA_RESOURCES_DIR and SSUD_STANZA_PACKAGE choose the models."""
 
-    def __init__(self, lang: str) -> None:
-        self.lang = lang
+    def __init__(self, settings: Settings) -> None:
+        self.lang, self.device = settings.lang, settings.device
         self.folder = os.environ.get("STANZA_RESOURCES_DIR")
         self.package = os.environ.get("SSUD_STANZA_PACKAGE", "default")
-        self.name = f"stanza {_version('stanza')} ({lang} {self.package})"
+        self.name = f"stanza {_version('stanza')} ({self.lang} {self.package})"
         self.identity = [self.name, self.folder]
 
     def _run(self, processors: str, sentences: Sequence[Sequence[str]]) -> list[Any]:
-        pipeline = _load_stanza(self.lang, self.folder, self.package, processors)
+        pipeline = _load_stanza(self.lang, self.folder, self.package, processors, self.device)
         return [found.words for found in pipeline([list(words) for words in sentences]).sentences]
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -89,7 +94,8 @@ def _load_spacy(model: str) -> Any:
 class Spacy:
     """SSUD_SPACY_MODEL names another pipeline than the language's small one, or its folder."""
 
-    def __init__(self, lang: str) -> None:
+    def __init__(self, settings: Settings) -> None:
+        lang = settings.lang
         self.model = os.environ.get("SSUD_SPACY_MODEL") or f"{lang}_core_{'web' if lang in ('en', 'zh') else 'news'}_sm"
         folder = Path(self.model)
         self.name = f"spacy {_version('spacy')} ({folder.name})"

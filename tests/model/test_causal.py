@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -6,6 +8,7 @@ import transformers
 from ssud_core import Parser, Sentence, SSUDError
 from ssud_core.base.settings import CAUSAL_MODEL, DEFAULT_MODEL, Settings
 from ssud_core.model.hub import locate
+from tests.helpers import INPUTS
 from tests.model.causal_models import save_causal
 
 pytestmark = pytest.mark.slow
@@ -92,3 +95,27 @@ def test_short_names_take_a_revision():
 @pytest.mark.parametrize("command", [["parse", "--text", "Owls hunt."], ["agreement"], ["fit", "tagger", "any"]])
 def test_a_command_for_one_model_refuses_two(ssud, command):
     assert "takes one --model" in ssud(*command, "--model", "gpt2", "--model", "roberta-base").complaint
+
+
+def test_the_papers_recipe_warns_of_a_causal_reader_and_a_control_says_what_it_is(tiny, causal):
+    def notes(name, **options):
+        return " ".join(Parser(name, tagger="none", **options).parse(TAGGED, k=0).sentence.notes)
+
+    assert "worse than linking each word to the next" in notes(causal)
+    assert "random weights" in notes(tiny, untrained=0)
+    assert notes(tiny) == ""
+
+
+def test_evaluate_gives_each_of_several_models_its_own_results(ssud, tiny, causal):
+    def evaluated(*names, form=("--json",)):
+        models = [part for name in names for part in ("--model", name)]
+        return ssud("evaluate", INPUTS / "clean.conllu", "--k", 0, "--tagger", "none", *models, *form).out
+
+    both, alone = json.loads(evaluated(tiny, causal)), {name: json.loads(evaluated(name)) for name in (tiny, causal)}
+    assert both["results"] == [{"model": name, **report["results"][0]} for name, report in alone.items()]
+    assert [each["settings"] for each in both["models"]] == [report["settings"] for report in alone.values()]
+    assert "model" not in both["settings"]
+    rows = [line.split()[0] for line in evaluated(tiny, causal, form=()).splitlines() if "target-only, " in line]
+    assert rows == [tiny, causal] * 2
+    refused = ssud("evaluate", INPUTS / "clean.conllu", "--layer", 4, "--model", "gpt2", "--model", causal)
+    assert "from 1 to 3" in refused.complaint

@@ -99,6 +99,16 @@ def test_directed_scores_equal_the_official_scorers(library, ssud, tmp_path):
         assert f"{ours[name.lower()]:.2f}" == re.search(rf"^{name}\s*\|\s*([\d.]+)", official, re.M)[1]
 
 
+def test_stanza_runs_on_the_chosen_device(stanza_folder, monkeypatch):
+    import stanza
+
+    monkeypatch.setenv("STANZA_RESOURCES_DIR", str(stanza_folder))
+    asked, build = [], stanza.Pipeline
+    monkeypatch.setattr(stanza, "Pipeline", lambda *lang, **more: asked.append(more["device"]) or build(*lang, **more))
+    Parser(method="stanza", device="cpu:0", cache=False).parse(GOLD[3].forms)
+    assert asked == ["cpu:0"]
+
+
 def test_a_missing_model_names_the_command_that_installs_it(ssud, monkeypatch, tmp_path):
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path))
     monkeypatch.setenv("SSUD_SPACY_MODEL", "en_core_web_absent")

@@ -1,0 +1,36 @@
+"""The trees of prefixes as a figure."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ssud_core.drawing import diagram
+from ssud_core.drawing.diagram import COLOURS, Arc, Figure, Panel, Side
+from ssud_core.drawing.figures import Style
+from ssud_core.drawing.layout import label_room, place_arcs
+from ssud_core.syntax.plain_tree import edge
+from ssud_core.syntax.prefixes import PrefixStep
+
+
+def steps_figure(steps: Sequence[PrefixStep[Any]], measure: str | None, style: Style) -> Figure:
+    lines = ["Each tree was made from the words shown alone. A prefix is not a sentence."]
+    if measure:
+        lines[0] += f" Under each word: its {measure}, in bits."
+    if any(step.lost for step in steps):
+        lines[0] += " Below: the arcs that the last word displaced. Marked above: those that took their place."
+    if style.caption:
+        lines += dict.fromkeys(step.tree.provenance.caption() for step in steps)
+    panels = tuple(map(_panel, steps))
+    return Figure(panels=panels, width_cm=style.width_cm, greyscale=style.greyscale, caption="\n".join(lines))
+
+
+def _panel(step: PrefixStep[Any]) -> Panel:
+    above = diagram.side(step.tree, colour=1, differing=step.replacements)
+    dependents = {edge(*arc): arc[1] if step.tree.directed else None for arc in step.lost}
+    lost = tuple(
+        Arc(*pair, level, feet, label_room(""), differs=True, arrow=dependents[pair])
+        for pair, (level, feet) in place_arcs(sorted(dependents)).items()
+    )
+    below = Side(f"Given up at “{step.word}”", lost, COLOURS[0]) if lost else None
+    bits = tuple("" if value is None else f"{value:.1f}" for value in step.bits)
+    return replace(diagram.panel(step.tree, above, below), glosses=bits)
