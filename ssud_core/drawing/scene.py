@@ -1,6 +1,7 @@
 """A figure laid out: its shapes, and where each text stands. SVG, PNG and PDF all show one scene."""
 
 import functools
+import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -106,7 +107,7 @@ class _Page:
 
     def add_paragraph(self, content: str, size: float, fill: str, room: float, flush_right: bool = False) -> None:
         share = max(room, _NARROWEST_NOTE) / max(self.extents[self._text(content, size)].width, 1)
-        lines = [self._text(line, size) for line in textwrap.wrap(content, max(1, int(len(content) * share)))]
+        lines = [self._text(line, size) for line in _wrapped(content, max(1, int(len(content) * share)))]
         self.extents |= measure(frozenset(lines).difference(self.extents))
         for line in lines:
             self._add_line(line, fill, room if flush_right else None)
@@ -184,6 +185,12 @@ class _Page:
             x, top = centres[side.root], base + up * (side.levels + 0.5) * _STEP
             self.shapes.append(f'<path d="M{x:.1f} {base:.1f}V{top:.1f}" stroke="#777777" stroke-dasharray="1 3"/>')
             self._place(self._text("root", LABEL_SIZE), x, top + (-3 if up < 0 else 10), "#555555")
+
+
+def _wrapped(paragraph: str, characters: int) -> list[str]:
+    """A number stays with its name, as in "layer 10" and "k = 3", and a model's name stays whole."""
+    tied = re.sub(r" (?=[\d=])", "\u00a0", paragraph)
+    return [line.replace("\u00a0", " ") for line in textwrap.wrap(tied, characters, break_on_hyphens=False)]
 
 
 def _foot(arc: Arc, word: int, centres: list[float]) -> float:

@@ -146,3 +146,9 @@ def test_a_translation_stands_under_the_glosses_and_inside_the_figure():
     assert len(lines) > 1
     assert all(gloss.y < line.y < scene.height and line.middle + line.width / 2 < scene.width for line in lines)
     assert translation in render(figure, "tikz").decode()
+
+
+def test_a_caption_keeps_each_number_with_its_name():
+    lines = lay_out(replace(figure_of("Dogs bark"), caption="layer 10, k = 3, " * 12)).texts[2:]
+    assert len(lines) > 2
+    assert all(line.text.stretches[0].text.startswith(("layer 10", "k = 3")) for line in lines)
