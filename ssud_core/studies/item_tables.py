@@ -121,6 +121,9 @@ def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptio
 def named_words(sentence: Sentence, cell: str, lang: str) -> list[int]:
     """A cell names a word by its spelling, or by its position counted from 1. A spelling may cover several words."""
     places = _spelt(sentence, cell) or _spelt(sentence, _without_notation(cell, lang))
+    # Where the user's spaces make the words, "soup" is how anyone would name "soup.".
+    punctuated = re.compile(rf"\W*{re.escape(cell)}\W*", re.IGNORECASE)
+    places = places or [[place] for place, form in enumerate(sentence.forms) if punctuated.fullmatch(form)]
     if number := re.fullmatch(r"(#?)(\d{1,6})(?:[.,]0+)?", cell):
         position = int(number[2]) - 1
         if not number[1] and places and places != [[position]] and position in range(len(sentence)):

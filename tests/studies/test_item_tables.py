@@ -121,3 +121,19 @@ def test_no_item_is_pooled_in_silence():
     assert "item cell is empty on line 3" in pooled.notes[1]
     _, nameless = items_of(f"{HEADER}1,a,Dogs bark.,1,2\n2,,Cats purr.,1,2")
     assert str(nameless).startswith("Line 3: The condition cell is empty.")
+
+
+def test_the_command_names_other_sheets_and_takes_one(ssud):
+    command = ["items", INPUTS / "items-libreoffice.ods", "--method", "chain"]
+    first, second = ssud(*command), ssud(*command, "--sheet", "Experiment 2")
+    assert [row["condition"] for row in rows_of(first)] == ["short", "short", "long", "long"]
+    assert first.err.count('Warning: Only the sheet "Experiment 1" was read') == 1
+    assert [row["word2"] for row in rows_of(second)] == ["left", "true"]
+    assert "Only the sheet" not in second.err
+
+
+def test_the_part_nearest_in_the_tree_carries_the_edge_unless_spaces_make_the_words(ssud):
+    command = ["items", INPUTS / "items-hyphen.csv", "--method", "chain"]
+    for options, word in (([], "chief"), (["--spaces"], "editor-in-chief")):
+        [row] = rows_of(ssud(*command, *options))
+        assert (row["word1"], row["linked"]) == (word, "1")
