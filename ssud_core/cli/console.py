@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,9 +33,11 @@ _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
 def settings_of(arguments: argparse.Namespace) -> list[Settings]:
-    """Those of each model that was named."""
+    """Those of each model that was named, and then of any controls."""
     given = {field.name: value for field in fields(Settings) if (value := vars(arguments).get(field.name)) is not None}
-    return list(dict.fromkeys(Settings(**given, model=name) for name in arguments.models or [""]))
+    named = [Settings(**given, model=name) for name in arguments.models or [""]]
+    seed = vars(arguments).get("control")
+    return list(dict.fromkeys([*named, *(replace(each, untrained=seed) for each in named if seed is not None)]))
 
 
 def table(rows: Sequence[dict[str, Any]]) -> str:

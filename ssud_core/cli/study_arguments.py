@@ -75,4 +75,5 @@ def add_contrast_options(parser: argparse.ArgumentParser) -> None:
         metavar=("A", "B", "C", "D"),
         help="the conditions of (A - B) - (C - D), where their names do not show the 2 x 2",
     )
+    group.add_argument("--control", type=int, metavar="SEED", help="run each model untrained as well, for one figure")
     group.add_argument("--figure", type=_figure, metavar="FILE", help="also draw the plots, as .svg, .png or .pdf")

@@ -20,9 +20,9 @@ _MAX_PIXELS = 80_000_000
 
 def render_scene(scene: Scene, form: str) -> bytes:
     """`form` is svg, png or pdf."""
+    check_scene(scene, form)
     if form == "svg":
         return to_svg(scene).encode()
-    _check_scene(scene, form)
     if form == "pdf":  # pdflatex warns about a picture of a later version, or with tags
         return bytes(_compiler(scene).compile(format="pdf", pdf_standards=["1.5"], pdf_tags=False, timestamp=0))
     image = Image.open(io.BytesIO(_compiler(scene).compile(format="png", ppi=_DPI)))
@@ -42,10 +42,12 @@ def _compiler(scene: Scene) -> Any:
 
 def check_drawable(figure: Figure, form: str) -> None:
     if form in ("png", "pdf"):
-        _check_scene(lay_out(figure), form)
+        check_scene(lay_out(figure), form)
 
 
-def _check_scene(scene: Scene, form: str) -> None:
+def check_scene(scene: Scene, form: str) -> None:
+    if form == "svg":
+        return
     if form == "png" and scene.width_cm * scene.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
         raise InputError("This figure is too large for a PNG. Set a smaller width, or use PDF or SVG.")
     # Typst would draw an empty box, with no warning.

@@ -102,6 +102,11 @@ def test_conditions_that_reach_the_model_alike_get_a_warning(ssud, tmp_path):
     ran = ssud("items", COMMA, "--k", 0)
     assert '"no comma" and "comma" reach google-bert/bert-base-uncased as the same input' in ran.err
     assert "--punctuation keep" in ran.err
+    kept = ssud("items", COMMA, "--k", 0, "--punctuation", "keep")
+    assert ("same input" in kept.err, [len({row["score"] for row in rows_of(r)}) for r in (ran, kept)]) == (
+        False,
+        [1, 2],
+    )
     assert "same input" not in ssud("items", COMMA, "--method", "weighted").err
     assert "same input" in ssud("suite", REGIONS, "--pair", 2, 4, "--k", 0).err
     table = "item,condition,sentence,word1,word2\n1,name,Ask Bill,1,2\n1,noun,Ask bill,1,2\n2,name,Ask bill,1,2\n"
@@ -122,6 +127,8 @@ def test_contrasts_and_a_figure_come_from_several_models(ssud, causal, tiny, tmp
     assert Image.open(picture).width > 2000
     assert [row["model"] for row in rows_of(ssud("items", COMMA, *models))] == [causal, causal, tiny, tiny]
     assert [row["kind"] for row in rows_of(ssud("items", COMMA, *models, "--contrasts"))].count("difference") == 2
+    controlled = rows_of(ssud("items", COMMA, "--model", tiny, "--k", 0, "--control", 5, "--contrasts"))
+    assert {row["model"] for row in controlled} == {tiny, f"{tiny} (untrained, seed 5)"}
     assert "no condition" in ssud("items", COMMA, "--interaction", *"abcd").complaint
 
 

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 import transformers
 
-from ssud_core.base.settings import DEFAULT_MODEL
+from ssud_core import Parser, Sentence
+from ssud_core.base.settings import DEFAULT_MODEL, Settings
 from ssud_core.model.hub import locate
-from ssud_core.studies.agreement import generated, other_number
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.studies.agreement import generated, number_of, other_number, preference
 from tests.helpers import EXAMPLE, rows_of
+from tests.model.causal_models import save_causal
 
 
 def test_generated_sentences_agree_and_do_not_repeat():
@@ -21,6 +24,7 @@ def test_generated_sentences_agree_and_do_not_repeat():
 def test_the_other_verb_form(forms):
     singular, plural = forms.split()
     assert (other_number(singular), other_number(plural)) == (plural, singular)
+    assert (number_of(singular), number_of(plural)) == ("singular", "plural")
 
 
 @pytest.mark.slow
@@ -39,4 +43,23 @@ def test_agreement_reports_both_measures_and_the_verb_preference(ssud):
         hits = sum(row[column] == "1" for row in rows if row["condition"] == result["condition"])
         assert result["recall"]["rate"] == 100 * hits / 8
         assert (result["right_verb_with_edge"]["items"], result["right_verb_without_edge"]["items"]) == (hits, 8 - hits)
+        for number, found in result["by_number"].items():
+            own = [
+                r
+                for r in rows
+                if r["condition"] == result["condition"] and r["word1"].endswith("s") == (number == "plural")
+            ]
+            right = [row["prefers_right_verb"] == "1" for row in own if row[column] == "0"]
+            assert found["recall"]["items"] == len(own) > 0
+            assert found["right_verb_without_edge"]["rate"] == (100 * sum(right) / len(right) if right else None)
+    table = ssud("agreement", "--limit", 8, "--k", 0).out
+    assert [table.count(f"  {subject}  ") for subject in ("singular", "plural", "either")] == [4, 4, 4]
     assert "not an agreement file" in ssud("agreement", EXAMPLE).complaint
+
+
+@pytest.mark.slow
+def test_a_causal_model_prefers_the_less_surprising_verb(tmp_path):
+    model = save_causal(tmp_path)
+    right, wrong = (Parser(model).surprisal(["the", "poets", verb]).bits[2] for verb in ("wait", "waits"))
+    gap = preference(Pipeline(Settings(model=model), None), Sentence.from_words(["the", "poets", "wait", "."]), 2)
+    assert gap == pytest.approx((wrong - right) * np.log(2), abs=1e-3)
