@@ -44,7 +44,7 @@ class Tree(PlainTree):
         return "".join(json_out.to_json([self]))
 
     def to_svg(self) -> str:
-        return svg.draw(self._figure()).svg
+        return svg.draw(self._figure())
 
     def to_tikz(self) -> str:
         return tikz.to_tikz(self._figure())

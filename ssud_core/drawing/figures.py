@@ -68,7 +68,7 @@ def comparison_figure(trees: Sequence[PlainTree], titles: Sequence[str], style: 
 def render(figure: Figure, form: str) -> bytes:
     """`form` is svg, tikz, png or pdf."""
     if form in ("svg", "tikz"):
-        return (svg.draw(figure).svg if form == "svg" else tikz.to_tikz(figure)).encode()
+        return (svg.draw(figure) if form == "svg" else tikz.to_tikz(figure)).encode()
     from ssud_core.drawing.render import render_scene
 
     return render_scene(lay_out(figure), form)

@@ -1,7 +1,6 @@
 """Figures as SVG that any renderer gets right: plain attributes, no CSS, no markers, no ids."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from html import escape
 
 from ssud_core.drawing.diagram import Figure
@@ -12,13 +11,8 @@ _ELSEWHERE = ("Arial", "Helvetica")
 """For a viewer that lacks the fonts that were measured. These are no wider."""
 
 
-@dataclass(frozen=True)
-class Drawing:
-    svg: str
-
-
-def draw(figure: Figure) -> Drawing:
-    return Drawing(to_svg(lay_out(figure)))
+def draw(figure: Figure) -> str:
+    return to_svg(lay_out(figure))
 
 
 def to_svg(scene: Scene) -> str:
