@@ -12,10 +12,11 @@ Interval = tuple[float, float] | tuple[None, None]
 """Resampling cannot tell how sure a single observation is, and a width of zero would claim certainty."""
 
 
-def paired_bootstrap(differences: Sequence[Sequence[int]], totals: Sequence[int]) -> list[tuple[float, float]]:
+def paired_bootstrap(differences: Sequence[Sequence[int]], totals: Sequence[int]) -> list[Interval]:
     """For each row of per-sentence differences in hits, an interval in points of the pooled total.
 
-    Whole sentences are resampled, since the edges of one tree are not independent.
+    Whole sentences are resampled, since the edges of one tree are not independent. A difference that is the same
+    in every resample gets none, unless it is that of trees which score alike on several sentences.
     """
     counts = np.array([*differences, totals], dtype=np.float64)
     generator = np.random.default_rng(0)
@@ -24,7 +25,11 @@ def paired_bootstrap(differences: Sequence[Sequence[int]], totals: Sequence[int]
         [counts @ np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)]
     )
     low, high = np.percentile(100 * sums[:, :-1] / np.maximum(sums[:, -1:], 1), [2.5, 97.5], axis=0)
-    return list(zip(low.tolist(), high.tolist(), strict=True))
+    is_single = np.count_nonzero(totals) < 2
+    return [
+        (None, None) if is_single or (upper - lower < 1e-9 and upper) else (lower, upper)
+        for lower, upper in zip(low.tolist(), high.tolist(), strict=True)
+    ]
 
 
 def mean_interval(values: Sequence[float]) -> Interval:
