@@ -36,6 +36,8 @@ class Method:
     fitted: str | None = None
     """The kind of file from `ssud fit` that it needs."""
     needs_masked_model: bool = False
+    checks_tags: bool = True
+    """Whether a substitute must have its word's part of speech, given a tagger."""
     temperature: float | None = None
     """For a method with probabilities: the one for weights that bring none of their own."""
     default_k: int = DEFAULT_K

@@ -79,6 +79,7 @@ METHOD = Method(
     options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True),
     fitted="ensembles",
+    checks_tags=PROCEDURE.uses_tags,
     default_k=3,
     scorer=EnsemblesScorer,
 )
