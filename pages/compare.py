@@ -1,5 +1,6 @@
 """The Compare page."""
 
-from ssud_core.ui import compare, shell
+from ssud_core.ui import shell
+from ssud_core.ui.compare import page
 
-shell.run("Compare", compare.show)
+shell.run("Compare", page.show)

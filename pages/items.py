@@ -1,5 +1,6 @@
 """The Item sets page."""
 
-from ssud_core.ui import item_sets, shell
+from ssud_core.ui import shell
+from ssud_core.ui.item_sets import page
 
-shell.run("Item sets", item_sets.show)
+shell.run("Item sets", page.show)

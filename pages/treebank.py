@@ -1,5 +1,6 @@
 """The Treebank page."""
 
-from ssud_core.ui import shell, treebank
+from ssud_core.ui import shell
+from ssud_core.ui.treebank import page
 
-shell.run("Treebank", treebank.show)
+shell.run("Treebank", page.show)

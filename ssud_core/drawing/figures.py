@@ -55,7 +55,7 @@ def comparison_figure(trees: Sequence[PlainTree], titles: Sequence[str], style: 
     panels = [
         diagram.panel(
             tree,
-            diagram.side(tree, title, colour=number, differing=comparison.differing(number)),
+            diagram.side(tree, title, colour=number % len(diagram.COLOURS), differing=comparison.differing(number)),
             gloss=style.gloss_for(texts.index(tree.sentence.text)),
         )
         for number, (tree, title) in enumerate(zip(trees, titles, strict=True))

@@ -14,17 +14,26 @@ from ssud_core.base.arrays import Array
 _COLOURS = ("#8a93a3", "#d96a10", "#2f7bd0", "#1a9b6c", "#b257b2", "#b89b00")
 _SYMBOLS = ("x", "square", "circle", "diamond", "triangle-up", "star", "cross")
 _PATTERNS = ("", "/", ".", "x", "-", "|", "+")
+_HEIGHT = 300
 _CLEAR = "rgba(128,128,128,0.06)"
 
 
 def _label(text: object) -> str:
-    return escape(str(text), quote=False)
+    return escape(str(text), quote=False).replace("\n", "<br>")
 
 
 def _show(figure: Any, key: str, height: int) -> None:
-    figure.update_layout(height=height, margin={"l": 10, "r": 10, "t": 30, "b": 10}, font={"size": 14})
-    figure.update_layout(legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"})
-    st.plotly_chart(figure, key=key, config={"displaylogo": False, "toImageButtonOptions": {"format": "svg"}})
+    """The key names the picture's file. The toolbar is one button in a margin of its own, so it covers no label."""
+    figure.update_layout(height=height, margin={"l": 10, "r": 34, "t": 10, "b": 10}, font={"size": 14})
+    figure.update_layout(legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"}, dragmode=False)
+    figure.update_xaxes(fixedrange=True)  # on a phone, a swipe scrolls the page
+    figure.update_yaxes(fixedrange=True)
+    config = {
+        "displayModeBar": True,
+        "modeBarButtons": [["toImage"]],  # listed, since the host's disableDataExport takes it out of the usual set
+        "toImageButtonOptions": {"format": "svg", "filename": key},
+    }
+    st.plotly_chart(figure, key=key, config=config)
 
 
 def heatmap(
@@ -42,7 +51,7 @@ def heatmap(
             colorscale=scale,
             xgap=1,
             ygap=1,
-            colorbar={"thickness": 10},
+            colorbar={"thickness": 10, "len": 0.85, "y": 0, "yanchor": "bottom"},
             hovertemplate="%{y}, %{x}: %{z:.3f}<extra></extra>",
         )
     )
@@ -52,7 +61,7 @@ def heatmap(
         )
     figure.update_xaxes(type="category", side="top", tickangle=-60, showgrid=False)
     figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
-    _show(figure, key, min(1_000, 360 + 12 * len(names)))
+    _show(figure, key, min(1_000, 240 + 12 * len(names)))
 
 
 def lines(xs: Sequence[object], series: Mapping[str, Sequence[Any]], key: str, *, x: str, y: str) -> None:
@@ -62,9 +71,10 @@ def lines(xs: Sequence[object], series: Mapping[str, Sequence[Any]], key: str, *
         figure.add_scatter(
             x=[_label(value) for value in xs], y=ys, name=_label(name), marker=marker, mode="lines+markers"
         )
+    figure.update_layout(showlegend=True)
     figure.update_xaxes(type="category", title=x)
     figure.update_yaxes(title=y)
-    _show(figure, key, 380)
+    _show(figure, key, _HEIGHT)
 
 
 def bars(xs: Sequence[object], series: Mapping[str, Sequence[Any]], key: str, *, y: str) -> None:
@@ -74,7 +84,7 @@ def bars(xs: Sequence[object], series: Mapping[str, Sequence[Any]], key: str, *,
         figure.add_bar(x=[_label(value) for value in xs], y=ys, name=_label(name), marker=marker)
     figure.update_xaxes(type="category")
     figure.update_yaxes(title=y)
-    _show(figure, key, 380)
+    _show(figure, key, _HEIGHT)
 
 
 def intervals(series: Mapping[str, Sequence[Mapping[str, Any]]], key: str, *, y: str) -> None:
@@ -97,4 +107,20 @@ def intervals(series: Mapping[str, Sequence[Mapping[str, Any]]], key: str, *, y:
     figure.update_layout(scattermode="group", scattergap=0.6, showlegend=True)
     figure.update_xaxes(type="category")
     figure.update_yaxes(title=y, range=[-4, 104])
-    _show(figure, key, 380)
+    _show(figure, key, _HEIGHT)
+
+
+def against_diagonal(series: Mapping[str, Sequence[tuple[object, object]]], key: str, *, x: str, y: str) -> None:
+    """Points in per cent that should lie where x is y."""
+    figure = go.Figure()
+    figure.add_shape(type="line", x0=0, y0=0, x1=100, y1=100, line={"color": _COLOURS[0], "dash": "dot"})
+    for (name, points), colour, symbol in zip(
+        series.items(), itertools.cycle(_COLOURS[1:]), itertools.cycle(_SYMBOLS[1:])
+    ):
+        xs, ys = zip(*points, strict=True)
+        marker = {"color": colour, "symbol": symbol, "size": 9}
+        figure.add_scatter(x=xs, y=ys, name=_label(name), marker=marker, mode="lines+markers")
+    figure.update_layout(showlegend=True)
+    figure.update_xaxes(title=x, range=[-4, 104])
+    figure.update_yaxes(title=y, range=[-4, 104])
+    _show(figure, key, _HEIGHT)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -10,9 +11,11 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.settings import DEFAULT_K, default_layer
 from ssud_core.drawing.figures import contrast_figure
 from ssud_core.io.analysis_out import matrix_csv, numbered_words
+from ssud_core.methods.statement import methods_sentence
 from ssud_core.readout.exploration import Exploration
 from ssud_core.running.jobs import Priority
-from ssud_core.ui import charts, controls, diagrams, downloads, learned, plain, shell, work
+from ssud_core.sentence import Sentence
+from ssud_core.ui import charts, controls, diagrams, downloads, learned, naming, plain, shell, work
 from ssud_core.ui.link import View
 
 _RANKED = 10
@@ -23,16 +26,11 @@ def show(view: View) -> None:
     explored = request.wait()
     for note in explored.sentence.notes:
         plain.note(note)
-    controls.computation(explored.provenance)
     layer = controls.fit_to(view, explored) or default_layer(len(explored.stored.target))
-    st.slider(
-        "Substitutes per word, k",
-        0,
-        DEFAULT_K,
-        help=controls.K_HELP,
-        width=360,
-        **shell.bound("k", view.k, lambda k: setattr(view, "k", k)),
-    )
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        pair = _pair(view, explored.sentence)
+        binding = shell.bound("k", view.k, lambda k: setattr(view, "k", k))
+        st.slider("Substitutes per word, k", 0, DEFAULT_K, help=controls.K_HELP, width=300, **binding)
     k = view.k
     scores = work.wait(
         ("heads", request, k),
@@ -45,20 +43,21 @@ def show(view: View) -> None:
         shell.remark("The link names an attention head that this model does not have. The default is used.")
         view.head, view.heads = None, ()
     head = view.head or (layer, 1)
-    left, right = st.columns([1.05, 1], gap="large")
+    left, middle, right = st.columns([0.85, 1, 1], gap="medium")
     with left:
-        st.subheader("Every attention head", anchor=False)
-        st.caption(f"At k = {k}. In each square, a row is one word's scores for the others. Click one to enlarge it.")
+        best = _ranking(explored.sentence, pair, scores, k)
+    with middle:
+        st.markdown("#### Every attention head", help="In a square, a row is one word's scores. Click to enlarge it.")
         diagrams.thumbnails(scores[1], head, lambda picked: view.update({"head": picked or head}))
     with right:
         _enlarged(explored, scores[:, head[0] - 1, head[1] - 1], head, k)
-    best = _ranking(view, explored, scores) if len(explored.sentence.content) > 1 else []
+    controls.computation(explored.provenance)
     _tree(view, explored, sorted(known), head, best)
     learned.show(view)
 
 
 def _enlarged(explored: Exploration, scores: Array, head: tuple[int, int], k: int) -> None:
-    st.subheader(f"Layer {head[0]}, head {head[1]}", anchor=False)
+    st.markdown(f"#### Layer {head[0]}, head {head[1]}")
     target, ssud = scores
     shown = {f"SSUD, k = {k}": ssud, "Target-only": target, "Difference": ssud - target}
     for tab, (title, matrix), stem in zip(
@@ -67,49 +66,53 @@ def _enlarged(explored: Exploration, scores: Array, head: tuple[int, int], k: in
         with tab:
             signed = title == "Difference"
             top = float(np.abs(matrix if signed else scores).max()) or 1
-            charts.heatmap(matrix, numbered_words(explored.sentence), f"heatmap-{stem}", top=top, signed=signed)
+            name = f"head-{head[0]}-{head[1]}-{stem}"
+            charts.heatmap(matrix, numbered_words(explored.sentence), name, top=top, signed=signed)
             downloads.button(
                 "Matrix CSV",
-                downloads.csv_name(f"head-{head[0]}-{head[1]}-{stem}", explored.provenance),
+                downloads.csv_name(name, explored.provenance),
                 functools.partial(matrix_csv, explored.sentence, matrix),
                 "These numbers.",
             )
     direction = "receives from" if explored.readout.procedure.vectors == "columns" else "pays to"
     st.caption(
-        f"By this recipe, a row is the attention that its word {direction} each other word. The difference is "
-        "SSUD less target-only."
+        f"A row is the attention that its word {direction} each other word. The difference is SSUD less target-only."
+        + " A causal model attends only backwards, so half of each square is empty." * explored.provenance.causal
     )
 
 
-def _ranking(view: View, explored: Exploration, scores: Array) -> list[tuple[int, int]]:
-    st.subheader("Which heads link two words?", anchor=False)
-    content, names = explored.sentence.content, numbered_words(explored.sentence)
-    pair = [content.index(p) for p in view.pair] if view.pair and set(view.pair) <= set(content) else [0, 1]
+def _pair(view: View, sentence: Sentence) -> list[int]:
+    """Two places among the words that are not punctuation."""
+    content, names = sentence.content, numbered_words(sentence)
+    is_known = view.pair and set(view.pair) <= set(content)
+    pair = [content.index(p) for p in view.pair] if view.pair and is_known else [0, min(1, len(content) - 1)]
 
     def choose(which: int, name: str) -> None:
         pair[which] = names.index(name)
         view.pair = (content[pair[0]], content[pair[1]])
 
-    with st.container(horizontal=True):
-        for which, label in enumerate(("First word", "Second word")):
-            binding = shell.bound(label, names[pair[which]], functools.partial(choose, which))
-            st.selectbox(label, names, width=240, help="The order makes no difference.", **binding)
+    for which, label in enumerate(("First word", "Second word")):
+        binding = shell.bound(label, names[pair[which]], functools.partial(choose, which))
+        st.selectbox(label, names, width=170, help="The order makes no difference.", **binding)
+    return pair
+
+
+def _ranking(sentence: Sentence, pair: list[int], scores: Array, k: int) -> list[tuple[int, int]]:
+    st.markdown("#### Heads that link the two words")
     if pair[0] == pair[1]:
-        plain.note("Choose two different words.")
+        plain.note("Choose two different words." if sentence.content[1:] else "This sentence has only one word.")
         return []
     target, ssud = np.maximum(scores[..., pair[0], pair[1]], scores[..., pair[1], pair[0]])
     best = [divmod(int(index), ssud.shape[1]) for index in np.argsort(-ssud, axis=None, kind="stable")[:_RANKED]]
     plain.table(
         [
             {
-                "rank": rank,
-                "layer": head[0] + 1,
-                "head": head[1] + 1,
-                f"SSUD, k = {view.k}": f"{ssud[head]:.3f}",
+                "layer-head": f"{head[0] + 1}-{head[1] + 1}",
+                f"k = {k}": f"{ssud[head]:.3f}",
                 "target-only": f"{target[head]:.3f}",
                 "change": f"{ssud[head] - target[head]:+.3f}",
             }
-            for rank, head in enumerate(best, 1)
+            for head in best
         ]
     )
     return [(layer + 1, head + 1) for layer, head in best]
@@ -129,18 +132,24 @@ def _tree(
             known,
             format_func="{0[0]}-{0[1]}".format,
             placeholder=f"{head[0]}-{head[1]}, the enlarged head",
-            help="Written layer-head. Their attention is added up.",
+            help="Written layer-head.",
             **shell.bound("heads", list(view.heads), keep),
         )
         st.button("Add the enlarged head", on_click=keep, args=([*view.heads, head],))
         st.button(
             "Use the top five", on_click=keep, args=(best[:5],), disabled=not best, help="From the ranking above."
         )
-    target, ssud = (explored.tree(k=k, heads=view.heads or [head], root=view.current_edits.root) for k in (0, view.k))
-    diagrams.trees([target, ssud], ["Target-only", f"SSUD, k = {view.k}"], "head-trees")
+    edits = replace(view.current_edits, pinned=(), forbidden=())
+    unpinned = controls.held(explored, edits)
+    target, ssud = (unpinned.tree(k=k, heads=view.heads or [head], root=edits.root) for k in (0, view.k))
+    diagrams.trees([target, ssud], [naming.tree_title(tree.provenance) for tree in (target, ssud)], "head-trees")
+    st.caption(
+        "The heads' attention is just added up, as the heatmaps show it. No fitted weight or pinned edge is used."
+    )
     figure = downloads.checked_figure(
         lambda style: contrast_figure([(target, ssud)], style, mirrored=False), downloads.style_options()
     )
     with st.container(horizontal=True):
         downloads.tree_buttons([ssud], "heads")
         downloads.figure_buttons(figure, "heads")
+    naming.statement([methods_sentence(ssud.provenance)])

@@ -25,7 +25,8 @@ def show(view: View) -> None:
         for column, title, matrix in zip(st.columns(2), ("On the attention", "On its logarithm"), weights, strict=True):
             with column:
                 st.markdown(f"**{title}**")
-                charts.heatmap(matrix, layers, title, top=float(np.abs(matrix).max()), signed=True, columns=heads)
+                name = f"tuned weights {title.lower()}".replace(" ", "-")
+                charts.heatmap(matrix, layers, name, top=float(np.abs(matrix).max()), signed=True, columns=heads)
     if path := shipped_path("ensembles", view.model):
         fitted = read_fitted(path, "ensembles")
         st.subheader("Each relation's heads", anchor=False)

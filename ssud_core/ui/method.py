@@ -1,10 +1,13 @@
 """Method: what am I looking at, how far can I trust it, and what do I cite?"""
 
 import json
+from collections.abc import Iterator
 
 import streamlit as st
 
 from ssud_core.base.resources import asset
+from ssud_core.base.settings import Settings
+from ssud_core.base.wording import counted
 from ssud_core.errors import SSUDError
 from ssud_core.io.analysis_out import numbered_words
 from ssud_core.methods import METHODS
@@ -12,87 +15,158 @@ from ssud_core.methods.statement import methods_sentence
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.metrics.attachment import chain_tree
 from ssud_core.readout.exploration import Exploration
+from ssud_core.syntax.languages import LANGUAGES, usual_accuracy
+from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
-from ssud_core.ui import charts, controls, diagrams, downloads, plain
+from ssud_core.ui import charts, controls, copying, diagrams, downloads, naming, plain
 from ssud_core.ui.link import View
 
 _LIMITS = """
 - **The baseline is close.** Linking each word to the next gets most of the way to the paper's scores. Read every
   score beside the chain's.
-- **Direction is not induced.** The tree says that two words are linked, not which is the head. CoNLL-U needs heads, so
-  exports point edges away from a root that you or a rule chose. Do not argue from them.
-- **Long edges are mostly missed.** The paper's recipe finds about three quarters of the gold edges between neighbours,
-  and a quarter of the others.
-- **Function words tend to be heads**, as in Surface-Syntactic UD (SUD), so some "errors" against UD are just
-  another analysis.
-- **One tree is weak stored.** It changes with the layer and the substitutes. Check an edge's margin in Explore, and
-  test a claim on many sentences in Item sets.
+- **The recipes do not induce direction.** Their trees say that two words are linked, not which is the head. CoNLL-U
+  needs heads, so exports point edges away from a root that you or a rule chose. Do not argue from them.
+- **The paper's recipe misses most long edges.** It finds about three quarters of the gold edges between neighbours,
+  and a quarter of the others. Its function words tend to be heads, as in Surface-Syntactic UD (SUD), so some "errors"
+  against UD are just another analysis.
+- **A better tree is not a better-informed model.** All methods read the same frozen model. What `guided` and
+  `weighted` gain comes partly from what they were given.
+- **One tree is weak evidence.** It changes with the layer and the substitutes. Check an edge's margin or probability
+  in Explore, and test a claim on many sentences in Item sets.
 - **Attention is not behaviour.** An edge does not show that the model uses it.
+"""
+_BEYOND = {
+    "tuned": """
+The model teaches itself which attention heads to trust. Trees from its middle layers, on raw text, train a weight for
+every head. The one hint is that the commonest words seldom have dependents. No weight was fitted to a gold tree,
+though a few settings were chosen on some. Its trees have no direction.""",
+    "guided": """
+Attention says which words belong together, and little about which is the head. A short table of UD's conventions,
+stated over a supervised tagger's tags, supplies that: function words are leaves, a verb is the root, and so on.
+Attention and the conventions together parse raw text, and those trees teach a small network that reads every
+attention head. **Direction and labels come mostly from the conventions**, which were written while looking at gold
+trees, so they are no evidence of what the model knows.""",
+    "weighted": """
+A small network is **fitted to gold trees**, and reads the frozen model's attention and some of its hidden states. It
+takes no substitutes. It shows how much syntax can be recovered from the model with a treebank's help, and not that the
+model uses it.""",
+}
+_PROBABILITIES = """
+`tuned`, `guided` and `weighted` give every possible tree without crossing edges a probability. An **edge's
+probability** is the sum over the trees that have it, with its direction if the method gives one. It is the method's
+confidence that a UD treebank would have the edge, and **not a probability that the language model computes**, nor how
+often people read the sentence that way. One number, the temperature, is set on gold trees so that edges at 0.8 are
+right about 80% of the time on text like theirs; it changes no tree. Run **Treebank** to see whether that holds on your
+corpus. Once you pin an edge, the probabilities take it for granted. The paper's recipes have none: they have an edge's
+margin, and its stability when substitutes are resampled.
 """
 
 
 def show(view: View) -> None:
-    st.title("How the trees are made", anchor=False)
-    st.markdown(
-        "If a link between two words is syntactic, it should survive when either word is swapped for another that fits "
-        "its slot. So the model reads many such sentences, and the tree is taken from their average attention. "
-        "The steps below use your sentence from Explore."
-    )
-    example = st.container()
-    st.header("How far to trust it", anchor=False)
+    left, right = st.columns([1.25, 1], gap="large")
+    with left:
+        st.subheader("What you are looking at", anchor=False)
+        st.markdown(
+            "If a link between two words is syntactic, it should survive when either word is swapped for another that "
+            "fits its slot. So the model reads many such sentences, and the tree is taken from their average attention."
+        )
+        statement = st.container()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            downloads.button("BibTeX", "ssud.bib", lambda: asset("paper.bib"), "The paper that this tool implements.")
+            st.caption("Cite Jian & Reddy (2023), *Syntactic Substitutability as Unsupervised Dependency Syntax*.")
+    with right:
+        st.subheader("How far to trust it", anchor=False)
+        plain.table(json.loads(asset("scores.json")))
+        st.caption("Per cent of gold edges found (UUAS) in the 1,000 sentences of English PUD, with bert-base-uncased.")
     st.markdown(_LIMITS)
-    st.caption("Per cent of gold edges found (UUAS) in the 1,000 sentences of English PUD, with bert-base-uncased.")
-    plain.table(json.loads(asset("scores.json")))
-    st.subheader("What each method was taught", anchor=False)
-    plain.table([{"method": m.name, "what it does": m.summary, "supervision": m.supervision} for m in METHODS.values()])
-    st.header("What to write and cite", anchor=False)
-    methods = st.container()
-    st.code(asset("paper.bib"), language=None)
-    downloads.button("BibTeX", "ssud.bib", lambda: asset("paper.bib"), "The paper that this tool implements.")
-    with example:
+    st.header("How your tree was made", anchor=False)
+    example = st.container()
+    _methods(view.lang)
+    st.header("The citation", anchor=False)
+    copying.text(asset("paper.bib").strip(), "the BibTeX")
+    with statement:
         try:
-            explored = controls.request(view, controls.parsable(controls.sentences(view)[view.sentence - 1])).wait()
+            tree = controls.current_tree(view)
+            explored = controls.request(view, controls.sentences(view)[view.sentence - 1]).wait()
         except SSUDError as error:
             plain.error(error)
             return
-        tree = _steps(explored, view.k, controls.fit_to(view, explored))
-    methods.code(methods_sentence(tree.provenance), language=None, wrap_lines=True)
+        st.caption("For your methods section, about the SSUD tree that Explore shows:")
+        copying.text(methods_sentence(tree.provenance), "the methods sentence")
+    with example:
+        _steps(explored, tree)
 
 
-def _steps(explored: Exploration, k: int, layer: int | None) -> Tree:
-    sentence, tree = explored.sentence, explored.tree(k=k, layer=layer)
+def method_rows(lang: str) -> Iterator[dict[str, object]]:
+    for method in METHODS.values():
+        for name, variant in (method.recipes or {method.name: method}).items():
+            settings = Settings(method=method.name, lang=lang, recipe=name if method.recipes else Settings.recipe)
+            accuracy = usual_accuracy(settings)
+            yield {
+                "name": name,
+                "what it does": variant.summary,
+                "what it was given": variant.supervision,
+                "direction": "yes" if variant.kind.directed else "no",
+                "probabilities": "yes" if variant.has_probabilities else "no",
+                "edges right in 100": "—" if accuracy is None else round(accuracy),
+            }
+
+
+def _methods(lang: str) -> None:
+    st.header("Beyond the paper", anchor=False)
+    for column, (name, account) in zip(st.columns(len(_BEYOND), gap="medium"), _BEYOND.items(), strict=True):
+        column.subheader(naming.choice(name), anchor=False)
+        column.markdown(account)
+    st.subheader("What a probability means", anchor=False)
+    st.markdown(_PROBABILITIES)
+    st.subheader("What each method was given", anchor=False)
+    plain.table(list(method_rows(lang)))
+    st.caption(f"The last column is target-only UUAS on the PUD treebank, where measured. Language: {LANGUAGES[lang]}.")
+
+
+def swapping(made: Provenance) -> str:
+    if not made.k:
+        return "At k = 0 nothing is swapped: the model reads your sentence alone. Raise k in Explore."
+    guesses = "best guess" if made.k == 1 else f"best {made.k} guesses"
+    check = "whatever the part of speech" if made.tagger == "none" else "with the same part of speech"
+    proposer = "a masked model" if made.proposer else "the model"
+    return f"One word at a time is masked, and {proposer}'s {guesses} {check} stand{'s' * (made.k == 1)} in for it."
+
+
+def _swapped_rows(tree: Tree) -> Iterator[dict[str, object]]:
+    forms = tree.sentence.forms
+    for position in tree.sentence.content:
+        if others := [word for word in tree.substitutes[position] if word.lower() != forms[position].lower()]:
+            changed = " ".join(f"[{others[0]}]" if p == position else form for p, form in enumerate(forms))
+            yield {"word": forms[position], "one of its sentences": changed, "also": ", ".join(others[1:3])}
+
+
+def _steps(explored: Exploration, tree: Tree) -> None:
+    made, is_fitted = tree.provenance, explored.readout.is_fitted
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("1. Swap each word", anchor=False)
-        st.markdown(
-            f"One word at a time is masked. The model's best {k} guesses with the same part of speech are kept."
-        )
-        rows = []
-        for position in sentence.content:
-            others = [word for word in tree.substitutes[position] if word.lower() != sentence.forms[position].lower()]
-            if others:
-                changed = [f"[{others[0]}]" if p == position else form for p, form in enumerate(sentence.forms)]
-                rows.append(
-                    {
-                        "word": sentence.forms[position],
-                        "one of its sentences": " ".join(changed),
-                        "also": ", ".join(others[1:3]),
-                    }
-                )
-        plain.table(rows)
+        st.markdown(swapping(made))
+        plain.table(list(_swapped_rows(tree)))
     with right:
         st.subheader("2. Average the attention", anchor=False)
         st.markdown(
-            "Each row is averaged over the sentences in which that word was swapped. What is particular to one "
-            "word fades."
+            "Fitted weights turn all attention heads into one score for each pair of words. "
+            * is_fitted
+            + "Each row is averaged over the sentences in which that word was swapped. What is particular to one word "
+            "fades."
         )
-        scores = explored.scores(k=k, layer=layer)
-        charts.heatmap(scores, numbered_words(sentence), "averaged", top=float(abs(scores).max()), signed=layer is None)
+        scores = explored.scores(k=made.k, layer=made.layer)
+        names = numbered_words(tree.sentence)
+        charts.heatmap(scores, names, "averaged", top=float(abs(scores).max()), signed=is_fitted)
     st.subheader("3. Take the strongest tree", anchor=False)
-    chain = chain_tree(sentence)
+    chain = chain_tree(tree.sentence)
+    comparison = Comparison([tree, chain])
+    conventions = "UD's conventions are added to these scores. " * tree.directed
+    limits = " and no crossing" * explored.readout.kind.projective + " that obey your pins" * bool(made.constraints)
     st.markdown(
-        "Of all the ways to connect the words with no loop, the one with the highest total is the tree. Here it shares "
-        f"{Comparison([tree, chain]).shared(0, 1)} of its {len(tree.edges)} edges with the chain baseline."
+        f"{conventions}Of all the ways to connect the words with no loop{limits}, the one with the highest total is "
+        f"the tree. Here it shares {comparison.shared(0, 1)} of its {counted(comparison.size(0), 'edge')} with the "
+        "chain baseline."
     )
-    diagrams.trees([chain, tree], ["Chain baseline", f"SSUD, k = {k}"], "method-trees")
-    return tree
+    diagrams.trees([chain, tree], ["Chain baseline", naming.tree_title(made)], "method-trees")

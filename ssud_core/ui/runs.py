@@ -1,25 +1,23 @@
-"""Long runs that the server holds, so that they outlast a reload, and the controls that start them."""
+"""Long runs that the server holds, so that they outlast a reload."""
 
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import DEFAULT_K, Settings
-from ssud_core.errors import InputError, ModelError, SSUDError
-from ssud_core.methods import METHODS, method_of
-from ssud_core.model.hub import layer_count
+from ssud_core.base.wording import counted
+from ssud_core.errors import InputError, SSUDError
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.jobs import Dropped, Job, Priority
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.syntax.provenance import Provenance
-from ssud_core.ui import controls, plain, work
-from ssud_core.ui.link import View
+from ssud_core.ui import paging, plain, work
+from ssud_core.ui.plans import Plan
 
 T = TypeVar("T")
 
@@ -28,14 +26,9 @@ _PATIENCE = 30 * 60
 """Seconds that a run goes on with nobody looking."""
 _KEPT_RUNS = 24
 _KEPT_BYTES = 1_000_000_000
-_PROBLEMS_SHOWN = 200
-
-
-@dataclass(frozen=True)
-class Plan:
-    settings: Settings
-    ks: Sequence[int] | None
-    layers: Sequence[int] | None
+_REMARKS_SHOWN = 2
+_LEAST_PAUSE = 4
+"""Seconds between two drawings of a run's results."""
 
 
 @dataclass(eq=False)
@@ -44,13 +37,20 @@ class Run(Generic[T]):
 
     title: str
     total: int
+    """Sentences, counted once for each model."""
+    plan: Plan
+    input_notes: Sequence[str] = ()
+    started: float = field(default_factory=time.monotonic)
     name: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
     cells: list[Cell] = field(default_factory=list)
+    """Like `provenance`, those of the model whose turn it is or last was."""
     results: list[T] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    notes: dict[str, None] = field(default_factory=dict)
+    notes: dict[str, list[int | None]] = field(default_factory=dict)
+    """Each with the lines that it holds for."""
     provenance: Provenance = field(default_factory=Provenance)
     summary: Any = None
+    has_own_tags: bool = False
     bytes: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
     job: Job[None] | None = None
@@ -58,6 +58,10 @@ class Run(Generic[T]):
     @property
     def is_running(self) -> bool:
         return self.job is not None and not self.job.done.is_set() and self.job.is_wanted
+
+    @property
+    def done(self) -> int:
+        return len(self.results) + len(self.problems)
 
     def take(self, outcomes: Iterable[Any], keep: Callable[[Any], Grid], progress: Progress) -> None:
         """Hand each outcome that is no error to `keep`, which says what it kept."""
@@ -68,7 +72,8 @@ class Run(Generic[T]):
                 with self.lock:
                     scores = keep(outcome)
                     self.provenance = scores.provenance
-                    self.notes.update(dict.fromkeys(scores.sentence.notes))
+                    for note in scores.sentence.notes:
+                        self.notes.setdefault(note, []).append(scores.sentence.line)
                 self.bytes += 2_000 * len(scores.sentence) + sum(
                     c.distribution.scores.nbytes for c in scores.cells.values()
                 )
@@ -84,53 +89,29 @@ def _runs() -> dict[str, Run[Any]]:
     return {}
 
 
-def _layers(model: str) -> int:
-    """A model that cannot be found has none, and running it will say why."""
-    try:
-        return layer_count(model)
-    except ModelError:
-        return 0
+def begin(page: str, subject: Hashable, attempt: Callable[[], None] | None) -> None:
+    """Start a run, if asked. A refusal stays in view while its subject does, and leaves an earlier run as it is."""
+    if attempt:
+        try:
+            attempt()
+        except SSUDError as error:
+            st.session_state[f"refused-{page}"] = subject, str(error)
+        else:
+            st.session_state.pop(f"refused-{page}", None)
+            st.rerun()  # so that the address and the menu's links name the run
+    refused, why = st.session_state.get(f"refused-{page}", (None, ""))
+    if why and refused == subject:
+        plain.error(why)
 
 
-def plan_controls(view: View, key: str) -> Plan:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        method = st.selectbox(
-            "Method", list(METHODS), key=f"{key}-method", help=controls.METHOD_HELP, width=150, persist_state="session"
-        )
-        options = method_of(method, view.recipe).options
-        ks = layers = None
-        if "k" in options:
-            ks = st.multiselect(
-                "Values of k",
-                range(DEFAULT_K + 1),
-                METHODS[method].default_ks,
-                key=f"{key}-k-{method}",
-                placeholder=str(METHODS[method].default_k),
-                help=f"{controls.K_HELP} Only the largest costs time.",
-                persist_state="session",
-            )
-        if "layer" in options:
-            layers = st.multiselect(
-                "Layers",
-                range(1, _layers(view.model) + 1),
-                key=f"{key}-layers",
-                placeholder="the model's default",
-                help=f"{controls.LAYER_HELP} All come from one pass.",
-                persist_state="session",
-            )
-        if "model" in options:
-            controls.model_settings(view)
-    controls.supervision(method)
-    return Plan(view.settings(method), sorted(ks) if ks else None, sorted(layers) if layers else None)
-
-
-def start(run: Run[T], plan: Plan, do: Callable[[Pipeline, Progress], None], *, replaces: str) -> str:
-    """Gives the run's name, for the address."""
+def start(run: Run[T], do: Callable[[Pipeline, Progress], None], *, replaces: str) -> str:
+    """`do` is called for each model in turn. Gives the run's name, for the address."""
 
     def job(progress: Progress) -> None:
-        pipeline = work.pipeline(plan.settings)
-        run.cells = pipeline.cells(plan.ks, plan.layers, progress)
-        do(pipeline, progress)
+        pipelines = [work.pipeline(settings) for settings in run.plan.settings]
+        grids = [pipeline.cells(run.plan.ks, run.plan.layers, progress) for pipeline in pipelines]  # refusals first
+        for pipeline, run.cells in zip(pipelines, grids, strict=True):
+            do(pipeline, progress)
 
     work.worker().release(replaces)
     run.job = work.worker().ask(run.name, job, client=run.name, priority=Priority.CORPUS, patience=_PATIENCE)
@@ -142,51 +123,72 @@ def start(run: Run[T], plan: Plan, do: Callable[[Pipeline, Progress], None], *, 
     return run.name
 
 
-def watch(name: str, show: Callable[[Run[Any]], None]) -> None:
-    """Progress, then the results so far, drawn again whenever there are more."""
+def watch(name: str, plan: Plan, show: Callable[[Run[Any]], None]) -> None:
+    """Progress, then the results so far, drawn again when there are more. It returns only once the run has ended."""
     run = _runs().get(name)
     if run is None or run.job is None:
         if name:
             plain.note("That run is no longer on the server. Start it again: finished sentences come from the cache.")
         return
-    was_running, count = run.is_running, len(run.results) + len(run.problems)
+    was_running, count, began = run.is_running, run.done, time.monotonic()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.empty()
         if was_running:
-            _progress(bar, run)
+            bar.progress(*_progress(run))
             st.button("Cancel", on_click=work.worker().release, args=(name,), help="Stop, and keep the results so far.")
+        else:
+            with bar.container():
+                _ending(run, count)
     with st.container():
-        _status(run, was_running, count)
+        if run.plan != plan:
+            plain.note("The controls have changed since this run. Run again to use them.")
+        _remarks(run)
     if run.results:
-        controls.computation(run.provenance)
         show(run)
-    drawn = time.monotonic()
+    drawn, shown = time.monotonic(), _progress(run)
+    # A browser that is sent updates without a pause never finishes loading the page, and drawing slows the model.
+    pause = max(_LEAST_PAUSE, 10 * (drawn - began), min(30, (drawn - run.started) / 4)) if run.results else 0
     while was_running:
-        run.job.done.wait(0.25)
-        _progress(bar, run)
+        run.job.done.wait(1)
+        work.client()  # where Streamlit stops this script once the user has moved on
         work.worker().renew(name, _PATIENCE)
-        if not run.is_running or (len(run.results) + len(run.problems) > count and time.monotonic() > drawn + 3):
+        if not run.is_running or (run.done > count and time.monotonic() > drawn + pause):
             st.rerun()
+        if shown != (shown := _progress(run)):
+            bar.progress(*shown)
 
 
-def _progress(bar: Any, run: Run[Any]) -> None:
-    done = len(run.results) + len(run.problems)
+def _progress(run: Run[Any]) -> tuple[float, str]:
     stage = work.literal(run.job.stage if run.job else "")
-    bar.progress(min(1.0, done / max(1, run.total)), f"{done:,} of {run.total:,} sentences. {stage}…")
+    return min(1.0, run.done / max(1, run.total)), f"{run.done:,} of {counted(run.total, 'sentence')}. {stage}…"
 
 
-def _status(run: Run[Any], is_running: bool, count: int) -> None:
-    outcome = run.job.outcome if run.job else None
-    if not is_running and isinstance(outcome, Dropped):
-        plain.note(f"Cancelled after {count:,} of {run.total:,} sentences. The results so far are kept.")
-    elif not is_running and isinstance(outcome, SSUDError):
+def _ending(run: Run[Any], count: int) -> None:
+    outcome, total = run.job.outcome if run.job else None, counted(run.total, "sentence")
+    if isinstance(outcome, Dropped):
+        plain.note(f"Cancelled after {count:,} of {total}. The results so far are kept.")
+    elif isinstance(outcome, SSUDError):
         plain.error(outcome)
-    elif not is_running:
-        plain.text(f"Finished {run.title}: {len(run.results):,} of {run.total:,} sentences.")
+    else:
+        plain.text(f"Finished {run.title}: {len(run.results):,} of {total}.")
+
+
+def _remarks(run: Run[Any]) -> None:
+    """The first few are shown and the rest folded away, so that they do not push the results out of sight."""
     with run.lock:
-        notes = list(run.notes)
-    for note in notes[:5]:
-        plain.note(note)
-    if run.problems:
-        st.markdown(f"**{len(run.problems):,} left out**")
-        plain.table([{"why": problem} for problem in run.problems[:_PROBLEMS_SHOWN]])
+        notes = [_placed(note, lines, len(run.results)) for note, lines in run.notes.items()]
+    problems = list(dict.fromkeys(run.problems))
+    remarks = [*(f"Left out. {problem}" for problem in problems), *notes]
+    for remark in (*run.input_notes, *remarks[:_REMARKS_SHOWN]):
+        plain.note(remark)
+    if remarks[_REMARKS_SHOWN:]:
+        with st.expander(f"All {len(remarks):,} remarks: {len(problems):,} left out, {counted(len(notes), 'note')}"):
+            paging.table([{"remark": remark} for remark in remarks], f"remarks-{run.name}")
+
+
+def _placed(note: str, lines: Sequence[int | None], sentences: int) -> str:
+    """A line's number would mislead for a note about every sentence."""
+    if len(lines) == sentences or lines[0] is None:
+        return note
+    more = len(set(lines)) - 1
+    return f"Line {lines[0]}{f' and {more:,} more' * bool(more)}: {note}"

@@ -41,7 +41,7 @@ def test_attention_heads(visit, analysis):
     expect(page).to_have_url(re.compile("pair="))
     every = [(layer, head) for layer in range(1, 13) for head in range(1, 13)]
     best = sorted(every, key=lambda head: -max(analysis.scores(heads=[head])[[0, 2], [2, 0]]))[:5]
-    expect(page.locator(".grid tr").nth(1).locator("td").nth(2)).to_have_text(str(best[0][1]))
+    expect(page.locator(".grid tr").nth(1).locator("td").first).to_have_text("{}-{}".format(*best[0]))
     idle(page)
     button(page, "Use the top five").click()
     expect(page).to_have_url(re.compile("heads="))
@@ -174,7 +174,7 @@ def test_item_sets_from_a_file(visit, ssud):
 
 def test_item_sets_typed_in_the_page_and_the_agreement_example(visit):
     page = visit("items")
-    edit_cell(page, 1, 300, "<b>*odd*</b>")
+    edit_cell(page, 1, 160, "<b>*odd*</b>")
     idle(page)
     assert b"<b>*odd*</b>" in download(page, "Save this table")
     target_only(page)

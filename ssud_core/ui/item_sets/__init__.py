@@ -1,0 +1,1 @@
+"""Item sets: across my conditions, how often are these two words linked?"""

@@ -1,0 +1,107 @@
+"""Where items come from. Each source draws its controls, and says how to read them once Run is pressed."""
+
+import csv
+import io
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from ssud_core.base.resources import asset
+from ssud_core.base.settings import MAX_UPLOAD_MB
+from ssud_core.errors import InputError
+from ssud_core.io.source import Source
+from ssud_core.io.tables import Row, sheet_names, to_csv
+from ssud_core.studies import agreement
+from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, Items, read_items, to_items
+from ssud_core.ui import checks, downloads, plain
+from ssud_core.ui.kept import Kept
+from ssud_core.ui.link import View
+
+_MAX_TABLE = 12_000
+"""Bytes of a typed table that the address keeps. Escaped, they take up to three times as many."""
+_MAX_GENERATED = 1_000
+_COLUMNS = (*OPTIONAL, *REQUIRED)
+_COLUMNS_HELP = "Name a word by its spelling, or by its position counted from 1, punctuation included."
+
+_TABLE = Kept("items.table", asset("example-items.csv"), checks.text(_MAX_TABLE))
+_COUNT = Kept("items.count", 10, checks.number(1, _MAX_GENERATED))
+
+
+@dataclass(frozen=True)
+class Offered:
+    title: str
+    identity: Hashable
+    """It changes when the items do."""
+    read: Callable[[], Items]
+    is_agreement: bool = False
+
+
+def _as_text(rows: list[dict[str, str]]) -> str:
+    output = io.StringIO()
+    csv.writer(output, lineterminator="\n").writerows([_COLUMNS, *(row.values() for row in rows)])
+    return output.getvalue()
+
+
+def _as_frame(text: str) -> pd.DataFrame:
+    _, *rows = list(csv.reader(io.StringIO(text, newline=""))) or [[]]
+    return pd.DataFrame([(row + [""] * len(_COLUMNS))[: len(_COLUMNS)] for row in rows], columns=_COLUMNS, dtype=str)
+
+
+def typed(view: View) -> Offered:
+    """The editor holds changes to the table that it started from, so it starts again whenever it was not in view."""
+    state, kept = st.session_state, _TABLE.get(view)
+    if state.get("items-kept") != kept:  # on arrival, and after Back
+        state["items-kept"], state["items-typed"], state["items-editor"] = kept, kept, state.get("items-editor", 0) + 1
+    key = f"item-table-{state['items-editor']}"
+    if key not in state:
+        state["items-start"] = _as_frame(state["items-typed"])
+    edited = st.data_editor(state["items-start"], num_rows="dynamic", hide_index=True, key=key)
+    rows = [{name: " ".join(row[name].split()) for name in _COLUMNS} for row in edited.fillna("").to_dict("records")]
+    text = state["items-typed"] = _as_text(rows)
+    if len(text.encode()) <= _MAX_TABLE:
+        _TABLE.set(view, text)
+        state["items-kept"] = text
+    else:
+        plain.note("This table is too long for the page's link, so a reload would lose the latest changes. Save it.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        saved = [dict[str, object](row) for row in rows]
+        downloads.button("Save this table", "items.csv", lambda: to_csv(saved), "To upload another day.")
+        st.caption(f"Edit the cells, add rows at the bottom, or paste from a spreadsheet. {_COLUMNS_HELP}", width=380)
+    filled = [Row(number, row) for number, row in enumerate(rows, 1) if any(row.values())]
+    return Offered("the table", text, lambda: to_items(filled, view.lang, view.text_options))
+
+
+def uploaded(view: View) -> Offered | None:
+    upload = st.file_uploader(
+        f"CSV, TSV, xlsx, xls or ods, with the columns {', '.join(_COLUMNS)}",
+        help=f"{_COLUMNS_HELP} Other columns are passed through.",
+        max_upload_size=MAX_UPLOAD_MB,
+    )
+    if upload is None:
+        return None
+    source, sheet = Source(upload.name, upload.getvalue()), None
+    try:
+        sheets = sheet_names(source)
+    except InputError as error:
+        plain.error(error)
+        return None
+    if sheets[1:]:
+        usual = "the first that has these columns"
+        sheet = st.selectbox("Sheet", sheets, None, placeholder=usual, help="One sheet is read.", key=upload.file_id)
+    return Offered(
+        upload.name if sheet is None else f"{upload.name}, sheet {sheet}",
+        (upload.file_id, sheet),
+        lambda: read_items(source, view.lang, sheet=sheet, options=view.text_options),
+    )
+
+
+def generated(view: View) -> Offered:
+    st.markdown(
+        "The paper's experiment 2: is the main verb linked to its subject across a relative clause, as in "
+        "*the baker that the nurses trust waits* and *the baker that trusts the nurses waits*?"
+    )
+    why = "They are generated from two templates."
+    count = int(st.number_input("Sentences of each kind", 1, _MAX_GENERATED, width=220, help=why, **_COUNT.bound(view)))
+    return Offered("the agreement example", count, lambda: Items(tuple(agreement.generated(count)), ()), True)

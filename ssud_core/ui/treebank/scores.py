@@ -1,0 +1,169 @@
+"""A corpus's scores as tables, charts and files. Several models give a table a column, and a chart more lines."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from ssud_core.base.wording import counted
+from ssud_core.io.tables import csv_file, to_csv
+from ssud_core.metrics.attachment import FAR
+from ssud_core.readout.grid import Cell
+from ssud_core.studies import evaluation
+from ssud_core.studies.evaluation import cell_name
+from ssud_core.studies.items import Record
+from ssud_core.ui import charts, naming, plain
+from ssud_core.ui.treebank.corpus import ModelResults
+
+_RELATIONS_PLOTTED = 15
+_CHAIN = "chain baseline"
+
+Reports = dict[str, dict[str, Any]]
+"""By the model's name, which is empty if there is only one."""
+
+
+def reports_of(models: Sequence[ModelResults]) -> Reports:
+    names = naming.model_names([model.made for model in models]) if models[1:] else [""]
+    return {name: model.report for name, model in zip(names, models, strict=True) if model.report}
+
+
+def stacked(reports: Reports, rows_of: Callable[[dict[str, Any]], list[Record]]) -> list[Record]:
+    """A run that has not ended has scored fewer sentences with its last model, so the rows say how many."""
+    rows = [
+        ({"model": name, "sentences": report["sentences"]} if name else {}) | row
+        for name, report in reports.items()
+        for row in rows_of(report)
+    ]
+    columns = dict.fromkeys(key for row in rows for key in row)
+    return [columns | row for row in rows]
+
+
+def summary(reports: Reports) -> None:
+    first = next(iter(reports.values()))
+    rows = [row | {"model": ""} if row["trees"] == _CHAIN and "model" in row else row for row in _summary(reports)]
+    plain.table([row for number, row in enumerate(rows) if row not in rows[:number]])
+    plain.table(stacked(reports, evaluation.further_rows))
+    said = (
+        f"UUAS is the per cent of {counted(first['edges'], 'gold edge')} found in "
+        f"{counted(first['sentences'], 'sentence')}, without direction or punctuation. The chain links each word to "
+        "the next. An interval that holds 0 shows no difference."
+    )
+    if "uas" in first["results"][0]:
+        said += " UAS is the per cent of words with the right head, and LAS with the right label too."
+    if "calibration" in first["results"][0]:
+        said += " The calibration error is the mean gap, in points, between edges' probabilities and their accuracy."
+    st.caption(said)
+
+
+def _summary(reports: Reports) -> list[Record]:
+    return stacked(reports, evaluation.summary_rows)
+
+
+def _line(model: str, trees: object) -> str:
+    return f"{model}, {trees}" if model and trees != _CHAIN else str(trees)
+
+
+def plots(reports: Reports, chosen: Cell) -> None:
+    """The chosen k and layer beside its target-only; of several models, each one's nearest to it."""
+    shown = {_CHAIN: (next(iter(reports)), _CHAIN)}
+    for model, report in reports.items():
+        cells = [(result["k"], result["layer"]) for result in report["results"]]
+        k, layer = chosen if chosen in cells else (chosen[0], cells[-1][1])
+        for cell in cells:
+            if cell == (k, layer) or (cell == (0, layer) and not model):
+                name = cell_name(*cell, report["settings"]["method"])
+                shown[_line(model, name)] = model, name
+    titles = ["By k and layer", "By relation", "By distance", "Adjacent or not"]
+    reliability = stacked(reports, evaluation.reliability_rows)
+    tabs = st.tabs(titles + ["Calibration"] * bool(reliability))
+    with tabs[0]:
+        _by_cell(reports)
+    with tabs[1]:
+        rows = _recall(reports, "relation", shown)
+        common = rows[:_RELATIONS_PLOTTED]
+        series = {line: [row[line] for row in common] for line in shown}
+        charts.bars([row["relation"] for row in common], series, "by-relation", y="recall, %")
+        plain.table(rows)
+    with tabs[2]:
+        rows = _recall(reports, "distance", shown)
+        distances = [f"{FAR}+" if row["distance"] == FAR else row["distance"] for row in rows]
+        series = {line: [row[line] for row in rows] for line in shown}
+        charts.lines(distances, series, "by-distance", x="distance in words", y="recall, %")
+        plain.table(rows)
+    with tabs[3]:
+        found = {line: _adjacency(reports[model], name) for line, (model, name) in shown.items()}
+        charts.bars(list(found[_CHAIN]), {line: list(row.values()) for line, row in found.items()}, "adjacency", y="%")
+        plain.table(stacked(reports, evaluation.adjacency_rows))
+    if reliability:
+        with tabs[4]:
+            _calibration(reliability, list(shown))
+
+
+def _adjacency(report: dict[str, Any], trees: str) -> dict[str, object]:
+    return next(row for row in evaluation.adjacency_rows(report) if row.pop("trees") == trees)
+
+
+def _by_cell(reports: Reports) -> None:
+    first = next(iter(reports.values()))
+    ks = list(dict.fromkeys(result["k"] for result in first["results"]))
+    series = {_CHAIN: [first["chain"]["uuas"]] * len(ks)}
+    for model, report in reports.items():
+        for result in report["results"]:
+            name = _line(model, cell_name(None, result["layer"], report["settings"]["method"]))
+            series.setdefault(name, []).append(result["uuas"])
+    if ks == [None]:
+        charts.bars([""], series, "by-cell", y="UUAS")
+    else:
+        charts.lines(ks, series, "by-cell", x="substitutes per word, k", y="UUAS")
+
+
+def _recall(reports: Reports, what: str, shown: dict[str, tuple[str, str]]) -> list[Record]:
+    found = {model: {row[what]: row for row in evaluation.recall_rows(r, what)} for model, r in reports.items()}
+    return [
+        {what: key, "edges": row["edges"]}
+        | {line: found[model].get(key, {}).get(name) for line, (model, name) in shown.items()}
+        for key, row in next(iter(found.values())).items()
+    ]
+
+
+def _calibration(rows: list[Record], lines: Sequence[str]) -> None:
+    points: dict[str, list[tuple[object, object]]] = {}
+    for row in rows:
+        if (line := _line(str(row.get("model", "")), row["trees"])) in lines:
+            points.setdefault(line, []).append((row["mean probability"], row["right"]))
+    charts.against_diagonal(points, "calibration", x="probability of an edge, %", y="right, %")
+    st.caption("On the diagonal, edges are right as often as their probabilities say. Below it, they are too sure.")
+    plain.table(rows)
+
+
+def tables_zip(models: Sequence[ModelResults]) -> bytes:
+    reports = reports_of(models)
+    sentences: list[Record] = []
+    for model in models:
+        names = {cell: cell_name(*cell, str(model.made.method)) for cell in model.cells}
+        sentences += [
+            ({"model": model.made.reader_name} if models[1:] else {})
+            | {"id": row.scores.sentence.id, "text": row.scores.sentence.text, "gold edges": row.gold_edges}
+            | {f"found: {name}": row.found[cell] for cell, name in names.items()}
+            for row in model.parsed
+            if row.found
+        ]
+    columns = dict.fromkeys(key for row in sentences for key in row)
+    tables = {
+        "scores": stacked(reports, evaluation.summary_records),
+        "by-relation": stacked(reports, lambda report: evaluation.recall_rows(report, "relation")),
+        "by-distance": stacked(reports, lambda report: evaluation.recall_rows(report, "distance")),
+        "calibration": stacked(reports, evaluation.reliability_rows),
+        "sentences": [columns | row for row in sentences],
+    }
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, rows in tables.items():
+            if rows:
+                archive.writestr(f"{name}.csv", csv_file(to_csv(rows).encode()))
+        for number, (model_name, report) in enumerate(reports.items(), 1):
+            archive.writestr(f"report-{number}.json" if model_name else "report.json", json.dumps(report, indent=1))
+    return output.getvalue()

@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import pytest
+
+from ssud_core.methods import METHODS
+from ssud_core.methods.statement import methods_sentence
+from ssud_core.syntax.edits import Edits
+from ssud_core.syntax.provenance import Calibration, Direction, Provenance
+from ssud_core.ui.naming import tree_title
+
+PUBLISHED = Provenance(
+    model="org/bert",
+    revision="abc",
+    method="attention",
+    recipe="published",
+    tagger="builtin",
+    precision="fp32",
+    k=10,
+    layer=10,
+)
+TUNED = replace(
+    PUBLISHED, recipe="tuned", layer=None, weights="123, fitted on news.txt", calibration=Calibration(2, "dev")
+)
+
+
+@pytest.mark.parametrize(
+    ("changes", "present", "absent"),
+    [
+        ({}, "layer 10 of org/bert (revision abc, fp32), averaged over up to 10 substitutes a word, checked", "edited"),
+        ({}, "supervised tagger (builtin)", "Direction"),
+        ({"k": 1}, "up to 1 substitute a word", "1 substitutes"),
+        ({"k": 0, "edits": Edits(added=((0, "cats"),))}, "target sentence alone", "cats"),
+        ({"tagger": "none"}, "no part-of-speech check", "tagger"),
+        ({"edits": Edits(words=(("Dogs", "NOUN"), ("bark", None)))}, '"Dogs/NOUN bark"', "Substitutes"),
+        (
+            {"edits": Edits(added=((0, "cats"),), left_out=((1, "run"),))},
+            "+cats at word 1, -run at word 2",
+            "corrected",
+        ),
+        ({"heads": ((3, 6), (8, 11)), "layer": None}, "attention heads 3-6 and 8-11", "all layers"),
+        ({"heads": ((3, 6),), "method": "guided", "recipe": None}, "Undirected", "conventions"),
+        ({"constraints_text": "required: a (1) – b (2)"}, "constraints: required: a (1) – b (2).", "corrected"),
+        ({"direction": Direction.CHOSEN_ROOT}, "away from the chosen word", "first verb"),
+        ({"untrained": 7, "proposer": "org/other"}, "random weights from seed 7", "causal"),
+        ({"proposer": "org/other"}, "proposed by org/other", "random"),
+        ({"punctuation_kept": True}, "read the punctuation", "random"),
+        ({"method": "ensembles", "recipe": None, "layer": None}, "no part-of-speech check", "checked for"),
+    ],
+)
+def test_it_says_what_made_the_tree_and_nothing_else(changes, present, absent):
+    said = methods_sentence(replace(PUBLISHED, **changes))
+    assert present in said
+    assert absent not in said
+
+
+@pytest.mark.parametrize("method", [method for method in METHODS.values() if not method.recipes], ids=lambda m: m.name)
+def test_every_method_says_what_it_was_given(method):
+    said = methods_sentence(Provenance(method=method.name))
+    assert method.supervision in said
+    assert "None" not in said.replace(method.supervision, "")
+
+
+def test_fitted_weights_and_their_temperature_name_their_sources():
+    said = methods_sentence(TUNED)
+    assert "fitted on news.txt" in said
+    assert "temperature 2, chosen on the gold trees of dev" in said
+
+
+def test_a_run_names_each_k_and_layer():
+    said = methods_sentence(PUBLISHED, cells=[(k, layer) for k in (0, 3, 10) for layer in (7, 10)], has_own_tags=True)
+    assert "each of layers 7 and 10" in said
+    assert "for the target sentence alone and averaged over up to 3 and 10 substitutes a word" in said
+    assert "tags of its own" in said
+
+
+def test_titles_tell_parses_apart():
+    records = [PUBLISHED, TUNED, replace(PUBLISHED, k=0, edits=Edits(words=(("a", None),)))]
+    assert [tree_title(made, records) for made in records] == [
+        "published, k = 10, layer 10",
+        "tuned, k = 10",
+        "published, target-only, layer 10, edited",
+    ]
+    assert tree_title(TUNED, [replace(TUNED, model="org/gpt2")]) == "tuned, bert, k = 10"
+    assert tree_title(TUNED, [replace(TUNED, model="mine/bert")]) == "tuned, org/bert, k = 10"

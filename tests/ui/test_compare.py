@@ -1,0 +1,90 @@
+from ssud_core.ui.compare import parses
+from ssud_core.ui.link import View
+from tests.helpers import INPUTS
+from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table
+
+CHAIN = [["method", "chain"]]
+OWLS = (INPUTS / "no-comments.conllu").read_text().split("\n\n")[0]  # Owls-hunt, hunt-mice, small-mice
+
+
+def gold(pasted=OWLS):
+    return [["method", "gold"], ["gold", pasted]]
+
+
+def conllu(*words):
+    return "\n".join(f"{n}\t{form}\t_\t_\t_\t_\t{head}\tdep\t_\t_" for n, (form, head) in enumerate(words, 1))
+
+
+def lines(count):
+    return "\n".join(f"Dogs bark {number} times." for number in range(1, count + 1))
+
+
+def test_every_sentence_keeps_its_parse_when_a_setting_is_changed():
+    view = View(text=lines(5))
+    parses.change(view, 1, k=3)
+    asked = parses.asked_for(view, view.typed())
+    assert [(p.name, p.sentence.forms[2], p.choices["k"]) for p in asked] == [
+        ("A", "1", 10), ("B", "2", 3), ("C", "3", 10), ("D", "4", 10), ("E", "5", 10),
+    ]  # fmt: skip
+    parses.change(view, 0, method="gold")
+    assert [p.sentence.forms[2] for p in parses.asked_for(view, view.typed())[1:]] == list("12345")
+
+
+def test_sentences_that_do_not_fit_can_be_reached():
+    page = opened("compare", text=lines(10), parses=[CHAIN] * 8)
+    window = labelled(page.selectbox, "The box has 10 sentences, and 8 are compared at a time")
+    checked(window.select(3).run())
+    assert [words.split()[2] for _, words, _ in drawn(page, "compared")] == list(map(str, range(3, 11)))
+
+
+def test_a_pasted_gold_tree_outlasts_reset_and_removal():
+    page = opened("compare", text="Owls hunt small mice.", parses=[CHAIN, CHAIN, gold()])
+    assert len(drawn(press(page, "Remove the last"), "compared")) == 2
+    assert drawn(press(page, "Add a parse"), "compared")[2][0] == "C: gold"
+    view = View(parses=((("k", 3),), (("method", "gold"), ("gold", OWLS), ("k", 2)), (("method", "chain"),)))
+    assert parses.after_reset(view) == ((), (("method", "gold"), ("gold", OWLS)))
+
+
+def test_arcs_read_as_right_or_wrong_against_gold():
+    page = opened("compare", text="Owls hunt small mice.\nIt is so.", parses=[CHAIN, CHAIN, gold()])
+    assert [(title, marked) for title, _, marked in drawn(page, "compared")] == [
+        ("A: chain: 2 of 3 gold edges", {(1, 2)}),
+        ("B: chain: no gold tree for its words", set()),
+        ("C: gold", {(1, 3)}),
+    ]
+    assert [row["C"] for row in table(page, "C")] == ["2 of 3", "—", "3 of 3"]
+
+
+def test_gold_for_another_sentence_scores_nothing():
+    page = opened("compare", text="Cats chase big birds.", parses=[CHAIN, gold()])
+    assert 'Parse B: The gold tree is for "Owls hunt small mice' in said(page)
+    assert "Only parse A has a tree" in said(page)
+    assert table(page, "B") is None
+    assert drawn(press(page, "Parse the gold tree's sentence"), "compared")[0][0] == "A: chain: 2 of 3 gold edges"
+
+
+def test_gold_with_other_word_splits_is_scored_on_its_own_words():
+    pasted = conllu(("I", 2), ("sent", 0), ("an", 4), ("e-mail", 2))
+    page = opened("compare", text="I sent an e - mail.", parses=[CHAIN, gold(pasted)])
+    assert drawn(page, "compared")[0] == ("A: chain: 2 of 3 gold edges", "I sent an e-mail", {(1, 2)})
+    assert "The gold tree has other words" in said(page)
+
+
+def test_gold_does_not_merge_a_pair_that_differs_in_a_comma():
+    pasted = conllu(("Eat", 0), (",", 3), ("kids", 1))
+    page = opened("compare", text="Eat kids\nEat, kids", parses=[CHAIN, CHAIN, gold(pasted)])
+    assert [words for _, words, _ in drawn(page, "compared")] == ["Eat kids", "Eat , kids", "Eat , kids"]
+
+
+def test_a_failed_parse_is_not_said_to_agree():
+    page = opened("compare", text="Dogs bark.", parses=[CHAIN, [*CHAIN, ["text", "?!"]], CHAIN])
+    assert "Parse B: " in said(page)
+    assert "Parses A and C link the same words." in said(page)
+
+
+def test_a_parse_has_a_sentence_of_its_own_until_that_is_emptied():
+    page = opened("compare", text="John loves Mary.", parses=[CHAIN, CHAIN])
+    checked(page.text_input(key="text-1").input("Mary loves John.").run())
+    assert table(opened("compare", address(page)), "B")[0]["B"] == "2 of 2"
+    assert drawn(page, "compared")[1][1] == "Mary loves John ."
+    assert drawn(checked(page.text_input(key="text-1").input("").run()), "compared")[1][1] == "John loves Mary ."

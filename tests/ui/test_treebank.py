@@ -1,0 +1,75 @@
+import csv
+import io
+import json
+import zipfile
+
+import pytest
+
+from ssud_core.metrics.intervals import paired_bootstrap
+from ssud_core.ui import runs
+from ssud_core.ui.treebank import scores
+from tests.helpers import EXAMPLE
+from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table
+
+CHAIN = {"treebank.method": "chain"}
+
+
+def run_on(page, content, name="corpus.conllu"):
+    checked(page.file_uploader[0].set_value((name, content, "text/plain")).run())
+    return press(page, "Run on my corpus")
+
+
+def corpus(*sentences):
+    """Each sentence is written as form:head."""
+    words = ([word.split(":") for word in sentence.split()] for sentence in sentences)
+    lines = ([f"{n}\t{form}\t_\t_\t_\t_\t{head}\tdep\t_\t_\n" for n, (form, head) in enumerate(w, 1)] for w in words)
+    return "\n".join(map("".join, lines)).encode()
+
+
+def test_the_sort_and_the_place_are_in_the_address():
+    content = corpus("a:2 b:0", "x:_ y:_", "c:3 d:3 e:0", "f:4 g:4 h:1 i:0")  # the chain finds 1/1, -, 1/2 and 0/3
+    page = run_on(opened("treebank", CHAIN), content)
+    checked(labelled(page.selectbox, "Sort by").select("Worst score").run())
+    assert [label[:6] for label in labelled(page.selectbox, "Sentence").options[:3]] == ["0 of 3", "1 of 2", "1 of 1"]
+    assert drawn(page, "sentence-trees")[0][1] == "f g h i"
+    again = opened("treebank", address(press(page, "Next")))
+    assert labelled(again.selectbox, "Sort by").value == "Worst score"
+    assert drawn(again, "sentence-trees") == [
+        ("chain: 1 of 2 gold edges", "c d e", {(0, 1)}),
+        ("gold", "c d e", {(0, 2)}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "why"), [(b"\x00\x01\x02", "corpus.conllu"), (b"1\tOwls\t_\n2\thunt\t_\n", "Line 1")]
+)
+def test_a_bad_upload_leaves_the_run_in_view(content, why):
+    page = press(opened("treebank", CHAIN), "Run on the example")
+    checked(run_on(page, content).run())
+    assert why in said(page)
+    assert "Finished the example: 8 of 8 sentences." in said(page)
+
+
+@pytest.mark.slow
+def test_several_models_get_their_own_rows(tiny, tiny_model, monkeypatch, ssud):
+    models = [tiny, tiny_model(hidden_act="relu")]
+    monkeypatch.setenv("SSUD_MODELS", ",".join(models))
+    page = opened("treebank", {"treebank.k": [0], "treebank.models": models[1:], "tagger": "none"})
+    rows = table(press(page, "Run on the example"), "UUAS")
+    assert [row["model"] for row in rows] == ["", *(model.split("/")[-1] for model in models)]
+    for model, row in zip(models, rows[1:], strict=True):
+        report = json.loads(ssud("evaluate", EXAMPLE, "--json", "--k", 0, "--model", model, "--tagger", "none").out)
+        assert float(row["UUAS"]) == round(report["results"][0]["uuas"], 1)
+    turns = runs._runs()[address(page)["treebank"]].summary
+    archive = zipfile.ZipFile(io.BytesIO(scores.tables_zip([turn.so_far() for turn in turns])))
+    assert [row["model"] for row in csv.DictReader(io.StringIO(archive.read("sentences.csv").decode()))][::8] == models
+
+
+def test_one_sentence_gives_no_interval_on_the_page_or_the_command_line(ssud, tmp_path):
+    path = tmp_path / "one.conllu"
+    path.write_bytes(corpus("c:3 d:3 e:0"))
+    page = run_on(opened("treebank", CHAIN), path.read_bytes())
+    assert table(page, "UUAS")[1]["over chain (95% interval)"] == "+0.0 (no interval)"
+    assert "in 1 sentence," in said(page)
+    assert "+0.0 (no interval)" in ssud("evaluate", path, "--method", "chain").out
+    assert paired_bootstrap([[1, 2], [0, 0], [1, 0]], [4, 8]) == [(None, None), (0, 0), (0, 25)]
