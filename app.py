@@ -1,5 +1,6 @@
 """The Explore page, and the script that Streamlit is started on."""
 
-from ssud_core.ui import explore, shell
+from ssud_core.ui import shell
+from ssud_core.ui.explore import page
 
-shell.run("Explore", explore.show)
+shell.run("Explore", page.show)

@@ -1,6 +1,6 @@
 // Arc diagrams. Users' text only ever becomes text nodes, never markup.
 
-const SVG_TAGS = new Set(["svg", "g", "path", "text", "rect", "title"]);
+const SVG_TAGS = new Set(["svg", "g", "path", "text", "tspan", "rect", "title"]);
 const WORD_FONT = '18px "Source Sans", system-ui, sans-serif';
 
 function make(tag, attributes = {}, ...children) {
@@ -51,8 +51,8 @@ function layOut(view, arcs = []) {
   const boxes = [];
   let edge = 0;
   view.words.forEach((word, position) => {
-    const width = Math.max(ruler.measureText(word.shown).width, word.inTree ? 34 : 8) + 10;
-    const room = arcs.find((arc) => arc.label && arc.left === position - 1 && arc.right === position)?.room;
+    const width = Math.max(word.shown.reduce((sum, [part, lowered]) => sum + ruler.measureText(part).width * (lowered ? 0.7 : 1), 0), word.inTree ? 34 : 8) + 10;
+    const room = Math.max(0, ...arcs.filter((arc) => arc.label && arc.left === position - 1 && arc.right === position).map((arc) => arc.room));
     const centre = Math.max(edge + width / 2, room ? boxes.at(-1).centre + ENLARGED * room : 0);
     boxes.push({ centre, width });
     edge = centre + width / 2 + 5;
@@ -75,7 +75,7 @@ function drawArcs(view, boxes, side, base, up, actions) {
     const d = `M${start} ${base}V${top - up * bend}Q${start} ${top} ${start + bend} ${top}` +
       `H${end - bend}Q${end} ${top} ${end} ${top - up * bend}V${base}`;
     const name = `${view.words[arc.left].form} – ${view.words[arc.right].form}`;
-    const marks = ["differs", "fragile"].filter((mark) => arc[mark]);
+    const marks = ["differs", "fragile", "pinned"].filter((mark) => arc[mark]);
     const chosen = actions?.chosen?.edge?.join() === `${arc.left},${arc.right}`;
     const interactive = actions && {
       role: "button",
@@ -86,15 +86,17 @@ function drawArcs(view, boxes, side, base, up, actions) {
     const diamond = middle - (arc.label ? 3 * arc.label.length + 8 : 0);
     return make(
       "g",
-      { class: ["arc", ...marks, chosen ? "chosen" : ""].join(" "), "data-edge": `${arc.left}-${arc.right}`, ...interactive },
-      actions && [make("title", {}, name), make("path", { class: "halo", d })],
+      { class: ["arc", ...marks, chosen ? "chosen" : ""].join(" "), "data-edge": `${arc.left}-${arc.right}`,
+        "data-dependent": arc.arrow, style: `--opacity: ${arc.opacity ?? 1}`, ...interactive },
+      actions && [make("title", {}, name, Number.isFinite(arc.probability) && `, probability ${percent(arc.probability)}`), make("path", { class: "halo", d })],
       make("path", { class: "line", d }),
       arc.differs && make("path", { class: "mark", d: `M${diamond} ${top - 6}l6 6l-6 6l-6 -6z` }),
       Number.isInteger(arc.arrow) && make("path", { class: "mark", d: `M${foot(arc, arc.arrow)} ${base - up * 2}l-4 ${up * 9}h8z` }),
+      arc.pinned && [start, end].map((x) => make("rect", { class: "pin", x: x - 3.5, y: base + up * 15 - 3.5, width: 7, height: 7, rx: 3.5 })),
       arc.label && make("text", { class: "label", x: middle, y: top + 4 }, arc.label),
     );
   });
-  const group = make("g", { style: `--colour: var(--tree-${side.colour})`, "data-tree": side.colour }, nodes);
+  const group = make("g", { style: `--colour: var(--tree-${side.colour % 4})`, "data-tree": side.colour }, nodes);
   if (Number.isInteger(side.root)) {
     const [x, top] = [boxes[side.root].centre, base + up * (highest(side.arcs) + 0.5) * step];
     const label = make("text", { x, y: top + (up < 0 ? -3 : 11) }, "root");
@@ -116,7 +118,8 @@ function drawWords(view, boxes, actions) {
       "g",
       { class: actions?.chosen?.word === position ? "word chosen" : "word", ...interactive },
       make("rect", { x: centre - width / 2, y: 3, width, height: 38, rx: 5 }),
-      make("text", { class: "form", x: centre, y: 21, style: `font: ${WORD_FONT}`, direction: view.rightToLeft ? "rtl" : null }, word.shown),
+      make("text", { class: "form", x: centre, y: 21, style: `font: ${WORD_FONT}`, direction: view.rightToLeft ? "rtl" : null },
+        word.shown.map(([part, lowered]) => (lowered ? make("tspan", { class: "index" }, part) : part))),
       word.inTree && make("text", { class: "tag", x: centre, y: 36 }, word.tag ?? ""),
     );
   });
@@ -126,6 +129,7 @@ function drawWords(view, boxes, actions) {
 
 // One line of words with a tree above it, and perhaps another below.
 // A side is {title, colour, arcs, root, room}; `room` reserves levels, so that the words hold still.
+// With no `zoom`, the style sheet sizes it to the window, within bounds that are multiples of --width and --height.
 // `follow` fits other trees into the same box, so that during a drag nothing else moves or is laid out again.
 function drawPanel(view, layout, sides, zoom, actions = null) {
   const heights = sides.map((side) => levelsOf(side) * stepOf(side));
@@ -134,14 +138,16 @@ function drawPanel(view, layout, sides, zoom, actions = null) {
     return drawArcs(view, layout.boxes, { ...side, step }, 44 * index, index ? 1 : -1, use);
   };
   const [above, below = 0] = sides.map((side, index) => heights[index] + (Number.isInteger(side.root) ? 25 : 10));
-  const titles = sides.map((side) => make("h3", { style: `--colour: var(--tree-${side.colour})`, dir: "auto" }, side.title));
+  const heading = (side) => [make("h3", { dir: "auto" }, side.title), make("p", { class: "muted" }, side.facts ?? [])];
+  const titles = sides.map((side) => side.isTitled !== false && make("header", { style: `--colour: var(--tree-${side.colour % 4})`, dir: "ltr" }, heading(side)));
   const trees = sides.map((side, index) => make("g", {}, arcsOf(side, index, actions)));
   const words = drawWords(view, layout.boxes, actions && { ...actions, panel: sides[0].colour });
   const height = above + 44 + below;
-  const box = { viewBox: `0 ${-above} ${layout.width} ${height}`, width: layout.width * zoom, height: height * zoom, role: "group" };
-  const panel = make("div", { class: "panel" }, titles[0], make("svg", box, trees[0], words, trees[1]), titles[1]);
+  const box = { viewBox: `0 ${-above} ${layout.width} ${height}`, role: "group" };
+  const style = `--width: ${layout.width}px; --height: ${height}px; --sides: ${sides.length};${zoom ? ` --least: ${zoom}; --most: ${zoom}; --snug: ${zoom}` : ""}`;
+  const panel = make("div", { class: "panel", style }, titles[0], make("svg", box, trees[0], words, trees[1]), titles[1]);
   panel.follow = (changed) => changed.forEach((side, index) => {
-    titles[index].textContent = side.title;
+    titles[index].replaceChildren(...heading(side));
     trees[index].replaceChildren(arcsOf(side, index, null));
   });
   return panel;
@@ -159,12 +165,13 @@ function drawKey(entries, ...more) {
 
 // Trees that have no sliders: side by side where they fit.
 function drawFixed(views, [shared, unshared] = ["in every tree", "not shared"]) {
-  const panels = views.map((view) => drawPanel(view, layOut(view, view.fixed.arcs), [view.fixed], 1.1));
+  const panels = views.map((view) => drawPanel(view, layOut(view, view.fixed.arcs), [view.fixed], null));
+  const isFaded = views.some((view) => view.fixed.arcs.some((arc) => arc.opacity < 1));
   const differs = views.some((view) => view.fixed.arcs.some((arc) => arc.differs));
   return make(
     "div",
     { class: "ssud" },
     make("div", { class: "card stage", tabindex: 0, dir: views[0].rightToLeft ? "rtl" : "ltr" }, panels),
-    differs && drawKey([["shared", shared], ["differs", unshared]]),
+    drawKey([...(differs ? [["shared", shared], ["differs", unshared]] : []), ...(isFaded ? [["faint", "less probable"]] : [])]),
   );
 }

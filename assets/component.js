@@ -1,18 +1,31 @@
 // The bridge to Streamlit, which calls this again whenever the data or the theme changes.
 
-function showExplorer(parent, { view, state, seen }, setStateValue) {
-  // The download buttons are for the state that the server has seen, so they wait for it to catch up.
-  const holdDownloads = (held) => document.querySelector(".st-key-downloads")?.toggleAttribute("inert", held);
-  const explorer = (parent.explorer ??= new Explorer(parent, (changed) => {
+// A change is sent again with later ones until the server has seen it, and meanwhile overrides what the server says.
+function showExplorer(parent, { view, state, movers, seen }, setStateValue) {
+  const showSettled = () => explorer.root.toggleAttribute("data-settled", !explorer.unseen.length && !explorer.view.growing);
+  const explorer = (parent.explorer ??= new Explorer(parent, (change) => {
     explorer.sent = Math.max(Date.now(), (explorer.sent ?? 0) + 1);
-    holdDownloads(true);
-    explorer.report("change", { ...changed, identity: explorer.view.identity, sent: explorer.sent });
+    explorer.unseen.push([explorer.sent, explorer.view.identity, change]);
+    showSettled();
+    explorer.report("change", { changes: explorer.unseen });
   }));
   explorer.report = setStateValue;
-  const isAhead = view.identity === explorer.view?.identity && (explorer.dragging || explorer.sent > seen);
-  if (!isAhead) explorer.sent = 0;
-  explorer.show(view, isAhead ? explorer.state : state);
-  holdDownloads(isAhead || view.stale);
+  explorer.unseen = (explorer.unseen ?? []).filter(([sent, identity]) => sent > seen && identity === view.identity);
+  const dragged = explorer.dragging && { k: explorer.state.k, layer: explorer.state.layer };
+  explorer.show(view, Object.assign({}, state, ...explorer.unseen.map(([, , change]) => change), dragged), movers);
+  showSettled();
+}
+
+function save({ id, name, type, content }, setTriggerValue) {
+  if (!(window.ssudSaved ??= new Set()).has(id)) {
+    window.ssudSaved.add(id);
+    const letters = atob(content);
+    const bytes = new Uint8Array(letters.length).map((_, place) => letters.charCodeAt(place));
+    const href = URL.createObjectURL(new Blob([bytes], { type }));
+    make("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+  setTriggerValue("received", true);
 }
 
 // Every attention head as a thumbnail. `cells` is one byte a word pair, head after head.
@@ -41,6 +54,7 @@ function drawHeads({ cells, size, layers, heads, chosen }, setTriggerValue) {
 }
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
+  if (data.parcel) return save(data.parcel, setTriggerValue);
   // Updates that arrive while this script is still loading are delivered in any order.
   if (data.stamp < parentElement.stamp) return;
   parentElement.stamp = data.stamp;

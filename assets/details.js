@@ -3,6 +3,7 @@
 const chance = (p) => (p === null ? "your own" : p < 0.001 ? "< 0.1%" : `${(100 * p).toFixed(1)}%`);
 const text = (words) => make("bdi", {}, words);
 const row = (attributes, ...cells) => make("tr", attributes, cells.map((cell) => make("td", {}, cell)));
+const isAlike = (arc, other) => other !== undefined && arc.arrow === other.arrow;
 const isUsed = (explorer, probability, rank) => (probability === null ? 1 : rank + 1) <= explorer.k;
 
 function heading(explorer, ...title) {
@@ -38,8 +39,8 @@ function matrix(explorer, name, cell) {
 function overview(explorer) {
   const shown = explorer.edges(explorer.k, explorer.layerIndex);
   const cell = (k, index) => {
-    const changed = [...explorer.edges(k, index).keys()].filter((key) => !shown.has(key)).length;
-    return [changed || "·", Math.min(1, (1.6 * changed) / Math.max(1, shown.size)), `${changed} edges differ`];
+    const changed = [...explorer.edges(k, index)].filter(([key, arc]) => !isAlike(arc, shown.get(key))).length;
+    return [changed || "·", Math.min(1, (1.6 * changed) / Math.max(1, shown.size)), `${counted(changed, "edge")} changed`];
   };
   return [
     make("h3", {}, "Where the tree changes"),
@@ -53,12 +54,12 @@ function allSubstitutes(explorer) {
     if (!word.inTree) return [];
     const used = word.accepted.filter(([, probability, ticked], rank) => ticked && isUsed(explorer, probability, rank));
     const open = make("button", { "data-id": `open-${position}`, onclick: () => explorer.choose({ word: position }) }, text(word.form));
-    const why = explorer.view.pending ? "…" : word.reason ?? "None in use.";
+    const why = explorer.view.growing ? "…" : word.reason ?? "None in use.";
     return row({}, open, used.length ? text(used.map(([form]) => form).join(", ")) : make("span", { class: "muted" }, why));
   });
   return [
     make("h3", {}, "Substitutes"),
-    make("p", { class: "muted" }, "Click a word for its candidates, or an edge to see why it is there."),
+    make("p", { class: "muted" }, "Click a word for its candidates or to give it another head, and an edge to see why it is there, or to pin or forbid it."),
     roving(make("table", { class: "list" }, rows)),
   ];
 }
@@ -66,7 +67,8 @@ function allSubstitutes(explorer) {
 function wordDetails(explorer, position) {
   const word = explorer.view.words[position];
   const title = heading(explorer, "Substitutes for “", text(word.form), "”", word.tag && ` (${word.tag})`);
-  if (explorer.view.pending) return [title, make("p", { class: "muted" }, "The substitutes are still being found.")];
+  const head = headMenu(explorer, position);
+  if (explorer.view.growing) return [title, head, make("p", { class: "muted" }, "The substitutes are still being found.")];
   const accepted = word.accepted.map(([form, probability], rank) => {
     const box = make("input", { type: "checkbox", "data-id": `tick-${rank}`, onchange: () => explorer.tick(position, form, box.checked) });
     box.checked = explorer.isTicked(position, rank);
@@ -85,6 +87,7 @@ function wordDetails(explorer, position) {
   const list = (caption, rows) => rows.length > 0 && make("table", { class: "list" }, make("caption", {}, caption), rows);
   return [
     title,
+    head,
     word.reason && make("p", {}, word.reason),
     make(
       "div",
@@ -96,17 +99,42 @@ function wordDetails(explorer, position) {
   ];
 }
 
+function arcFacts(explorer, arc) {
+  const relation = Number.isInteger(arc?.arrow) && [quoted(explorer, arc.arrow), " depends on ", quoted(explorer, arc.left + arc.right - arc.arrow), " as ", make("b", {}, arc.label), ". "];
+  return Number.isFinite(arc?.probability) && make("p", {}, relation, "Its probability is ", make("b", {}, percent(arc.probability)), ".");
+}
+
+// The server works these out when an edge is clicked, since they need the stored attention.
+function movers(explorer, edge) {
+  const { view, k, layerIndex, state } = explorer;
+  const [before, after] = [0, k].map((each) => explorer.edges(each, layerIndex).get(edge.join("-")));
+  if (!explorer.editable || (before ? isAlike(before, after) : !after)) return null;
+  const found = explorer.movers;
+  const isThere = found && found.edge.join() === edge.join() && found.k === k && found.layer === state.layer;
+  const rows = isThere && found.strongest.map(([position, form, share]) =>
+    row({}, [make("b", {}, text(form)), " for ", text(view.words[position].form)], `${Math.round(100 * share)}%`));
+  return make("table", { class: "list movers" },
+    make("caption", {}, `The substitutes that ${!before ? "brought it in" : !after ? "pushed it out" : "turned it round"}, by their share`),
+    rows || row({ class: "muted" }, "Working it out…"));
+}
+
 function edgeDetails(explorer, { edge, side }) {
   const { view } = explorer;
   const key = edge.join("-");
   const name = (left, right) => ["“", text(view.words[left].form), " – ", text(view.words[right].form), "”"];
+  const title = heading(explorer, "The edge ", name(...edge));
+  if (side === BEST) {
+    const arc = view.best.side?.arcs.find(({ left, right }) => `${left}-${right}` === key);
+    return [title, edgeActions(explorer, edge, arc?.arrow), arc && headMenu(explorer, arc.arrow), arcFacts(explorer, arc) || make("p", {}, "It is not in this reading.")];
+  }
   const k = side === 0 ? 0 : explorer.k;
   const arc = explorer.edges(k, explorer.layerIndex).get(key);
   const tree = side === 0 ? "the target-only tree" : `the SSUD tree at k = ${k}`;
   const facts = [make("p", {}, arc ? ["Its score in ", tree, " is ", make("b", {}, arc.score.toFixed(3)), "."] : `It is not in ${tree} at this layer.`)];
+  facts.push(arcFacts(explorer, arc));
   if (arc?.rival) {
     facts.push(make("p", {}, "Without it, ", name(...arc.rival), " would take its place. It wins by a margin of ", make("b", {}, arc.margin.toFixed(4)), "."));
-  } else if (arc) {
+  } else if (arc && !view.isBrief) {
     facts.push(make("p", {}, "No other edge could take its place."));
   }
   if (arc && arc.stability !== null) {
@@ -115,5 +143,5 @@ function edgeDetails(explorer, { edge, side }) {
   }
   const cell = (each, index) => (explorer.edges(each, index).has(key) ? ["●", 0.7, "in the tree"] : ["·", 0, "not in the tree"]);
   const survives = make("div", {}, make("p", { class: "muted" }, "Where it survives (●), by layer and k"), matrix(explorer, "survives", cell));
-  return [heading(explorer, "The edge ", name(...edge)), make("div", { class: "columns" }, make("div", {}, facts), survives)];
+  return [title, edgeActions(explorer, edge, arc?.arrow), make("div", { class: "columns" }, make("div", {}, movers(explorer, edge), facts), survives)];
 }

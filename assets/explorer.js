@@ -1,7 +1,16 @@
-// The two trees and their sliders. `view` already holds every tree, so dragging asks nothing of the server.
+// The best parse, and the two trees with their sliders. `view` holds every tree, so dragging asks nothing of the server.
+
+const percent = (p) => (p < 0.001 ? "< 0.1%" : p > 0.999 && p < 1 ? "> 99.9%" : `${(100 * p).toFixed(p < 0.1 || p > 0.99 ? 1 : 0)}%`);
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const BEST = 2; // its colour, after target-only's 0 and SSUD's 1
+
+function usually(accuracy, where = "") {
+  const known = typeof accuracy === "number";
+  return known ? ["Usually ", make("b", {}, `${Math.round(accuracy)} edges in 100`), " are right."] : [`Accuracy not measured${where}.`];
+}
 
 class Explorer {
-  // `send` reports a finished change. Without it, as in an exported file, substitutes cannot be edited.
+  // `send` reports a finished change. Without it, as in an exported file, nothing can be edited.
   constructor(parent, send) {
     this.send = send;
     this.editable = Boolean(send);
@@ -10,19 +19,20 @@ class Explorer {
     this.draft = "";
   }
 
-  show(view, state) {
-    const isNew = view.identity !== this.view?.identity || !this.view;
-    const rebuild = isNew || view.pending !== this.view.pending;
+  show(view, state, movers = null) {
+    const isNew = !this.view || view.identity !== this.view.identity;
+    const rebuild = isNew || view.source !== this.view.source;
     if (isNew) [this.chosen, this.zoom] = [null, null];
-    this.view = view;
-    this.state = { layout: "beside", added: [], leftOut: [], ...state };
-    this.layout = layOut(view);
-    this.known = new Map();
+    Object.assign(this, { view, movers, known: new Map() });
+    this.state = { layout: "beside", added: [], leftOut: [], pinned: [], forbidden: [], reading: 1, ...state };
+    if (!view.layers.includes(this.state.layer)) this.state.layer = view.usualLayer;
+    this.layout = layOut(view, view.isDirected ? view.trees.flatMap((_, k) => [...this.edges(k, 0).values()]) : []);
     if (rebuild) keepingFocus(this.root, () => this.build());
-    this.draw();
+    if (!this.dragging) this.draw();
   }
 
-  get k() { return Math.min(this.state.k, this.view.trees.length - 1); }
+  get arrived() { return this.view.trees.length - 1; }
+  get k() { return Math.min(this.state.k, this.arrived); }
   get layerIndex() { return this.view.layers.indexOf(this.state.layer); }
 
   // One tree's arcs, by "left-right".
@@ -41,14 +51,16 @@ class Explorer {
     Object.assign(this.state, change);
     this.dragging = false;
     this.draw();
-    this.send?.(this.state);
+    this.send?.(change);
   }
 
   choose(chosen) {
     [this.chosen, this.draft] = [chosen, ""];
     const wasInside = this.inspector.contains(this.root.getRootNode().activeElement);
-    this.draw();
+    if (chosen?.edge && chosen.side !== BEST) this.commit({ asked: chosen.edge });
+    else this.draw();
     if (wasInside) this.inspector.querySelector("button")?.focus({ preventScroll: true });
+    else this.inspector.firstChild.scrollIntoView({ block: "nearest", behavior: "instant" });
   }
 
   isTicked(position, rank) {
@@ -56,15 +68,14 @@ class Explorer {
     return !this.state.leftOut.some(([at, word]) => at === position && word === form);
   }
 
-  tick(position, form, ticked) {
+  tick(position, form, ticked, more = {}) {
     const others = this.state.leftOut.filter(([at, word]) => at !== position || word !== form);
-    this.commit({ leftOut: ticked ? others : [...others, [position, form]] });
+    this.commit({ leftOut: ticked ? others : [...others, [position, form]], ...more });
   }
 
   add(position, form) {
     this.draft = "";
-    this.state.added = [...this.state.added, [position, form]];
-    this.tick(position, form, true);
+    this.tick(position, form, true, { added: [...this.state.added, [position, form]] });
   }
 
   slider(name, label, help, min, max) {
@@ -81,67 +92,111 @@ class Explorer {
     return make("label", { class: "slider", title: help }, make("span", {}, `${label}: `, output), input);
   }
 
-  menu(name, label, help, options) {
+  menu(name, label, help, options, more = {}) {
     const select = make("select", { "aria-label": label, "data-id": name }, options.map(([, shown]) => make("option", {}, shown)));
-    select.onchange = () => this.commit({ [name]: options[select.selectedIndex][0] });
+    select.onchange = () => this.commit({ [name]: options[select.selectedIndex][0], ...more });
     this.inputs.push(() => { select.selectedIndex = options.findIndex(([value]) => value === this.state[name]); });
-    return make("label", { title: help }, label, select);
+    return make("label", { class: name, title: help }, label, select);
   }
 
   build() {
     const { view } = this;
     const roots = view.words.flatMap((word, position) => (word.inTree ? [[position, `${position + 1} ${word.form}`]] : []));
+    const scale = () => this.panels[0].querySelector("svg").getScreenCTM().a;
     const zoomTo = (label, name, zoom) => make("button", { "aria-label": name, title: name, onclick: () => { this.zoom = zoom(); this.draw(); } }, label);
+    const dir = view.rightToLeft ? "rtl" : "ltr";
     this.inputs = [];
-    this.stage = make("div", { class: "card stage", dir: view.rightToLeft ? "rtl" : "ltr" });
+    this.bestHeader = make("header");
+    this.bestStage = make("div", { class: "stage", dir });
+    this.stage = make("div", { class: "stage", dir });
+    this.pins = make("div", { class: "pins" });
     this.key = make("div");
     this.inspector = make("section", { class: "card inspector", "aria-label": "Details" });
     this.overview = make("section", { class: "card overview", "aria-label": "Overview" });
     const controls = make(
       "div",
       { class: "controls" },
+      this.editable && this.menu("choice", "Method", view.summary, view.choices),
       this.slider("k", "Substitutes per word, k", "How many substitutes of each word are averaged over. 0 is the sentence alone.", 0, view.maxK),
       view.layers[0] !== null && this.slider("layer", "Layer", "The layer of the model whose attention is read.", 1, view.layers.length),
       this.menu("layout", "Layout", "How the two trees are arranged.", [["beside", "Side by side"], ["mirrored", "Above and below"]]),
-      this.menu("root", "Root", "The method finds no direction. The root only decides which way heads point in CoNLL-U.", [[null, "Automatic"], ...roots]),
+      (this.editable || !view.isDirected) && this.menu("root", "Root",
+        "It binds a tree with arrows. In a tree without them it only decides which way heads point in CoNLL-U.", [[null, "Automatic"], ...roots], { reading: 1 }),
       make("div", { class: "zoom" },
-        zoomTo("−", "Zoom out", () => Math.max(0.2, this.scale / 1.2)),
-        zoomTo("+", "Zoom in", () => Math.min(3, this.scale * 1.2)),
-        zoomTo("Fit", "Fit to the window", () => Math.min(2, (this.stage.clientWidth - 36) / this.layout.width))),
+        zoomTo("−", "Zoom out", () => Math.max(0.2, scale() / 1.2)),
+        zoomTo("+", "Zoom in", () => Math.min(3, scale() * 1.2)),
+        zoomTo("Fit", "Fit to the window", () => Math.min(2, (this.stage.clientWidth - 4) / this.layout.width))),
     );
-    this.root.replaceChildren(controls, this.stage, this.key, make("div", { class: "details" }, this.inspector, this.overview));
-    this.width = this.stage.clientWidth;
+    const given = view.given && make("p", { class: "muted" }, view.summary, " ", make("b", {}, "What both were given: "), view.given);
+    this.root.replaceChildren(...[
+      view.best && make("section", { class: "card best", "aria-label": "Best parse" }, this.bestHeader, this.bestStage),
+      make("section", { class: "card pair", "aria-label": "Target-only and SSUD" }, controls, this.stage, given),
+      this.key,
+      this.pins,
+      make("div", { class: "details" }, this.inspector, this.overview),
+      this.editable && wordTable(this),
+    ].filter(Boolean));
   }
 
-  // Until the user zooms: as large as fits, but never so small that the words are hard to read.
-  get scale() {
-    if (this.zoom) return this.zoom;
-    const fit = (count) => (this.width - 36 - 34 * (count - 1)) / count / this.layout.width;
-    const beside = this.state.layout === "beside" && fit(2) >= 0.85;
-    return Math.max(0.85, Math.min(1.3, fit(beside ? 2 : 1)));
+  // What stands under a tree's title: what it read, and how good such trees are.
+  factsOf(k) {
+    const { view } = this;
+    const read = k ? `Also reads up to ${counted(k, "substitute")} of each word. ` : "Reads the sentence alone. ";
+    if (!view.accuracy) return [read];
+    const isUsual = this.state.layer === view.usualLayer;
+    const where = !view.accuracy.some(Number.isFinite) ? "" : isUsual ? " at this k" : " at this layer";
+    return [read, usually(isUsual ? view.accuracy[k] : null, where)];
   }
+
+  isPinned({ left, right }) { return this.state.pinned.some((pin) => sameWords(pin, [left, right])); }
 
   // The sides of each panel.
   get sides() {
-    const { view, layerIndex } = this;
-    const [target, ssud] = [this.edges(0, layerIndex), this.edges(this.k, layerIndex)];
-    const room = Math.max(...view.trees.map((_, k) => highest([...this.edges(k, layerIndex).values()])));
-    const side = (title, colour, own, other) => ({
-      title, colour, room, root: this.state.root,
-      arcs: [...own].map(([key, arc]) => ({ ...arc, differs: !other.has(key) })),
-    });
-    const both = [side("Target-only", 0, target, ssud), side(`SSUD, k = ${this.k}`, 1, ssud, target)];
-    return view.pending ? [[both[0]]] : this.state.layout === "mirrored" ? [both] : both.map((one) => [one]);
+    const { view, layerIndex, k } = this;
+    const [target, ssud] = [this.edges(0, layerIndex), this.edges(k, layerIndex)];
+    const room = Math.max(...view.trees.map((_, each) => highest([...this.edges(each, layerIndex).values()])));
+    const side = (title, colour, own, other, facts) => {
+      const arcs = [...own].map(([key, arc]) => ({ ...arc, differs: !isAlike(arc, other.get(key)), pinned: view.isHeld && this.isPinned(arc) }));
+      const top = view.words.findIndex((word, position) => word.inTree && !arcs.some((arc) => arc.arrow === position));
+      return { title, colour, room, facts, arcs, root: view.isDirected ? top : this.state.root };
+    };
+    const soFar = view.growing && make("span", { class: "growing" }, `Growing to k = ${view.maxK}… `);
+    const both = [
+      side("Target-only", 0, target, ssud, this.factsOf(0)),
+      side(`SSUD, k = ${k}`, 1, ssud, target, k < this.state.k ? [soFar] : this.factsOf(k)),
+    ];
+    return this.state.layout === "mirrored" ? [both] : both.map((one) => [one]);
   }
 
   draw() {
     const actions = { chosen: this.chosen, choose: (chosen) => this.choose(chosen) };
-    const waiting = make("div", { class: "panel waiting", style: "--colour: var(--tree-1)" },
-      make("h3", {}, "SSUD"), make("p", { class: "muted" }, "Trying substitutes…"));
-    this.panels = this.sides.map((sides) => drawPanel(this.view, this.layout, sides, this.scale, actions));
+    this.panels = this.sides.map((sides) => drawPanel(this.view, this.layout, sides, this.zoom, actions));
     for (const update of this.inputs) update();
-    keepingFocus(this.root, () => this.stage.replaceChildren(...this.panels, ...(this.view.pending ? [waiting] : [])));
+    keepingFocus(this.root, () => {
+      this.stage.replaceChildren(...this.panels);
+      if (this.view.best) this.drawBest(this.view.best, actions);
+      this.pins.replaceChildren(...pinList(this));
+    });
     this.drawDetails();
+  }
+
+  drawBest(best, actions) {
+    const title = make("h3", {}, best.name ? `Best parse (${best.name})` : "Best parse");
+    if (best.missing) return this.bestHeader.replaceChildren(title, make("p", { class: "muted" }, best.missing));
+    const { reading } = this.state;
+    const step = (label, name, to, disabled) => this.editable &&
+      make("button", { "aria-label": name, title: name, "data-id": name, "aria-disabled": String(disabled), onclick: () => disabled || this.commit({ reading: to }) }, label);
+    const worse = best.timesLessLikely >= 1.05 && `, ${Number(best.timesLessLikely.toPrecision(2)).toLocaleString("en", { notation: best.timesLessLikely < 1e7 ? "standard" : "scientific" })} times less likely than the parser’s own`;
+    this.bestHeader.replaceChildren(
+      title,
+      make("p", { class: "muted" }, usually(best.accuracy), " ", best.given),
+      make("div", { class: "readings" },
+        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, worse),
+        step("‹", "Previous reading", reading - 1, reading === 1), step("›", "Next reading", reading + 1, best.isLast)),
+    );
+    const arcs = best.side.arcs.map((arc) => ({ ...arc, pinned: best.isHeld && this.isPinned(arc) }));
+    const side = { ...best.side, title: "Best parse", isTitled: false, arcs };
+    this.bestStage.replaceChildren(drawPanel(this.view, layOut(this.view, arcs), [side], this.zoom, actions));
   }
 
   // A step of a drag: the arcs at once, and the tables under them when the hand pauses.
@@ -153,7 +208,7 @@ class Explorer {
   }
 
   drawDetails() {
-    const { chosen } = this;
+    const { chosen, view } = this;
     const details = !chosen ? allSubstitutes(this) : chosen.edge ? edgeDetails(this, chosen) : wordDetails(this, chosen.word);
     clearTimeout(this.pause);
     keepingFocus(this.root, () => {
@@ -161,10 +216,14 @@ class Explorer {
       this.overview.replaceChildren(...overview(this));
     });
     const { arcs } = this.sides[0][0];
-    const shared = `${arcs.filter((arc) => !arc.differs).length} of ${arcs.length} edges shared`;
-    const meanings = [["shared", "in both trees"], ["differs", "in this tree only"], ["fragile", "fragile: other substitutes could change it"]];
-    const count = make("b", { role: "status" }, !this.view.pending && shared);
-    this.key.replaceChildren(drawKey(meanings, count, make("span", {}, "Keyboard: Tab, arrows, Enter")));
+    const shared = `${arcs.filter((arc) => !arc.differs).length} of ${counted(arcs.length, "edge")} shared`;
+    const meanings = [
+      (view.best?.side || Number.isFinite(arcs[0]?.probability)) && ["faint", "less probable"],
+      ["differs", this.state.reading > 1 ? "not in the other tree, or in reading 1" : "not in the other tree"],
+      !view.isBrief && ["fragile", "other substitutes could change it"],
+    ];
+    const chain = view.chain && make("span", {}, `For scale: linking each word to the next gets ${Math.round(view.chain)} in 100.`);
+    this.key.replaceChildren(drawKey(meanings.filter(Boolean), this.k > 0 && make("b", { role: "status" }, shared), chain));
   }
 }
 

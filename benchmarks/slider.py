@@ -39,7 +39,7 @@ def main() -> None:
         for value in range(2, 9):
             start = time.perf_counter()
             layer.fill(str(value))
-            page.wait_for_function("!document.querySelector('.st-key-downloads').inert")
+            page.locator(".ssud[data-settled]").wait_for()
             trips.append(1_000 * (time.perf_counter() - start))
     rows = [
         {

@@ -166,14 +166,14 @@ def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str
     elif gloss is not None or sentence.interlinear:
         glosses = [word.gloss for word in sentence.words]
     translation = f"‘{sentence.translation}’" if sentence.interlinear and sentence.translation else ""
-    words = tuple(map(_stretches, sentence.words))
+    words = tuple(map(stretches, sentence.words))
     return Panel(words, tuple(glosses) if any(glosses) else (), sentence.right_to_left, above, below, translation)
 
 
-def _stretches(word: Word) -> tuple[Stretch, ...]:
+def stretches(word: Word) -> tuple[Stretch, ...]:
     """Indices are lowered in notation alone: in a word itself, as in snake_i, an underscore is a letter."""
-    stretches = [*_notation(word.before, " "), Stretch(word.form), *_notation(word.after, word.form[-1:])]
-    groups = itertools.groupby((stretch for stretch in stretches if stretch.text), lambda stretch: stretch.lowered)
+    parts = [*_notation(word.before, " "), Stretch(word.form), *_notation(word.after, word.form[-1:])]
+    groups = itertools.groupby((stretch for stretch in parts if stretch.text), lambda stretch: stretch.lowered)
     return tuple(Stretch("".join(stretch.text for stretch in group), lowered) for lowered, group in groups)
 
 

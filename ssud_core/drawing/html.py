@@ -7,7 +7,7 @@ from typing import Any
 
 from ssud_core.base.resources import asset
 
-SCRIPTS = ("arcs.js", "details.js", "explorer.js")
+SCRIPTS = ("arcs.js", "details.js", "editing.js", "explorer.js")
 
 
 def explorer_script() -> str:

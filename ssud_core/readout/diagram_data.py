@@ -4,23 +4,27 @@ The browser gets all of it at once, so that the sliders need no server.
 """
 
 import zlib
-from collections.abc import Collection
-from dataclasses import asdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from ssud_core.base.arrays import Array
-from ssud_core.decoding.decoders import edges_of
+from ssud_core.base.progress import Progress, silent
+from ssud_core.decoding.distribution import Rival
+from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram
-from ssud_core.drawing.layout import place_arcs
 from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.plain_tree import Edge, PlainTree
+from ssud_core.syntax.plain_tree import Edge, PlainTree, edge
 
 RESAMPLES = 40
 FRAGILE_BELOW = 0.75
 _COLUMNS = ("left", "right", "score", "stability", "rival", "margin", "level", "feet")
+_FURTHER_COLUMNS = ("probability", "opacity", "arrow", "label", "room")
+"""A method with probabilities has the first two, and a directed one has all."""
+_HEADS_OFFERED = 4
 
 
 def _resampled(explored: Exploration, used: Array) -> Array:
@@ -34,21 +38,33 @@ def _resampled(explored: Exploration, used: Array) -> Array:
     return weights
 
 
-def _explain(explored: Exploration, k: int, layer: int | None, weightings: Array) -> list[list[Any]]:
-    """A row of `_COLUMNS` for each edge."""
+def _explain(
+    explored: Exploration, k: int, layer: int | None, root: int | None, weightings: Array | None
+) -> list[list[Any]]:
+    """A row of `_COLUMNS` for each edge. With no `weightings`, it has no rival and no stability."""
     # The tree itself is computed just as an export's is, so that even a near tie falls the same way.
-    scores, readout = explored.pair_scores(k, layer), explored.readout
-    span, distribution = scores.span, scores.distribution
-    edges, heads = edges_of(distribution.best()), None
-    if k > 1:
+    scores, readout = explored.pair_scores(k, layer).rooted(root), explored.readout
+    span, distribution, tree = scores.span, scores.distribution, scores.best(PlainTree)
+    arcs = [arc for arc in diagram.side(tree).arcs if arc.left in span and arc.right in span]
+    arcs.sort(key=lambda arc: (arc.left, arc.right))
+    edges = [(span.index(arc.left), span.index(arc.right)) for arc in arcs]
+    rivals: Sequence[Rival | None] = [None] * len(edges)
+    heads = None
+    if weightings is not None:
+        rivals = distribution.rivals(edges)
+    if weightings is not None and k > 1:
         resampled = readout.scores(explored.stored, explored.heads(layer, None), weightings)
         heads = readout.kind.decode(readout.pair_scores(explored.sentence, resampled))
-    rows, places = [], place_arcs([(span[left], span[right]) for left, right in edges])
-    for (left, right), rival in zip(edges, distribution.rivals(edges), strict=True):
+    rows = []
+    for arc, (left, right), rival in zip(arcs, edges, rivals, strict=True):
         stability = None if heads is None else float(np.mean((heads[:, left] == right) | (heads[:, right] == left)))
-        row: list[Any] = [span[left], span[right], round(float(distribution.scores[left, right]), 4), stability]
+        row: list[Any] = [arc.left, arc.right, round(tree.scores[arc.left, arc.right], 4), stability]
         row += [[span[end] for end in rival.edge], round(rival.margin, 4)] if rival else [None, None]
-        rows.append([*row, *places[span[left], span[right]]])
+        row += [arc.level, arc.feet]
+        row += [arc.probability and round(arc.probability, 4), arc.opacity] * (
+            tree.directed or bool(tree.probabilities)
+        )
+        rows.append(row + ([arc.arrow, arc.label, round(arc.room, 1)] if tree.directed else []))
     return rows
 
 
@@ -64,31 +80,54 @@ def _words(sentence: Sentence) -> dict[str, Any]:
         "text": sentence.typed or sentence.text,
         "rightToLeft": sentence.right_to_left,
         "words": [
-            {"form": word.form, "shown": word.shown, "tag": word.upos, "inTree": not word.is_punctuation}
+            {
+                "form": word.form,
+                "shown": [[part.text, part.lowered] for part in diagram.stretches(word)],
+                "tag": word.upos,
+                "inTree": not word.is_punctuation,
+            }
             for word in sentence.words
         ],
     }
 
 
 def explorer_data(
-    explored: Exploration, *, k: int | None = None, layer: int | None = None, root: int | None = None
+    explored: Exploration,
+    *,
+    k: int | None = None,
+    layer: int | None = None,
+    root: int | None = None,
+    brief: bool = False,
+    known: Sequence[Any] = (),
+    progress: Progress = silent,
 ) -> dict[str, Any]:
-    """`trees[k][layer index]` for every k and layer. The arguments say where the sliders start."""
+    """`trees[k][layer index]` for every k and layer. `k` and `layer` say where the sliders start.
+
+    Rivals and stability are most of the cost. They are left out if `brief`, and for trees that are held to something.
+    `known` are the `trees` of the same sentence at a smaller k.
+    """
+    brief = brief or bool(explored.provenance.constraints) or (root is not None and explored.readout.kind.directed)
     data = _words(explored.sentence)
     for position, (word, slot) in enumerate(zip(data["words"], explored.stored.slots, strict=True)):
+        word["pieces"] = " ".join(explored.stored.pieces[position])
         word["reason"] = slot.reason
         word["rejected"] = [[c.word, c.probability, c.rejection] for c in slot.rejected]
         word["accepted"] = [
             [c.word, c.probability, (position, c.word) not in explored.edits.left_out] for c in slot.accepted
         ]
-    trees = []
-    for each, used in enumerate(explored.weights(range(explored.stored.k + 1))):
-        weightings = _resampled(explored, used)
-        trees.append([_explain(explored, each, one, weightings) for one in explored.layers])
+    trees = list(known[: explored.stored.k + 1])
+    for each in range(len(trees), explored.stored.k + 1):
+        progress("Weighing the edges", each / (explored.stored.k + 1))
+        weightings = None if brief else _resampled(explored, explored.weights([each])[0])
+        trees.append([_explain(explored, each, one, root, weightings) for one in explored.layers])
     return {
         **data,
         "layers": explored.layers,
-        "columns": _COLUMNS,
+        "usualLayer": explored.default_layer,
+        "columns": _COLUMNS + _FURTHER_COLUMNS,
+        "isBrief": brief,
+        "isDirected": explored.readout.kind.directed,
+        "isHeld": bool(explored.provenance.constraints),
         "trees": trees,
         "maxK": explored.stored.k,
         "fragileBelow": FRAGILE_BELOW,
@@ -106,5 +145,29 @@ def explorer_data(
 def tree_data(tree: PlainTree, title: str = "", *, colour: int = 0, differing: Collection[Edge] = ()) -> dict[str, Any]:
     """One fixed tree, with no sliders."""
     side = diagram.side(tree, title, differing=differing)
-    fixed = {**asdict(side), "colour": colour}
+    fixed = {**asdict(side), "arcs": [{**asdict(arc), "opacity": arc.opacity} for arc in side.arcs], "colour": colour}
     return {**_words(tree.sentence), "fixed": fixed, "caption": tree.provenance.caption()}
+
+
+def reading_data(scores: PairScores, tree: PlainTree, first: PlainTree) -> dict[str, Any]:
+    """One of a directed parser's readings, marked where it differs from the `first`, and each word's likeliest heads.
+
+    Punctuation's arcs are left out, as in the trees beside it.
+    """
+    content = tree.sentence.content
+    drawn = {*content, *tree.heads}
+    edges = tuple(pair for pair in tree.edges if set(pair) <= drawn)
+    moved = [edge(word, head) for word, head in enumerate(tree.heads) if head is not None and head != first.heads[word]]
+
+    def likeliest(word: int) -> list[list[float]]:
+        chances = [(scores.probability((head, word), directed=True) or 0, head) for head in content]
+        return [[head, round(chance, 4)] for chance, head in sorted(chances, reverse=True)[:_HEADS_OFFERED]]
+
+    return {
+        "side": tree_data(replace(tree, edges=edges), colour=2, differing=moved)["fixed"],
+        "heads": {word: likeliest(word) for word in content},
+        "reading": tree.rank or 1,
+        "probability": tree.probability,
+        "timesLessLikely": tree.times_less_likely,
+        "isHeld": bool(tree.provenance.constraints),
+    }

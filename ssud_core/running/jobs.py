@@ -20,8 +20,12 @@ class Priority(IntEnum):
     """A job interrupts one of a later kind between two of its batches."""
 
     FIRST_LOOK = 0
-    SENTENCE = 1
-    CORPUS = 2
+    REDRAW = 1
+    """Work on an analysis that is there already."""
+    SENTENCE = 2
+    CORPUS = 3
+    AHEAD = 4
+    """What a user may ask for next."""
 
 
 class Busy(SSUDError):
@@ -46,6 +50,11 @@ class Job(Generic[T]):
     started: bool = False
     outcome: T | SSUDError = field(default_factory=Dropped)
     bytes: int = 0
+    partial: T | None = None
+    """The last that its work offered, while it runs."""
+
+    def offer(self, partial: T) -> None:
+        self.partial = partial
 
     def result(self) -> T:
         if isinstance(self.outcome, SSUDError):
@@ -91,7 +100,8 @@ class Worker:
             self.release(client)
             job = self._jobs.get(key)
             if job is None:
-                waiting = sum(other.is_wanted and not other.done.is_set() for other in self._jobs.values())
+                rivals = (other for other in self._jobs.values() if other.priority == priority)
+                waiting = sum(other.is_wanted and not other.done.is_set() for other in rivals)
                 if waiting >= self._max_waiting:
                     raise Busy(f"The queue is full: {waiting} requests are waiting. Try again in a minute.")
                 job = self._jobs[key] = Job(key, work, priority, size)
@@ -100,6 +110,7 @@ class Worker:
                 self._jobs[key] = self._jobs.pop(key)  # now the most recently used
             else:
                 job.waiters[client] = time.monotonic() + patience
+                job.priority = min(job.priority, priority)
             return job
 
     def find(self, key: Hashable) -> Job[Any] | None:
@@ -156,6 +167,7 @@ class Worker:
             job.outcome = SSUDError("Something unexpected went wrong. The terminal that runs the app has the details.")
         with self._changed:
             job.done.set()
+            job.partial = None
             if self._jobs.get(job.key) is job:
                 del self._jobs[job.key]
                 if not isinstance(job.outcome, SSUDError):  # a failure may pass, so it is not kept

@@ -88,6 +88,7 @@ class Provenance:
             "heads": " ".join(f"{layer}-{head}" for layer, head in self.heads) or None,
             "layer": self.layer,
             "k": self.k,
+            "corrected": self.edits.corrections_text() or None,
             "edited_substitutes": (self.k and self.edits.substitutes_text()) or None,
             "constraints": self.constraints_text,
             "direction": self.direction.value if self.direction else None,

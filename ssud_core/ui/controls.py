@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 from ssud_core.base.resources import asset
-from ssud_core.base.settings import DEFAULT_K, MAX_WORDS, Settings
-from ssud_core.errors import InputError, excerpt
+from ssud_core.base.settings import DEFAULT_K, MAX_WORDS
+from ssud_core.errors import InputError, SSUDError
+from ssud_core.io.language_guess import ANOTHER, other_language
 from ssud_core.io.text import variants_of, with_words
 from ssud_core.methods import METHODS, RECIPES
 from ssud_core.readout.exploration import Exploration
@@ -17,10 +18,12 @@ from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.syntax.provenance import Provenance
-from ssud_core.tagging import TAGGERS
 from ssud_core.tree import Tree
-from ssud_core.ui import shell
-from ssud_core.ui.link import MAX_TEXT, View, is_allowed_model, is_restricted, offered_models
+from ssud_core.ui import plain, settings_menu, shell
+from ssud_core.ui.link import MAX_TEXT, View
+from ssud_core.ui.settings_menu import allowed as allowed
+from ssud_core.ui.settings_menu import model_box as model_box
+from ssud_core.ui.settings_menu import model_settings as model_settings
 from ssud_core.ui.work import Request
 
 K_HELP = "How many substitutes of each word are averaged over. 0 is the sentence alone: target-only."
@@ -33,97 +36,51 @@ def set_text(view: View, text: str) -> None:
     view.set_text(text)
 
 
-def sentence_box(view: View) -> None:
+def sentence_box(view: View, *, chooser: bool = True) -> None:
+    """One row: the box, the examples, the method and the settings."""
     examples = json.loads(asset("examples.json"))
-    if st.session_state.get("text_shown") != view.text or "text" not in st.session_state:
-        st.session_state.text = st.session_state.text_shown = view.text
-    with st.form("sentence", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_area(
-            "Sentence",
-            key="text",
-            height=68 if view.text.count("\n") < 2 else "content",
-            help=f"Up to {MAX_WORDS} words; several sentences go on separate lines. Example numbers, judgements, "
-            "indices, traces and labelled brackets are shown but not given to the model. Ctrl+Enter parses.",
-        )
-        st.form_submit_button("Parse", type="primary", on_click=_submit, args=(view,))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Examples", width="content")
-        current = next((name for name, text in examples.items() if text == view.text), None)
-        st.pills(
-            "Examples",
-            list(examples),
-            label_visibility="collapsed",
-            **shell.bound("example", current, lambda name: set_text(view, examples.get(name, view.text))),
-        )
-        st.space("stretch")
+    key = shell.field_key("text", view.text)
+
+    def submit() -> None:
+        if len(st.session_state[key]) <= MAX_TEXT:
+            view.set_text(st.session_state[key])
+            shell.field_holds("text", view.text)
+
+    def take_example() -> None:
+        example = examples[st.session_state.example]
+        if example["lang"] != view.lang:
+            view.set_language(example["lang"])
+        view.spaces, view.notation = False, True
+        view.set_text(example["text"])
+
+    with st.container(key="sentence-row", horizontal=True):
+        with st.form("sentence", border=False), st.container(horizontal=True):
+            typed = st.text_area(
+                "Sentence",
+                view.text,
+                key=key,
+                height="content",
+                placeholder=f"A sentence of up to {MAX_WORDS} words, or several on separate lines",
+                label_visibility="collapsed",
+            )
+            st.form_submit_button("Parse", type="primary", on_click=submit)
+        st.menu_button("Examples", list(examples), key="example", on_click=take_example)
+        if chooser:
+            settings_menu.chooser(view)
         model_settings(view)
-    if len(st.session_state.text) > MAX_TEXT:
+    if len(typed) > MAX_TEXT:
         raise InputError(
             f"The box takes up to {MAX_TEXT:,} characters, and a sentence up to {MAX_WORDS} words. "
             "For a longer text, use the Treebank page."
         )
 
 
-def _submit(view: View) -> None:
-    if len(st.session_state.text) <= MAX_TEXT:
-        set_text(view, st.session_state.text)
-
-
-def model_box(label: str, **binding: Any) -> None:
-    chosen = st.session_state[binding["key"]]
-    st.selectbox(
-        label,
-        list(dict.fromkeys([*offered_models(), chosen])),
-        accept_new_options=not is_restricted(),
-        help="A masked language model on huggingface.co. It is downloaded the first time that it is used.",
-        **binding,
-    )
-
-
-def allowed(model: str, otherwise: str) -> str:
-    name = Settings(model=model.strip()).model
-    if is_allowed_model(name):
-        return name
-    shell.remark(
-        f"{excerpt(model, 80)} is not a model's name on huggingface.co. To offer a folder, list it in SSUD_MODELS."
-    )
-    return otherwise
-
-
-def model_settings(view: View) -> None:
-    def set_model(name: str) -> None:
-        view.model, view.layer, view.head, view.heads = allowed(name, view.model), None, None, ()
-
-    st.caption("Recipe", width="content", help=RECIPE_HELP)
-    st.segmented_control(
-        "Recipe",
-        list(RECIPES),
-        required=True,
-        label_visibility="collapsed",
-        **shell.bound("recipe", view.recipe, lambda name: setattr(view, "recipe", name)),
-    )
-    with st.popover("Model", help="Language, model, tagger and speed."):
-        st.selectbox(
-            "Language",
-            list(LANGUAGES),
-            format_func=LANGUAGES.__getitem__,
-            help="It decides how text is split into words, and which model and tagger are used.",
-            **shell.bound("lang", view.lang, view.set_language),
-        )
-        model_box("Model", **shell.bound("model", view.model, set_model))
-        st.selectbox(
-            "Tagger",
-            list(TAGGERS),
-            help="A substitute must have the word's part of speech.\n\n"
-            + "\n".join(f"- **{n}**: {t}" for n, t in TAGGERS.items()),
-            **shell.bound("tagger", view.tagger, lambda name: setattr(view, "tagger", name)),
-        )
-        st.toggle(
-            "Fast approximation",
-            help="Recomputes only the words that a substitute affects most. It takes about half the time, and less "
-            "on long sentences. A few edges in a hundred change.",
-            **shell.bound("fast", view.fast, lambda chosen: setattr(view, "fast", chosen)),
-        )
+def language_note(view: View, sentence: Sentence) -> None:
+    if other := other_language(sentence, view.lang):
+        name = LANGUAGES[other] if other != ANOTHER else "another language"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            plain.note(f"This looks like {name}, and is being read as {LANGUAGES[view.lang]}.")
+            st.button(f"Read it as {name}", on_click=view.set_language, args=(other,))
 
 
 def computation(*records: Provenance) -> None:
@@ -131,7 +88,7 @@ def computation(*records: Provenance) -> None:
     if any(record.fast for record in records):
         st.caption(":material/bolt: **Fast approximation.** A few edges in a hundred differ from the exact trees'.")
     elif any(record.recipe for record in records):
-        st.caption("Computed exactly. **Model** offers a fast approximation.")
+        st.caption("Computed exactly. The settings offer a fast approximation.")
 
 
 def supervision(method: str) -> None:
@@ -142,8 +99,7 @@ def supervision(method: str) -> None:
 
 def sentences(view: View) -> list[Sentence]:
     """All that were typed, as the user edited them."""
-    with st.spinner("Starting up…"):  # the first call imports spaCy
-        found = view.typed()
+    found = view.typed()
     if view.sentence > len(found):
         shell.remark(f"The link asks for sentence {view.sentence}, and there are {len(found)}. The first is shown.")
         view.sentence = 1
@@ -159,9 +115,9 @@ def parsable(sentence: Sentence) -> Sentence:
     return sentence
 
 
-def current_sentence(view: View) -> Sentence:
+def current_sentence(view: View, *, chooser: bool = True) -> Sentence:
     """The sentence box, and a way to step through its sentences."""
-    sentence_box(view)
+    sentence_box(view, chooser=chooser)
     found = sentences(view)
 
     go_to = view.go_to
@@ -172,7 +128,7 @@ def current_sentence(view: View) -> Sentence:
             binding = shell.bound("which", names[view.sentence - 1], lambda name: go_to(names.index(name) + 1))
             st.selectbox("Which sentence", names, label_visibility="collapsed", **binding)
             st.button("Next", on_click=go_to, args=(view.sentence + 1,), disabled=view.sentence == len(found))
-    others = [line for line in variants_of(view.text) if line not in view.text.splitlines()]
+    others = [line for line in variants_of(view.text, options=view.text_options) if line not in view.text.splitlines()]
     if others and len(longer := "\n".join([view.text, *others])) <= MAX_TEXT:
         st.button("Add the other reading as a sentence", on_click=setattr, args=(view, "text", longer))
     return parsable(found[view.sentence - 1])
@@ -184,16 +140,36 @@ def request(view: View, sentence: Sentence, number: int | None = None, **changes
 
 
 def held(explored: Exploration, edits: Edits) -> Exploration:
-    """With the user's pins, and with all of their edits in its provenance."""
+    """With all of the user's edits in its provenance, and held to their pins if any tree can be."""
     explored = explored.edited(replace(edits, added=explored.edits.added, left_out=explored.edits.left_out))
-    return explored.constrained(edits.constraints) if edits.constraints else explored
+    pins = edits.constraints(directed=explored.readout.kind.directed)
+    try:
+        return explored.constrained(pins) if pins else explored
+    except SSUDError as error:
+        shell.remark(pins_ignored(error, "Each of the target-only and SSUD trees"))
+        return explored
+
+
+def pins_ignored(error: SSUDError, tree: str) -> str:
+    return f"{error} {tree} is shown without what you pinned."
+
+
+def usable_root(explored: Exploration, edits: Edits) -> int | None:
+    """The user's root, unless the pins leave no tree that has it."""
+    if edits.root is not None:
+        try:
+            held(explored, edits).pair_scores(0, None).rooted(edits.root)
+        except InputError as error:
+            shell.remark(f"{error} The root is left to the method.")
+            return None
+    return edits.root
 
 
 def current_tree(view: View) -> Tree:
     """The SSUD tree that Explore shows."""
     explored = request(view, parsable(sentences(view)[view.sentence - 1])).wait()
     layer, edits = fit_to(view, explored), view.current_edits
-    return held(explored, edits).tree(k=view.k, layer=layer, root=edits.root)
+    return held(explored, edits).tree(k=view.k, layer=layer, root=usable_root(explored, edits))
 
 
 def fit_to(view: View, explored: Exploration) -> int | None:

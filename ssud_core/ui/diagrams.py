@@ -32,17 +32,25 @@ def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], object]) ->
     _component()(key=key, data={**data, "stamp": stamp}, **callbacks)
 
 
-def explorer(view: dict[str, Any], state: dict[str, Any], keep: Callable[[dict[str, Any]], None]) -> None:
-    """`keep` gets each change that the user finishes."""
+def explorer(
+    view: dict[str, Any], state: dict[str, Any], movers: dict[str, Any] | None, keep: Callable[[dict[str, Any]], None]
+) -> None:
+    """`keep` gets what the user has changed and the server has not yet seen."""
 
     def changed() -> None:
-        change = st.session_state.explorer["change"]
-        st.session_state.explorer_seen = change["sent"]
-        if change["identity"] == view["identity"]:  # the component's state outlives its sentence
-            keep(change)
+        message, seen = st.session_state.explorer["change"], st.session_state.get("explorer_seen", 0)
+        for sent, identity, change in message["changes"]:
+            if sent > seen and identity == view["identity"]:  # the component's state outlives its sentence
+                keep(change)
+            st.session_state.explorer_seen = max(seen, sent)
 
-    data = {"view": view, "state": state, "seen": st.session_state.get("explorer_seen", 0)}
+    data = {"view": view, "state": state, "movers": movers, "seen": st.session_state.get("explorer_seen", 0)}
     _mount("explorer", data, on_change_change=changed)
+
+
+def parcel(file: dict[str, str], received: Callable[[], object]) -> None:
+    """Has the browser save a file, once."""
+    _component()(key=f"parcel-{file['id']}", data={"parcel": file}, on_received_change=received, height=0)
 
 
 def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str, legend: Sequence[str] | None = None) -> None:

@@ -1,24 +1,26 @@
-"""Download buttons. Each file is made when its button is clicked, from what the page was showing."""
+"""Download buttons. A click reruns the page, and the file is made in that run, from what the fields then hold."""
 
+import base64
 import functools
-import threading
+import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.figures import Style, render
 from ssud_core.drawing.render import check_drawable
-from ssud_core.errors import InputError, SettingError
+from ssud_core.errors import InputError, SettingError, SSUDError, excerpt
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
+from ssud_core.io.tables import csv_file
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
-from ssud_core.ui import plain
+from ssud_core.ui import checks, controls, diagrams, plain, shell
+from ssud_core.ui.kept import Kept
+from ssud_core.ui.link import MAX_TEXT, View
 
 _TYPES = {
     "conllu": "text/plain",
@@ -38,27 +40,32 @@ _FIGURES = {
     "PDF": ("pdf", "pdf", "A vector figure for LaTeX."),
     "LaTeX": ("tikz", "tex", "A document for the tikz-dependency package."),
 }
+_WIDTH: Kept[float | None] = Kept(
+    "figure.width", None, checks.optional(lambda value: type(value) in (int, float) and 1 <= value <= 100)
+)
+_GREYSCALE = Kept("figure.greyscale", False, checks.flag)
+_CAPTION = Kept("figure.caption", False, checks.flag)
 
 
 def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, disabled: bool = False) -> None:
-    ending, session = name.rsplit(".", 1)[1], get_script_run_ctx()
-
-    def content() -> bytes:
-        made = make()
-        if isinstance(made, str):
-            # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark; R and pandas skip the mark.
-            made = made.encode("utf-8-sig" if ending == "csv" and not made.isascii() else "utf-8")
-        # Streamlit deletes a file that was made on a click as soon as anyone's page has rerun twice,
-        # which on a busy server is before the browser has fetched it. One that a session holds stays.
-        hold = functools.partial(runtime.get_instance().media_file_mgr.add, made, _TYPES[ending], name, name, True)
-        holding = add_script_run_ctx(threading.Thread(target=hold), session)
-        holding.start()
-        holding.join()
-        return made
-
-    st.download_button(
-        label, content, name, _TYPES[ending], help=why, on_click="ignore", disabled=disabled, key=f"get-{name}"
-    )
+    """Streamlit's own download button would serve what the page held before a field was left."""
+    ending, errands = name.rsplit(".", 1)[1], shell.errands()
+    parcels: dict[str, dict[str, str]] = st.session_state.setdefault("parcels", {})
+    place = st.container(width="content", gap=None)
+    place.button(label, help=why, disabled=disabled, key=f"get-{name}", on_click=errands.add, args=(name,))
+    if name in errands and not disabled:
+        try:
+            made = make()
+        except SSUDError as error:
+            plain.error(error)
+        else:
+            content = made.encode() if isinstance(made, str) else made
+            encoded = base64.b64encode(csv_file(content) if ending == "csv" else content).decode()
+            parcels[name] = {"id": uuid.uuid4().hex, "name": name, "type": _TYPES[ending], "content": encoded}
+        errands.discard(name)
+    if name in parcels:  # until the browser says that it has it, since a rerun may overtake this one
+        with place:
+            diagrams.parcel(parcels[name], lambda: parcels.pop(name, None))
 
 
 def csv_name(stem: str, *records: Provenance) -> str:
@@ -75,51 +82,76 @@ def tree_buttons(trees: Sequence[Tree], stem: str) -> None:
     button("JSON", f"{stem}.json", lambda: "".join(to_json(trees)), "Edges, scores, substitutes and settings.")
 
 
-def style_options() -> Style:
+def style_options(sentences: Sequence[Sentence] | None = None) -> Style:
+    """With a gloss field for each sentence of the figure, by default the current one."""
+    view: View = st.session_state.view
+    typed = controls.sentences(view)
+    distinct = list({each.text: each for each in sentences or [typed[view.sentence - 1]]}.values())
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        width = st.number_input(
+        width = _WIDTH.get(view)
+        st.number_input(
             "Width in cm",
             1.0,
             100.0,
             None,
-            0.5,
-            "%.1f",
-            "width",
-            "The column's width: 7.7 for ACL, 16 for a full page.",
+            step=0.5,
+            format="%.1f",
+            help="The column's width: 7.7 for ACL, 16 for a full page.",
             placeholder="natural",
             width=150,
-            persist_state="session",
+            **shell.bound("width", width and float(width), lambda new: _WIDTH.set(view, new)),
         )
-        gloss = st.text_area(
-            "Gloss row",
-            height=68,
-            key="gloss",
-            placeholder="optional: a gloss for each word, between spaces",
-            help="Shown under the words. With several sentences, one line for each.",
-            persist_state="session",
-        )
-        greyscale = st.checkbox("Greyscale", key="greyscale", help="For print.", persist_state="session")
-        caption = st.checkbox(
-            "Settings as a caption",
-            key="caption",
-            help="Model, layer and k, under the figure.",
-            persist_state="session",
-        )
-    return Style(width_cm=width, greyscale=greyscale, gloss=gloss or None, caption=caption)
+        glosses = [_gloss(view, typed, each, named=len(distinct) > 1) for each in distinct]
+        greyscale = st.checkbox("Greyscale", help="For print.", **_GREYSCALE.bound(view))
+        caption = st.checkbox("Settings as a caption", help="Model, layer and k, under it.", **_CAPTION.bound(view))
+    gloss = "\n".join(glosses) if any(glosses) else None
+    return Style(width_cm=width, greyscale=greyscale, gloss=gloss, caption=caption)
+
+
+def _gloss(view: View, typed: Sequence[Sentence], sentence: Sentence, *, named: bool) -> str:
+    """A sentence that is not in the box has no edits in the address, so the session keeps its gloss."""
+    numbers = [number for number, each in enumerate(typed, 1) if each.forms == sentence.forms]
+    number = view.sentence if view.sentence in numbers else next(iter(numbers), None)
+    others: dict[str, str] = st.session_state.setdefault("glosses", {})
+
+    def keep(gloss: str) -> None:
+        if number is None:
+            others[sentence.text] = gloss
+        elif controls.sentences(view)[number - 1 : number] == [typed[number - 1]]:
+            view.edit(replace(view.edits_of(number), gloss=gloss), number)
+
+    gloss = view.edits_of(number).gloss if number else others.get(sentence.text, "")
+    st.text_input(
+        "Gloss row" + named * f" for `{excerpt(sentence.text.replace('`', ''))}`",
+        max_chars=MAX_TEXT,
+        placeholder="optional: a gloss for each word, between spaces",
+        help="Shown under the words, and kept with this sentence.",
+        **shell.field(f"gloss-{number}-{sentence.text}", gloss, keep),
+    )
+    return " ".join(gloss.split())
 
 
 def checked_figure(make: Callable[[Style], Figure], style: Style) -> Figure:
+    """A note here would move the buttons from under the pointer, so `preview` tells it."""
+    st.session_state.figure_note = None
     try:
         return make(style)
     except SettingError as error:
-        plain.note(f"{error} The figure has no gloss row.")
+        st.session_state.figure_note = f"{error} The figure has no gloss row."
         return make(replace(style, gloss=None))
+
+
+def preview(figure: Figure) -> None:
+    if note := st.session_state.get("figure_note"):
+        plain.note(note)
+    source = f"data:image/svg+xml;base64,{base64.b64encode(render(figure, 'svg')).decode()}"
+    st.html(f'<div class="preview"><img alt="The figure as it is downloaded" src="{source}"></div>')
 
 
 def figure_buttons(figure: Figure, stem: str) -> None:
     for label, (form, ending, why) in _FIGURES.items():
         problem = None
-        try:  # Streamlit would hide an error that was raised on the click
+        try:
             check_drawable(figure, form)
         except InputError as error:
             problem = error

@@ -3,43 +3,39 @@
 import functools
 import hashlib
 import json
-import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, SUGGESTED_MODELS, Settings
+from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, Settings
 from ssud_core.errors import SSUDError, excerpt
 from ssud_core.io.text import TextOptions, read_paste
 from ssud_core.methods import METHODS, RECIPES, method_of
+from ssud_core.running.serving import is_restricted, offered_models
 from ssud_core.sentence import UPOS, Sentence
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
 from ssud_core.ui import checks
+from ssud_core.ui.uploads import Upload, find
 
 MAX_TEXT = 3_000
 """Characters. It has to fit into an address."""
 MAX_PARSES = 8
-READINGS = 5
+READINGS = 10
 """How many of the best parses Explore steps through."""
 DEVICES = ("auto", "cpu", "cuda", "mps")
+EXPLORABLE = {
+    name: variant
+    for method in METHODS.values()
+    if method.is_explorable
+    for name, variant in (method.recipes or {method.name: method}).items()
+}
+"""The methods that have a target-only and an SSUD tree, each recipe by itself."""
 GOLD = "gold"
 _MAX_EDITS = 200
-
-
-def offered_models() -> list[str]:
-    """SSUD_MODELS, a list between commas, is how a host restricts the models or offers a folder."""
-    listed = [
-        Settings(model=name.strip()).model for name in os.environ.get("SSUD_MODELS", "").split(",") if name.strip()
-    ]
-    return listed or list(SUGGESTED_MODELS)
-
-
-def is_restricted() -> bool:
-    return bool(os.environ.get("SSUD_MODELS", "").strip(", "))
 
 
 def is_allowed_model(name: object) -> bool:
@@ -76,7 +72,7 @@ _PARSE_CHECKS: dict[str, checks.Check] = {
 _PARSE_SETTING = checks.pair(checks.one_of(*_PARSE_CHECKS), lambda _: True)
 _CHECKS: dict[str, checks.Check] = {
     **_PARSE_CHECKS,
-    "method": lambda name: name in [each.name for each in METHODS.values() if each.is_explorable],
+    "method": checks.one_of(*(method.name for method in EXPLORABLE.values())),
     "sentence": _FROM_ONE,
     "reading": checks.number(1, READINGS),
     "layout": checks.one_of("beside", "mirrored"),
@@ -91,6 +87,7 @@ _CHECKS: dict[str, checks.Check] = {
         checks.several(lambda item: _PARSE_SETTING(item) and _PARSE_CHECKS[item[0]](item[1]), len(_PARSE_CHECKS)),
         MAX_PARSES,
     ),
+    "fitted": checks.several(checks.text(16), 8),
     "treebank": checks.text(32),
     "items": checks.text(32),
 }
@@ -118,6 +115,8 @@ class View:
     lang: str = Settings.lang
     fast: bool = Settings.fast
     device: str = Settings.device
+    fitted: tuple[str, ...] = ()
+    """The digests of uploaded files."""
     edits: dict[str, Edits] = field(default_factory=dict)
     """By `_name`, which stays the same when other lines change."""
     head: tuple[int, int] | None = None
@@ -134,9 +133,29 @@ class View:
     def settings(self, method: str | None = None, **changes: Any) -> Settings:
         """For a method, by default Explore's, with only the options that apply to it."""
         chosen = {name: getattr(self, name) for name in ("model", "recipe", "tagger", "fast", "device")} | changes
-        applying = method_of(method or self.method, chosen["recipe"]).options
-        options = {name: value for name, value in chosen.items() if name in applying}
+        applying = method_of(method or self.method, chosen["recipe"])
+        for upload in self.uploads(chosen["model"]):
+            if upload.kind in (applying.fitted, "tagger"):
+                chosen["tagger" if upload.kind == "tagger" else "weights"] = str(upload.path)
+        options = {name: value for name, value in chosen.items() if name in applying.options}
         return Settings(method=method or self.method, lang=self.lang, **options)
+
+    def uploads(self, model: str | None = None) -> list[Upload]:
+        """Those that fit a model, by default the chosen one."""
+        return [found for found in map(find, self.fitted) if found and found.model == (model or self.model)]
+
+    @property
+    def choice(self) -> str:
+        """The key of EXPLORABLE."""
+        return self.recipe if METHODS[self.method].recipes else self.method
+
+    def choose(self, name: str) -> None:
+        self.method = EXPLORABLE[name].name
+        self.recipe = name if name in RECIPES else self.recipe
+
+    def set_model(self, model: str) -> None:
+        if model != self.model:
+            self.model, self.layer, self.head, self.heads, self.reading = model, None, None, (), 1
 
     def set_language(self, lang: str) -> None:
         """The model follows the language, if the host offers it."""
@@ -149,11 +168,17 @@ class View:
             earlier = self._names()
             current, self.text = earlier[self.sentence - 1 : self.sentence], text
             names = self._names()
+            if names[: len(earlier)] != earlier:
+                self._forget_own_sentences()
             new = [number for number, name in enumerate(names, 1) if name not in earlier]
             if current and current[0] in names:
                 self.sentence = names.index(current[0]) + 1
             else:
                 self.go_to(new[0] if new else 1)
+
+    def _forget_own_sentences(self) -> None:
+        """A parse on the Compare page may have a sentence of its own, which a new text replaces."""
+        self.parses = tuple(tuple(item for item in parse if item[0] != "text") for parse in self.parses)
 
     def go_to(self, number: int) -> None:
         self.sentence, self.reading, self.pair = number, 1, None
@@ -162,6 +187,7 @@ class View:
         """Make this the only sentence, with its own words and tags."""
         self.text = sentence.text
         self.go_to(1)
+        self._forget_own_sentences()
         self.notation = self.notation and self._names() != [] and not any(each.typed for each in self.typed())
         self.lines = self.lines or len(self.typed()) > 1
         self.edit(replace(self.current_edits, words=tuple((word.form, word.upos) for word in sentence.words)))
@@ -184,12 +210,13 @@ class View:
         except SSUDError:
             return []
 
-    def _name_of(self, number: int) -> str:
+    def _typed_at(self, number: int) -> Sentence:
         typed = self.typed()
-        return _name(typed[number - 1 if number <= len(typed) else 0])
+        return typed[number - 1 if number <= len(typed) else 0]
 
     def edits_of(self, number: int) -> Edits:
-        return self.edits.get(self._name_of(number), Edits())
+        typed = self._typed_at(number)
+        return replace(self.edits.get(_name(typed), Edits()), typed=tuple(typed.forms))
 
     @property
     def current_edits(self) -> Edits:
@@ -197,7 +224,7 @@ class View:
 
     def edit(self, edits: Edits, number: int | None = None) -> None:
         """Replace a sentence's edits, by default the current one's."""
-        changed = {**self.edits, self._name_of(number or self.sentence): edits}
+        changed = {**self.edits, _name(self._typed_at(number or self.sentence)): replace(edits, typed=())}
         self.edits = {name: kept for name, kept in changed.items() if kept != Edits()}
 
     def keep_other_edits(self, earlier: "View") -> None:
@@ -277,15 +304,15 @@ def from_query(query: Mapping[str, str]) -> tuple[View, str | None]:
     for name, value in single.items():  # an address may also give the current sentence's edits one by one
         try:
             change = {name: value - 1 if name == "root" and value is not None else value}
-            view.edit(checked_edits({**asdict(view.current_edits), **change}))
+            view.edit(checked_edits(change, view.current_edits))
         except (ValueError, TypeError, SSUDError):
             refused.append(name)
     return view, not_understood(refused) if refused else None
 
 
-def checked_edits(values: Mapping[str, Any]) -> Edits:
-    """Raises ValueError for what no page would have made."""
+def checked_edits(values: Mapping[str, Any], base: Edits | None = None) -> Edits:
+    """`base` with these changed. Raises ValueError for what no page would have made."""
     frozen = {name: checks.frozen(value) for name, value in values.items()}
     if not all(name in _EDIT_CHECKS and _EDIT_CHECKS[name](value) for name, value in frozen.items()):
         raise ValueError(values)
-    return Edits(**frozen)
+    return replace(base or Edits(), **frozen)

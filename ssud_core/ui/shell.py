@@ -9,6 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ssud_core.base.resources import APP_FOLDER, asset
 from ssud_core.errors import SSUDError
+from ssud_core.running.serving import worker
 from ssud_core.ui import plain
 from ssud_core.ui.link import View, from_query
 
@@ -43,6 +44,7 @@ def run(title: str, show: Callable[[View], None]) -> None:
         page_title=f"{title} · SSUD Explorer", page_icon=str(APP_FOLDER / "assets" / "icon.svg"), layout="wide"
     )
     st.html(f"<style>{asset('app.css')}</style>")
+    worker()  # under `streamlit run`, this is the first chance to start loading the model
     view = _view()
     menu = st.container(key="navigation", horizontal=True, vertical_alignment="center")
     with menu:
@@ -60,18 +62,35 @@ def run(title: str, show: Callable[[View], None]) -> None:
 
     show_address()
     st.html(f'<h1 class="answers">{MENU[title].answers}</h1>')
-    if st.session_state.get("page") != title:  # each page's sentence box is another widget, which starts empty
-        st.session_state.page, st.session_state.text_shown = title, None
-    remarks = st.container()
+    if st.session_state.get("page") != title:
+        st.session_state.page, st.session_state.parcels = title, {}
+    notes = st.empty()
+
+    def show_all() -> None:
+        show_address()
+        with notes.container():
+            for message in dict.fromkeys(st.session_state.remarks):
+                plain.note(message)
+
+    st.session_state.catch_up = show_all
     try:
         show(view)
     except SSUDError as error:
         plain.error(error)
-    show_address()
-    with remarks:
-        for message in dict.fromkeys(st.session_state.remarks):
-            plain.note(message)
+    show_all()
     st.session_state.remarks = []
+    errands().clear()
+
+
+def catch_up() -> None:
+    """For a page that is about to wait: bring the address, the menu and the remarks up to date."""
+    st.session_state.catch_up()
+
+
+def errands() -> set[str]:
+    """What clicks have asked for. It outlasts a run that is cut short, and no other."""
+    asked: set[str] = st.session_state.setdefault("errands", set())
+    return asked
 
 
 def _view() -> View:
@@ -109,3 +128,26 @@ def bound(key: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any
     """The arguments that make a widget show `value`, and hand each change to `keep`."""
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+
+
+def field(name: str, value: str, keep: Callable[[str], None]) -> dict[str, Any]:
+    """As `bound`, for a field of text: a rerun does not overwrite what is being typed."""
+    key = field_key(name, value)
+
+    def changed() -> None:
+        field_holds(name, st.session_state[key])
+        keep(st.session_state[key])
+
+    return {"key": key, "value": value, "on_change": changed}
+
+
+def field_key(name: str, value: str) -> str:
+    """When its value has changed some other way, as by Back, the field becomes a new widget."""
+    fields = st.session_state.setdefault("fields", {})
+    version, held = fields.get(name, (0, value))
+    fields[name] = (version + (held != value), value)
+    return f"field-{name}-{fields[name][0]}"
+
+
+def field_holds(name: str, value: str) -> None:
+    st.session_state.fields[name] = (st.session_state.fields[name][0], value)

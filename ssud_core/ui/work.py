@@ -1,38 +1,28 @@
 """Asking the worker thread for results, and waiting for them with a progress bar."""
 
-import functools
+import contextlib
 import uuid
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import streamlit as st
 
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import Settings, configured_bytes
+from ssud_core.base.settings import Settings
 from ssud_core.readout.exploration import Exploration
-from ssud_core.running.cache import Cache
-from ssud_core.running.jobs import Dropped, Priority, Worker
-from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.jobs import Busy, Dropped, Job, Priority
+from ssud_core.running.serving import pipeline, worker
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
 
+__all__ = ["Asked", "Request", "client", "is_ready", "literal", "pipeline", "prepare", "wait", "worker"]
+
 T = TypeVar("T")
 
-
-@st.cache_resource(show_spinner=False)
-def worker() -> Worker:
-    return Worker(max_bytes=configured_bytes("SSUD_RESULTS_MB", 500))
-
-
-@functools.cache
-def _cache() -> Cache:
-    return Cache()
-
-
-def pipeline(settings: Settings) -> Pipeline:
-    """For use inside a job. Models are shared; a pipeline itself costs nothing."""
-    return Pipeline(settings, _cache())
+_AHEAD = 3
+"""How many of a paste's later sentences are worked on."""
+_AHEAD_PATIENCE = 300
 
 
 def client() -> str:
@@ -50,6 +40,49 @@ def is_ready(key: Hashable) -> bool:
     return job is not None and job.done.is_set()
 
 
+@dataclass(eq=False)
+class Asked(Generic[T]):
+    """A job that is queued as this is made. It takes the place of the user's last one in the same lane."""
+
+    key: Hashable
+    work: Callable[[Progress], T]
+    priority: Priority = Priority.SENTENCE
+    size: Callable[[T], int] = lambda _: 1_000_000
+    lane: Hashable = None
+    patience: float = 10
+
+    def __post_init__(self) -> None:
+        self.job = self._ask()
+
+    def _ask(self) -> Job[T]:
+        """`client` reads the session's state, which is where Streamlit stops this script once the user has moved on."""
+        lane = (client(), self.priority, self.lane)
+        return worker().ask(
+            self.key, self.work, client=lane, priority=self.priority, size=self.size, patience=self.patience
+        )
+
+    def ends_within(self, seconds: float) -> bool:
+        if not self.job.done.wait(seconds) or isinstance(self.job.outcome, Dropped):
+            if not self.job.done.is_set() or isinstance(self.job.outcome, Dropped):
+                self.job = self._ask()
+            return False
+        return True
+
+    def watch(self, is_enough: Callable[[], bool] = lambda: False) -> None:
+        """Show its progress until it ends, or has come far enough."""
+        bar, shown = st.empty(), None
+        while not self.ends_within(0.25) and not is_enough():
+            if shown != (self.job.share, self.job.stage):  # a class that waits in the queue should not slow the model
+                shown = (self.job.share, self.job.stage)
+                bar.progress(min(1.0, self.job.share), f"{literal(self.job.stage)}…")
+        if self.job.done.is_set():
+            bar.empty()
+
+    def wait(self) -> T:
+        self.watch()
+        return self.job.result()
+
+
 def wait(
     key: Hashable,
     work: Callable[[Progress], T],
@@ -57,36 +90,44 @@ def wait(
     priority: Priority = Priority.SENTENCE,
     size: Callable[[T], int] = lambda _: 1_000_000,
 ) -> T:
-    """`client` reads the session's state, which is where Streamlit stops this script once the user has moved on."""
-    bar, shown = st.empty(), None
-    job = worker().ask(key, work, client=client(), priority=priority, size=size)
-    while not job.done.wait(0.25) or isinstance(job.outcome, Dropped):
-        if shown != (job.share, job.stage):  # a class that waits in the queue should not slow the model
-            shown = (job.share, job.stage)
-            bar.progress(min(1.0, job.share), f"{literal(job.stage)}…")
-        if not job.done.is_set() or isinstance(job.outcome, Dropped):
-            job = worker().ask(key, work, client=client(), priority=priority, size=size)
-    bar.empty()
-    return job.result()
+    return Asked(key, work, priority, size).wait()
 
 
 @dataclass(frozen=True)
 class Request:
-    """An analysis, with the user's changes to its substitutes."""
+    """An analysis, with the user's changes to its substitutes. Its job's `partial` is the analysis at a smaller k."""
 
     settings: Settings
     sentence: Sentence
     k: int
     edits: Edits = field(default_factory=Edits)
 
+    @property
+    def unedited(self) -> "Request":
+        return replace(self, edits=Edits())
+
     def analyze(self, progress: Progress) -> Exploration:
-        running, earlier = pipeline(self.settings), worker().find(replace(self, edits=Edits()))
+        running, earlier, own = pipeline(self.settings), worker().find(self.unedited), worker().find(self)
         found = earlier.outcome if earlier else None
-        explored = found if isinstance(found, Exploration) else running.explore(self.sentence, self.k, progress)
-        return running.with_edits(explored, self.edits, progress)
+        if not isinstance(found, Exploration):
+            found = running.explore(self.sentence, self.k, progress, own.offer if own and self.k else None)
+        return running.with_edits(found, self.edits, progress)
+
+    def ask(self) -> Asked[Exploration]:
+        priority = Priority.REDRAW if is_ready(self.unedited) else Priority.SENTENCE
+        return Asked(self, self.analyze, priority if self.k else Priority.FIRST_LOOK, _bytes)
 
     def wait(self) -> Exploration:
-        return wait(self, self.analyze, priority=Priority.SENTENCE if self.k else Priority.FIRST_LOOK, size=_bytes)
+        return self.ask().wait()
+
+
+def prepare(requests: Sequence[Request]) -> None:
+    """Have the first few worked on whenever nobody is waiting for anything else."""
+    for lane in range(_AHEAD):
+        worker().release((client(), Priority.AHEAD, lane))
+    with contextlib.suppress(Busy):
+        for lane, request in enumerate(requests[:_AHEAD]):
+            Asked(request, request.analyze, Priority.AHEAD, _bytes, lane, _AHEAD_PATIENCE)
 
 
 def _bytes(explored: Exploration) -> int:

@@ -61,8 +61,8 @@ def settled(page, words=None):
     """Wait for both trees, and for the server to have caught up with the page."""
     if words:
         expect(page.locator(".panel").nth(0).locator(".form")).to_have_text(words)
-    expect(page.locator('[data-tree="1"]')).to_be_attached()
-    expect(page.locator(".st-key-downloads:not([inert])")).to_be_visible()
+    expect(page.locator(".ssud[data-settled]")).to_be_attached()
+    expect(page.locator(".st-key-downloads")).to_be_visible()
     idle(page)
 
 

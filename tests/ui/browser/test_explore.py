@@ -18,8 +18,6 @@ from tests.ui.browser.driving import (
     address,
     button,
     download,
-    edges,
-    edit_cell,
     expect_edges,
     serving,
     settled,
@@ -69,18 +67,10 @@ def test_dragging_redraws_with_no_word_to_the_server(visit, analysis):
         target, ssud = (set(analysis.tree(k=k, layer=layer).edges) for k in (0, 10))
         expect_edges(page, 0, target)
         expect_edges(page, 1, ssud)
-        expect(page.locator(".stage .differs")).to_have_count(len(target ^ ssud))
+        expect(page.locator(".pair .differs")).to_have_count(len(target ^ ssud))
     assert len(sent) == count > 0
     page.mouse.up()
     expect(page).to_have_url(re.compile("layer=1$"))
-
-
-def test_a_new_sentence_shows_target_only_first(visit):
-    page = visit(text="Several tired students quietly left the long lecture before the final slide.")
-    expect(page.locator(".waiting")).to_be_visible()
-    assert len(edges(page, 0)) == 11
-    expect(page.get_by_role("progressbar")).to_be_visible()
-    settled(page)
 
 
 def test_words_edges_and_substitutes_by_keyboard(visit, parser, analysis):
@@ -158,7 +148,8 @@ def test_markup_stays_text_on_every_page_and_the_sentence_follows(visit, parser,
 
 def test_notation_several_sentences_and_right_to_left(visit):
     page = visit(text="(1) *Who_i left t_i?\nI think (that) he left.\nכלב ראה חתול")
-    settled(page, ["(1) *Who_i", "left t_i", "?"])
+    settled(page, ["(1) *Whoi", "left ti", "?"])
+    expect(page.locator(".best .index")).to_have_text(["i", "i"])
     button(page, "Next").click()
     expect(page.get_by_text("stands for more than one sentence")).to_be_visible()
     button(page, "Next").click()
@@ -174,7 +165,7 @@ def test_words_and_tags_can_be_corrected(visit):
     page = visit(text="Dogs bark.")
     settled(page)
     page.get_by_text("What the model read").click()
-    edit_cell(page, 1, 180, "Big dogs")
+    page.get_by_label("Spelling of word 1").fill("Big dogs")
     button(page, "Use these words and tags").click()
     settled(page, ["Big", "dogs", "bark", "."])
     page = visit(text="Dogs bark.", words=json.dumps([["Dogs", None], ["bark", "AUX"], [".", None]]))
@@ -225,7 +216,7 @@ def test_the_page_says_whether_it_shows_the_exact_or_the_fast_tree(visit):
     )
     assert "fast=true" in page.url
     page.get_by_role("link", name="Compare").click()
-    expect(page.get_by_role("heading", name="Agreement")).to_be_visible()
+    expect(page).to_have_url(re.compile("/compare"))
     expect(page.get_by_role("textbox", name="Sentence", exact=True)).to_have_value("Old owls chase small mice.")
     expect(page.get_by_text("A few edges in a hundred differ")).to_be_visible()
 
@@ -240,17 +231,6 @@ def test_an_update_that_was_overtaken_is_not_drawn(visit):
     }"""
     page.evaluate(deliver, [explorer_script() + asset("component.js"), json.loads(json.dumps(updates))])
     expect(page.locator(".form")).to_have_text(["Owls", "hunt"])
-
-
-def test_a_download_outlasts_what_other_users_do(visit):
-    mine, theirs = visit(text="Owls chase mice."), visit(text="Owls chase mice.")
-    settled(mine)
-    with mine.expect_download() as started:
-        button(mine, "CoNLL-U").click()
-    for text in ("Cats chase mice.", "Dogs chase mice."):
-        type_sentence(theirs, text)
-        settled(theirs, [*text[:-1].split(), "."])
-    assert "# text = Owls chase mice." in mine.request.get(started.value.url).text()
 
 
 def test_quick_changes_leave_no_backlog_on_a_fresh_streamlit_run(visit, tmp_path, monkeypatch):

@@ -1,0 +1,56 @@
+"""What all users of one server share: the worker, the cache and the list of models."""
+
+import functools
+import os
+import threading
+
+from ssud_core.base.progress import Progress
+from ssud_core.base.settings import SUGGESTED_MODELS, Settings, configured_bytes
+from ssud_core.io.language_guess import other_language
+from ssud_core.io.text import read_text
+from ssud_core.running.cache import Cache
+from ssud_core.running.jobs import Priority, Worker
+from ssud_core.running.pipeline import Pipeline
+
+_starting = threading.Lock()
+
+
+def offered_models() -> list[str]:
+    """SSUD_MODELS, a list between commas, is how a host restricts the models or offers a folder."""
+    listed = [
+        Settings(model=name.strip()).model for name in os.environ.get("SSUD_MODELS", "").split(",") if name.strip()
+    ]
+    return listed or list(SUGGESTED_MODELS)
+
+
+def is_restricted() -> bool:
+    return bool(os.environ.get("SSUD_MODELS", "").strip(", "))
+
+
+def worker() -> Worker:
+    """The first call starts it, and has it load the first of the offered models."""
+    with _starting:
+        return _started()
+
+
+@functools.cache
+def _started() -> Worker:
+    started = Worker(max_bytes=configured_bytes("SSUD_RESULTS_MB", 500))
+    started.ask("warm-up", _warm_up, client="server", priority=Priority.FIRST_LOOK, patience=3_600)
+    return started
+
+
+def _warm_up(progress: Progress) -> None:
+    [sentence] = read_text("Dogs bark.")
+    Pipeline(Settings(model=offered_models()[0]), None).explore(sentence, 0, progress)
+    other_language(sentence, "en")
+
+
+@functools.cache
+def _cache() -> Cache:
+    return Cache()
+
+
+def pipeline(settings: Settings) -> Pipeline:
+    """For use inside a job. Models are shared; a pipeline itself costs nothing."""
+    return Pipeline(settings, _cache())

@@ -1,0 +1,74 @@
+"""The page: the best parse and the target-only tree at once, then the SSUD tree as it grows."""
+
+import functools
+import hashlib
+import time
+from typing import Any
+
+import streamlit as st
+
+from ssud_core.base.settings import DEFAULT_K, Settings
+from ssud_core.errors import SSUDError
+from ssud_core.sentence import UPOS
+from ssud_core.syntax.languages import usual_accuracy
+from ssud_core.ui import controls, diagrams, plain, settings_menu, shell, work
+from ssud_core.ui.explore import best, changes, exports, pair
+from ssud_core.ui.link import EXPLORABLE, View
+
+_SECONDS_A_STEP = 0.7
+"""Each step of growth reruns the page, which takes time from the model."""
+
+
+def show(view: View) -> None:
+    sentence = controls.current_sentence(view, chooser=False)
+    request = controls.request(view, sentence)
+    notes, stage, rest, waiting = st.container(), st.container(), st.container(), st.container(key="waiting")
+    try:
+        with waiting:
+            asked_best = best.ask(view, sentence)
+            shown = pair.so_far(view, request, *pair.ask(request))
+            parse, layer = best.chosen(view, asked_best), controls.fit_to(view, shown.explored)
+            movers = pair.movers(shown, view.k, layer)
+    except SSUDError:
+        with notes:
+            settings_menu.chooser(view)  # the diagram has the usual one, and another method may work
+        raise
+    data = shown.data | _facts(view, request) | {"best": parse.data, "growing": bool(shown.awaited)}
+    state = changes.state(view, layer)
+    with stage:
+        diagrams.explorer(data, state, movers, functools.partial(changes.keep, view, view.text, view.sentence))
+    with notes:
+        controls.language_note(view, sentence)
+        for note in shown.explored.sentence.notes:
+            plain.note(note)
+    with notes if view.fast else rest:
+        controls.computation(shown.explored.provenance)
+    with rest:
+        exports.show(view, shown, parse.tree, layer, {**data, "state": state})
+    later = controls.sentences(view)[view.sentence :]
+    work.prepare([work.Request(request.settings, each, DEFAULT_K) for each in later])
+    if shown.awaited:
+        shell.catch_up()
+        drawn = time.monotonic()
+        with waiting:
+            shown.awaited.watch(lambda: shown.has_grown and time.monotonic() > drawn + _SECONDS_A_STEP)
+        if shown.awaited.job.done.is_set():
+            shown.awaited.wait()  # a failure is told, and not tried again and again
+        st.rerun()
+
+
+def _facts(view: View, request: work.Request) -> dict[str, Any]:
+    method = EXPLORABLE[view.choice]
+    return {
+        # Positions in a change from the browser mean something only for the words that it was showing.
+        "identity": hashlib.sha256(repr(request.sentence).encode()).hexdigest()[:16],
+        "source": hashlib.sha256(repr(request.settings).encode()).hexdigest()[:16],
+        "maxK": DEFAULT_K,
+        "choices": [[name, settings_menu.method_name(name)] for name in EXPLORABLE],
+        "summary": method.summary,
+        "given": method.supervision,
+        "accuracy": [usual_accuracy(request.settings)],
+        "chain": usual_accuracy(Settings(lang=view.lang, method="chain")),
+        "tags": list(UPOS),
+        "isCorrected": bool(view.current_edits.words),
+    }
