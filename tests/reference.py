@@ -2,6 +2,16 @@
 
 import numpy as np
 import torch
+import transformers
+
+from ssud_core.model.hub import locate
+
+
+def stock(name):
+    """transformers' own network and tokenizer."""
+    folder = locate(name).folder
+    network = transformers.AutoModelForMaskedLM.from_pretrained(folder, attn_implementation="eager")
+    return network.eval().requires_grad_(False), transformers.AutoTokenizer.from_pretrained(folder)
 
 
 def word_attention(network, tokenizer, words, layer, recipe):

@@ -1,78 +1,102 @@
 """A loaded language model: the one narrow interface to torch and transformers."""
 
+import contextlib
+import json
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import torch
-import transformers
 from torch import Tensor
 
 from ssud_core.errors import ModelError, first_line
 from ssud_core.model.architectures import no_attention, no_output_head, not_a_language_model
 from ssud_core.model.devices import DTYPES, after_batch, batch_pieces, choose_device, is_out_of_memory
+from ssud_core.model.fast import Base, Change, FastPass, RecordingPass
 from ssud_core.model.hub import ModelFiles, no_tokenizer
 from ssud_core.model.passes import PackedPass, Pass, StockPass
+from ssud_core.model.passes import word_states as word_states
 from ssud_core.model.pieces import Encoding, Vocabulary
-from ssud_core.model.stack import bert_stack
+from ssud_core.model.stack import Stack, bert_stack, read_weights
+from ssud_core.model.tokenizer import read_tokenizer
 from ssud_core.sentence import Sentence
 
 T = TypeVar("T")
 
 
-def _from_transformers(files: ModelFiles, dtype: torch.dtype, untrained: int | None) -> tuple[Any, Any]:
-    """The network and its tokenizer."""
+def _transformers() -> Any:
+    """Imported only where it is needed: that takes seconds."""
+    import transformers
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    auto: Any = transformers.AutoModelForCausalLM if files.is_causal else transformers.AutoModelForMaskedLM
-    options = {"attn_implementation": "eager", "trust_remote_code": False}  # no other gives attention weights
+    return transformers
+
+
+@contextlib.contextmanager
+def _loading(files: ModelFiles) -> Iterator[None]:
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
-        if untrained is None:
-            network, loading = auto.from_pretrained(files.folder, dtype=dtype, output_loading_info=True, **options)
-        else:
-            config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
-            with torch.random.fork_rng(devices=[]):
-                torch.manual_seed(untrained)
-                network, loading = auto.from_config(config, dtype=torch.float32, **options).to(dtype), {}
+        yield
+    except ModelError:
+        raise
     except Exception as error:  # each weight format fails in its own way
         kind = "causal" if files.is_causal else "masked"
         raise ModelError(f"Cannot load {files.name} as a {kind} language model: {first_line(error)}") from error
+
+
+def _stock_network(files: ModelFiles, dtype: torch.dtype, untrained: int | None) -> Any:
+    transformers = _transformers()
+    auto = transformers.AutoModelForCausalLM if files.is_causal else transformers.AutoModelForMaskedLM
+    options = {"attn_implementation": "eager", "trust_remote_code": False}  # no other gives attention weights
+    if untrained is None:
+        network, loading = auto.from_pretrained(files.folder, dtype=dtype, output_loading_info=True, **options)
+    else:
+        config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(untrained)
+            network, loading = auto.from_config(config, dtype=torch.float32, **options).to(dtype), {}
     # transformers fills in a missing output head at random, which would give nonsense silently.
     if loading.get("missing_keys"):
         raise no_output_head(files.name)
     network.config.use_cache = False
-    return network, tokenizer
+    return network.eval().requires_grad_(False)
 
 
 class LanguageModel:
-    def __init__(self, network: Any, tokenizer: Any, *, name: str, device: torch.device, is_causal: bool) -> None:
-        self.name, self.device, self.is_causal, self.tokenizer = name, device, is_causal, tokenizer
-        self.network = network.eval().requires_grad_(False).to(device)
-        self.layers: int = network.config.num_hidden_layers
-        self.is_accelerated = device.type != "cpu"
-        self.batch_pieces = batch_pieces(device)
-        self.stack = bert_stack(network)
-        # The RoBERTa family numbers its positions from just after the padding index.
-        reserved = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1) + 1
-        positions = getattr(network.config, "max_position_embeddings", tokenizer.model_max_length) - reserved
-        start = _start_token(tokenizer, name) if is_causal else None
+    """It has a `stack` if it is of the BERT family, and otherwise transformers' own `network`."""
+
+    def __init__(self, files: ModelFiles, device: torch.device, dtype: torch.dtype, untrained: int | None) -> None:
+        self.name, self.layers, self.is_causal = files.name, files.layers, files.is_causal
+        self.device, self.dtype = device, dtype
+        self.is_accelerated, self.batch_pieces = device.type != "cpu", batch_pieces(device)
+        self.stack: Stack | None = None
+        self.network: Any = None
+        with _loading(files):
+            config = json.loads((files.folder / "config.json").read_bytes())
+            tokenizer = read_tokenizer(files.folder, config) if files.in_bert_family and not files.is_causal else None
+            if tokenizer is None:
+                tokenizer = _transformers().AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
+            if files.in_bert_family and not files.is_causal:
+                self.stack = _stack(files, config, device, dtype, untrained)
+            else:
+                self.network = _stock_network(files, dtype, untrained).to(device)
+        self.tokenizer: Any = tokenizer
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise no_tokenizer(files.name)
+        if tokenizer.mask_token is None and not files.is_causal:
+            raise not_a_language_model(files.name, "it has no mask token")
+        start = _start_token(tokenizer, self.name) if self.is_causal else None
+        positions = self.stack.max_pieces if self.stack else _positions(self.network)
         self.vocabulary = Vocabulary(tokenizer, min(positions, tokenizer.model_max_length), start)
+        if self.network:
+            self._check_attention()
 
     @classmethod
     def load(
         cls, files: ModelFiles, *, device: str = "auto", precision: str = "fp32", untrained: int | None = None
     ) -> "LanguageModel":
         """With `untrained`, the weights are drawn at random from that seed."""
-        chosen = choose_device(device)
-        network, tokenizer = _from_transformers(files, DTYPES[precision], untrained)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise no_tokenizer(files.name)
-        if tokenizer.mask_token is None and not files.is_causal:
-            raise not_a_language_model(files.name, "it has no mask token")
-        model = cls(network, tokenizer, name=files.name, device=chosen, is_causal=files.is_causal)
-        if model.stack is None:
-            model._check_attention()
-        return model
+        return cls(files, choose_device(device), DTYPES[precision], untrained)
 
     def _check_attention(self) -> None:
         """Some architectures have no attention, or pool pieces, or attend within a window."""
@@ -97,6 +121,19 @@ class LanguageModel:
         if self.stack is None:
             return StockPass(self.network, encodings, self.device)
         return PackedPass(self.stack, encodings, self.device)
+
+    def start_recording(self, encodings: Sequence[Encoding]) -> RecordingPass:
+        assert self.stack
+        return RecordingPass(self.stack, encodings, self.device)
+
+    def start_fast(self, changes: Sequence[Change]) -> FastPass:
+        assert self.stack
+        return FastPass(self.stack, changes, self.device)
+
+    def bases(self, encodings: Sequence[Encoding], depth: int) -> list[Base]:
+        """What the fast approximation starts from, up to layer `depth`."""
+        batches = self.in_batches(encodings, lambda batch: self.start_recording(encodings[batch]).bases(depth))
+        return [base for _, bases in batches for base in bases]
 
     def in_batches(
         self, encodings: Sequence[Encoding], work: Callable[[slice], T], size: Callable[[Encoding], int] = len
@@ -148,11 +185,19 @@ def _start_token(tokenizer: Any, name: str) -> int:
     raise ModelError(f"The tokenizer of {name} has no start token. Set bos_token in its tokenizer_config.json.")
 
 
-def word_states(run: Pass, membership: Tensor) -> Tensor:
-    """Each word as the mean of its pieces at the current layer: [sentences, most words, width]."""
-    means = membership / membership.sum(-1, keepdim=True).clamp(min=1)
-    states = run.states()
-    words = means.new_zeros(*means.shape[:2], states[0].shape[-1])
-    for group, pieces in zip(run.groups, states, strict=True):
-        words[group.rows] = means[group.rows, :, : pieces.shape[1]] @ pieces.float()
-    return words
+def _stack(
+    files: ModelFiles, config: dict[str, Any], device: torch.device, dtype: torch.dtype, untrained: int | None
+) -> Stack:
+    weights = read_weights(files.folder) if untrained is None else _stock_network(files, dtype, untrained).state_dict()
+    try:
+        return bert_stack(config, weights, device, dtype)
+    except KeyError as error:
+        if str(error.args[0]).startswith("cls."):
+            raise no_output_head(files.name) from error
+        raise ModelError(f"Cannot load {files.name} as a masked language model: it lacks {error}.") from error
+
+
+def _positions(network: Any) -> int:
+    # Models after RoBERTa number their positions from just after the padding index.
+    reserved = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1) + 1
+    return int(getattr(network.config, "max_position_embeddings", sys.maxsize) - reserved)

@@ -16,9 +16,8 @@ from ssud_core.model.pieces import Encoding
 from ssud_core.model.stack import Stack
 
 Projection = Literal["query", "key", "value"]
-_ALL = slice(None)
-_CPU_ROWS = 512
-"""A layer's widest step takes this many rows at a time: more spill from the cache and cost page faults."""
+Survivors = list[tuple[int, Tensor]]
+"""The groups that go on, each with those of its sentences that do."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,23 @@ class Group:
     """Which sentences of the batch these are: [sentences]."""
     ids: Tensor
     """[sentences, pieces]"""
+
+
+def still_wanted(groups: Sequence[Tensor], wanted: Tensor) -> Survivors:
+    """`groups` gives each group's rows of the batch. An empty group is dropped: some devices cannot run one."""
+    # How many are left has to be known on the host. This asks once, and not once for each group.
+    flags = wanted[torch.cat(list(groups))].cpu().split(list(map(len, groups)))
+    return [(group, flag.nonzero()[:, 0].to(wanted.device)) for group, flag in enumerate(flags) if flag.any()]
+
+
+def word_states(run: "Pass", membership: Tensor) -> Tensor:
+    """Each word as the mean of its pieces at the current layer: [sentences, most words, width]."""
+    means = membership / membership.sum(-1, keepdim=True).clamp(min=1)
+    states = run.states()
+    words = means.new_zeros(*means.shape[:2], states[0].shape[-1])
+    for group, pieces in zip(run.groups, states, strict=True):
+        words[group.rows] = means[group.rows, :, : pieces.shape[1]] @ pieces.float()
+    return words
 
 
 class Pass(ABC):
@@ -56,76 +72,98 @@ class Pass(ABC):
         """The output head only where this piece stands, group after group: [places, vocabulary]. It ends the pass."""
 
     @abstractmethod
-    def _keep(self, kept: list[Tensor]) -> None: ...
+    def _keep(self, kept: Survivors) -> None: ...
+
+    def word_state(self, focus: Tensor, *, alone: bool) -> Tensor:
+        """One word of each sentence, given by its pieces: [sentences, width]. `alone` if no other may be needed."""
+        return word_states(self, focus[:, None])[:, 0]
 
     def keep(self, wanted: Tensor) -> None:
-        """Go on with only the sentences of the batch that are true in `wanted`."""
-        # How many are left has to be known on the host. This asks once, and not once for each group.
-        flags = wanted[torch.cat([group.rows for group in self.groups])].cpu().split([len(g.rows) for g in self.groups])
-        kept = [flag.nonzero()[:, 0].to(wanted.device) for flag in flags]
-        self._keep(kept)
-        self.groups = [Group(g.rows[rows], g.ids[rows]) for g, rows in zip(self.groups, kept, strict=True)]
+        """Go on with only the sentences of the batch that are true in `wanted`. With none, the pass is over."""
+        if kept := still_wanted([group.rows for group in self.groups], wanted):
+            self._keep(kept)
+        self.groups = [Group(self.groups[n].rows[rows], self.groups[n].ids[rows]) for n, rows in kept]
 
 
 class PackedPass(Pass):
-    """All pieces of all sentences in one matrix. A layer's second half runs only when needed."""
+    """All pieces of all sentences in one matrix. A layer's second half runs only when and where it is needed."""
 
     def __init__(self, stack: Stack, encodings: Sequence[Encoding], device: torch.device) -> None:
         super().__init__(encodings, device)
         self._stack = stack
-        self._packed = torch.cat([stack.embed(group.ids).flatten(0, 1) for group in self.groups])
-        self._unfinished: list[Tensor] = []
-
-    def _shapes(self) -> list[torch.Size]:
-        """For each group, its sentences and how many rows of the matrix each has."""
-        return [group.ids.shape for group in self.groups]
+        # Until attention mixes them, equal pieces in equal places are equal, and substitutions share most.
+        places = [torch.arange(group.ids.shape[1], device=device) for group in self.groups]
+        codes = [(group.ids * stack.max_pieces + at).flatten() for group, at in zip(self.groups, places, strict=True)]
+        distinct, self._copies = torch.cat(codes).unique(return_inverse=True)
+        self._distinct = stack.embed(distinct // stack.max_pieces, distinct % stack.max_pieces)
+        self._packed = self._distinct[self._copies]
+        self._unmixed: list[Tensor] = []
+        self._mixed: Tensor | None = None
 
     def _split(self, packed: Tensor) -> list[Tensor]:
-        shapes = self._shapes()
-        parts = packed.split([shape.numel() for shape in shapes])
-        return [part.unflatten(0, shape) for part, shape in zip(parts, shapes, strict=True)]
+        parts = packed.split([group.ids.numel() for group in self.groups])
+        return [part.unflatten(0, group.ids.shape) for part, group in zip(parts, self.groups, strict=True)]
 
     def _by_head(self, projection: Projection) -> list[Tensor]:
         """The current layer's queries, keys or values: [sentences, heads, pieces, head width]."""
         project = getattr(self._stack.blocks[self.layer - 1], projection)
-        packed = project(self._packed).unflatten(1, (self._stack.attention_heads, -1))
-        return [part.transpose(1, 2) for part in self._split(packed)]
+        packed = project(self._distinct)[self._copies] if self.layer == 1 else project(self._packed)
+        return [part.transpose(1, 2) for part in self._split(packed.unflatten(1, (self._stack.attention_heads, -1)))]
 
-    def _finish_layer(self, rows: Tensor | slice = _ALL) -> None:
-        if not self._unfinished:
-            return
-        block = self._stack.blocks[self.layer - 1]
-        pairs = zip(self._unfinished, self._by_head("value"), strict=True)
-        mixed = torch.cat([(weights @ values).transpose(1, 2).flatten(2).flatten(0, 1) for weights, values in pairs])
-        self._unfinished = []
-        self._packed = block.first_norm(block.output(mixed[rows]).add_(self._packed[rows]))
-        for part in self._packed.split(_CPU_ROWS) if mixed.is_cpu else [self._packed]:
-            part.add_(block.narrow(block.widen(part)))
-        self._packed = block.second_norm(self._packed)
+    def _mix(self) -> Tensor | None:
+        """What each piece gathers from the others, unless the layer is finished."""
+        if self._unmixed:
+            self._mixed = torch.empty_like(self._packed)
+            for weights, values, out in zip(
+                self._unmixed, self._by_head("value"), self._split(self._mixed), strict=True
+            ):
+                out.unflatten(2, (weights.shape[1], -1)).copy_((weights @ values).transpose(1, 2))
+            self._unmixed = []
+        return self._mixed
+
+    def _output(self, rows: Tensor | slice) -> Tensor:
+        if (mixed := self._mix()) is None:
+            return self._packed[rows]
+        return self._stack.blocks[self.layer - 1].finish(mixed[rows], self._packed[rows])
+
+    def _weigh(self, scores: Tensor) -> Tensor:
+        return scores.softmax(-1)
 
     def attend(self) -> list[Tensor]:
-        self._finish_layer()
+        self.states()
         self.layer += 1
-        self._unfinished = [
-            (queries @ keys.mT).mul_(keys.shape[-1] ** -0.5).softmax(-1)
+        self._unmixed = [
+            self._weigh((queries @ keys.mT).mul_(keys.shape[-1] ** -0.5))
             for queries, keys in zip(self._by_head("query"), self._by_head("key"), strict=True)
         ]
-        return self._unfinished
+        return self._unmixed
 
     def states(self) -> list[Tensor]:
-        self._finish_layer()
+        self._packed, self._mixed = self._output(slice(None)), None
         return self._split(self._packed)
+
+    def word_state(self, focus: Tensor, *, alone: bool) -> Tensor:
+        if not alone:
+            return super().word_state(focus, alone=alone)
+        means = focus / focus.sum(-1, keepdim=True)
+        shares = torch.cat([means[group.rows, : group.ids.shape[1]].flatten() for group in self.groups])
+        sentences = torch.cat([group.rows.repeat_interleave(group.ids.shape[1]) for group in self.groups])
+        rows = shares.nonzero()[:, 0]
+        pieces = self._output(rows).float() * shares[rows, None]
+        return pieces.new_zeros(len(focus), pieces.shape[1]).index_add_(0, sentences[rows], pieces)
 
     def logits(self, piece: int) -> Tensor:
         while self.layer < len(self._stack.blocks):
             self.attend()
-        self._finish_layer(torch.cat([group.ids.flatten() for group in self.groups]) == piece)
-        return self._stack.head(self._packed)
+        return self._stack.head(self._output(torch.cat([group.ids.flatten() for group in self.groups]) == piece))
 
-    def _keep(self, kept: list[Tensor]) -> None:
-        self._finish_layer()
-        pairs = zip(self._split(self._packed), kept, strict=True)
-        self._packed = torch.cat([states[rows].flatten(0, 1) for states, rows in pairs])
+    def _keep(self, kept: Survivors) -> None:
+        def select(packed: Tensor) -> Tensor:
+            parts = self._split(packed)
+            return torch.cat([parts[group][rows].flatten(0, 1) for group, rows in kept])
+
+        mixed = self._mix()
+        self._packed, self._mixed = select(self._packed), None if mixed is None else select(mixed)
 
 
 class StockPass(Pass):
@@ -152,6 +190,6 @@ class StockPass(Pass):
     def logits(self, piece: int) -> Tensor:
         return torch.cat([self._network(group.ids).logits[group.ids == piece] for group in self.groups])
 
-    def _keep(self, kept: list[Tensor]) -> None:
+    def _keep(self, kept: Survivors) -> None:
         for stored in (self._attention, self._states):
-            stored[:] = [[layer[rows] for layer in layers] for layers, rows in zip(stored, kept, strict=True)]
+            stored[:] = [[layer[rows] for layer in stored[group]] for group, rows in kept]

@@ -1,9 +1,10 @@
 """Trying words in the slots of sentences, exactly or by the fast approximation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ssud_core.base.arrays import Array
+from ssud_core.model.fast import Base, Change
 from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.substitution.reader import Probe, Reader
 
@@ -29,19 +30,25 @@ class Site:
 
 
 class Prober:
-    def __init__(self, reader: Reader, sites: Sequence[Site], *, fast: bool) -> None:
+    def __init__(self, reader: Reader, sites: Sequence[Site], bases: Mapping[Encoding, Base] | None) -> None:
+        """With `bases`, which are those at hand already, it uses the fast approximation."""
         self._reader, self._vocabulary = reader, reader.model.vocabulary
         self._whole = {words: self._vocabulary.encode(words) for words in {site.words for site in sites}}
-        self._base_of = {site: base for site in sites if fast and (base := site.base(self._vocabulary))}
-        self._bases = reader.bases(list(dict.fromkeys(self._base_of.values()))) if self._base_of else None
+        needed = {site: base for site in sites if bases is not None and (base := site.base(self._vocabulary))}
+        known = dict(bases or {})
+        lacking = [base for base in dict.fromkeys(needed.values()) if base not in known]
+        known |= zip(lacking, reader.bases(lacking), strict=True)
+        self._base_of = {site: known[base] for site, base in needed.items()}
 
     def _probe(self, site: Site, word: str) -> Probe:
         piece, *more = self._vocabulary.word_ids(word, site.index == 0)
         if more:  # as it may be to a tagger that runs on another model
             words = (*site.words[: site.index], word, *site.words[site.index + 1 :])
             return Probe(self._vocabulary.encode(words), site.index, site.tag)
-        return Probe(self._whole[site.words].replaced(site.index, piece), site.index, site.tag, self._base_of.get(site))
+        encoding, base = self._whole[site.words].replaced(site.index, piece), self._base_of.get(site)
+        change = Change(base, encoding.owners.index(site.index), piece) if base else None
+        return Probe(encoding, site.index, site.tag, change)
 
     def run(self, trials: Sequence[tuple[Site, str]]) -> Iterator[tuple[str | None, Array]]:
         """For each word in its site, what `Reader.probes` gives."""
-        return self._reader.probes([self._probe(*trial) for trial in trials], self._bases)
+        return self._reader.probes([self._probe(*trial) for trial in trials])

@@ -1,15 +1,15 @@
 """Attention between words, reduced on the model's device, layer by layer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from ssud_core.base.arrays import Array
-from ssud_core.model.fast import RECOMPUTED, Bases, FastPass
+from ssud_core.model.fast import Base, Change, FastPass, RecordingPass, recomputed
 from ssud_core.model.language_model import LanguageModel
-from ssud_core.model.merging import merge_pieces, word_vectors
+from ssud_core.model.merging import WholeAttention, merge_pieces, word_vectors
 from ssud_core.model.passes import Pass
 from ssud_core.model.pieces import Encoding
 from ssud_core.readout.procedure import Procedure
@@ -22,6 +22,7 @@ class Target:
     matrices: Array
     """[layers, heads, attending word, attended word]"""
     tags: list[str] | None
+    base: Base | None
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Probe:
     encoding: Encoding
     position: int
     tag: str | None
-    base: Encoding | None = None
-    """For the fast approximation: the sentence that it is computed from."""
+    change: Change | None = None
+    """For the fast approximation: how it differs from a sentence that has been read."""
 
 
 @dataclass(frozen=True)
@@ -44,91 +45,88 @@ class Reader:
     depth: int
     tagger: LinearTagger | None = None
 
-    def targets(self, encodings: Sequence[Encoding]) -> Iterator[Target]:
-        for _, targets in self.model.in_batches(encodings, lambda batch: self._targets(encodings[batch])):
+    def targets(self, encodings: Sequence[Encoding], *, as_bases: bool = False) -> Iterator[Target]:
+        for _, targets in self.model.in_batches(encodings, lambda batch: self._targets(encodings[batch], as_bases)):
             yield from targets
 
-    def _targets(self, encodings: Sequence[Encoding]) -> list[Target]:
-        run, membership = self.model.start(encodings), self.model.membership(encodings)
+    def _targets(self, encodings: Sequence[Encoding], as_bases: bool) -> list[Target]:
+        run = self.model.start_recording(encodings) if as_bases else self.model.start(encodings)
+        membership = self.model.membership(encodings)
         logits = self.tagger.bias if self.tagger else torch.empty(0)
-        layers = []
+        sizes = [max(encoding.owners) + 1 for encoding in encodings]
+        rows = [group.rows.tolist() for group in run.groups]
+        own = [membership[g.rows, : max(sizes[row] for row in mine)] for g, mine in zip(run.groups, rows, strict=True)]
+        layers: list[list[Tensor]] = [[] for _ in run.groups]
         while run.layer < self._last_layer:
             attention = run.attend()
             if run.layer <= self.depth:
-                layers.append(self._merged(run, attention, membership))
+                for merged, weights, members in zip(layers, attention, own, strict=True):
+                    merged.append(merge_pieces(weights, members, self.procedure.merge))
             if self.tagger:
                 logits = self.tagger.update(logits, run, membership)
-        matrices = torch.stack(layers, 1).cpu().numpy()
+        matrices = {
+            row: found
+            for mine, merged in zip(rows, layers, strict=True)
+            for row, found in zip(mine, torch.stack(merged, 1).cpu().numpy(), strict=True)
+        }
         tags = logits.argmax(-1).tolist() if self.tagger else None
-        sizes = [max(encoding.owners) + 1 for encoding in encodings]
+        bases = run.bases(self._last_layer) if isinstance(run, RecordingPass) else None
         return [
-            Target(matrices[row, ..., :size, :size].copy(), tags and [UPOS[tag] for tag in tags[row][:size]])
+            Target(
+                matrices[row][..., :size, :size].copy(),
+                tags and [UPOS[tag] for tag in tags[row][:size]],
+                bases[row] if bases else None,
+            )
             for row, size in enumerate(sizes)
         ]
 
-    def bases(self, encodings: Sequence[Encoding]) -> Bases:
-        """An exact pass over the sentences that probes name as their bases."""
-        model, stack = self.model, self.model.stack
-        assert stack
-        # They are kept together, so they count as one item of a batch.
-        [(_, bases)] = model.in_batches(
-            encodings[:1], lambda _: Bases(stack, encodings, model.device, self._last_layer)
-        )
-        return bases
+    def bases(self, encodings: Sequence[Encoding]) -> list[Base]:
+        return self.model.bases(encodings, self._last_layer)
 
-    def probes(self, probes: Sequence[Probe], bases: Bases | None = None) -> Iterator[tuple[str | None, Array]]:
+    def probes(self, probes: Sequence[Probe]) -> Iterator[tuple[str | None, Array]]:
         """Each sentence's tag at its position, and its two vectors: [2, layers, heads, words].
 
         A sentence whose tag is wrong goes no higher than the tagger reads; its vectors mean nothing.
         """
-        fast = self._batched([probe for probe in probes if probe.base], bases)
-        exact = self._batched([probe for probe in probes if not probe.base], None)
+        fast = self._batched([probe for probe in probes if probe.change], lambda e: recomputed(len(e)))
+        exact = self._batched([probe for probe in probes if not probe.change], len)
         for probe in probes:
-            yield next(fast if probe.base else exact)
+            yield next(fast if probe.change else exact)
 
-    def _batched(self, probes: Sequence[Probe], bases: Bases | None) -> Iterator[tuple[str | None, Array]]:
-        def size(encoding: Encoding) -> int:
-            return RECOMPUTED + len(encoding) // 8 if bases else len(encoding)
-
+    def _batched(self, probes: Sequence[Probe], size: Callable[[Encoding], int]) -> Iterator[tuple[str | None, Array]]:
         encodings = [probe.encoding for probe in probes]
-        for _, found in self.model.in_batches(encodings, lambda batch: self._probes(probes[batch], bases), size):
+        for _, found in self.model.in_batches(encodings, lambda batch: self._probes(probes[batch]), size):
             yield from found
 
-    def _probes(self, probes: Sequence[Probe], bases: Bases | None) -> list[tuple[str | None, Array]]:
-        device, encodings = self.model.device, [probe.encoding for probe in probes]
-        changes = [(probe.base, probe.position) for probe in probes if probe.base]
-        run = FastPass(bases, encodings, changes) if bases else self.model.start(encodings)
-        membership = self.model.membership(encodings)
-        rows = torch.arange(len(probes), device=device)
-        positions = torch.tensor([probe.position for probe in probes], device=device)
-        focus = membership[rows, positions]
-        logits = self.tagger.bias if self.tagger else torch.empty(0)
-        layers = []
-        while run.layer < self._last_layer:
-            attention = run.attend()
-            if run.layer <= self.depth:
-                layers.append(membership.new_zeros(len(probes), 2, attention[0].shape[1], membership.shape[1]))
-                for group, weights in zip(run.groups, attention, strict=True):
-                    mine = group.rows
-                    layers[-1][mine] = word_vectors(weights, membership[mine], focus[mine], self.procedure)
-            if self.tagger:
-                logits = self.tagger.update(logits, run, focus[:, None])
-                if run.layer == self.tagger.depth:
-                    wanted = torch.tensor([UPOS.index(probe.tag or "X") for probe in probes], device=device)
-                    run.keep(logits[:, 0].argmax(-1) == wanted)
-        tags = [UPOS[tag] for tag in logits[:, 0].argmax(-1).tolist()] if self.tagger else [p.tag for p in probes]
+    def _probes(self, probes: Sequence[Probe]) -> list[tuple[str | None, Array]]:
+        model, tagger, encodings = self.model, self.tagger, [probe.encoding for probe in probes]
+        changes = [probe.change for probe in probes if probe.change]
+        run: Pass | FastPass = model.start_fast(changes) if changes else model.start(encodings)
+        membership = model.membership(encodings)
+        rows = torch.arange(len(probes), device=model.device)
+        focus = membership[rows, torch.tensor([probe.position for probe in probes], device=model.device)]
+        logits = tagger.bias if tagger else torch.empty(0)
+        vectors = torch.empty(0)
+        while run.layer < self._last_layer and run.groups:
+            attention = [WholeAttention(each.float()) if isinstance(each, Tensor) else each for each in run.attend()]
+            for number, weights in enumerate(attention if run.layer <= self.depth else ()):
+                mine = run.groups[number].rows
+                found = word_vectors(weights, membership[mine], focus[mine], self.procedure)
+                if not len(vectors):
+                    vectors = found.new_zeros(len(probes), 2, self.depth, *found.shape[2:])
+                vectors[mine, :, run.layer - 1] = found
+            if tagger and run.layer in tagger.weights:
+                is_last = run.layer == tagger.depth
+                logits = logits + run.word_state(focus, alone=is_last) @ tagger.weights[run.layer]
+                if is_last and run.layer < self.depth:
+                    wanted = torch.tensor([UPOS.index(probe.tag or "X") for probe in probes], device=model.device)
+                    run.keep(logits.argmax(-1) == wanted)
+        tags = [UPOS[tag] for tag in logits.argmax(-1).tolist()] if tagger else [probe.tag for probe in probes]
         return [
-            (tag, vectors[..., : max(probe.encoding.owners) + 1].copy())
-            for tag, vectors, probe in zip(tags, torch.stack(layers, 2).cpu().numpy(), probes, strict=True)
+            (tag, found[..., : max(probe.encoding.owners) + 1].copy())
+            for tag, found, probe in zip(tags, vectors.cpu().numpy(), probes, strict=True)
         ]
 
     @property
     def _last_layer(self) -> int:
         return max(self.depth, self.tagger.depth if self.tagger else 0)
-
-    def _merged(self, run: Pass, attention: list[Tensor], membership: Tensor) -> Tensor:
-        sentences, words, _ = membership.shape
-        merged = membership.new_zeros(sentences, attention[0].shape[1], words, words)
-        for group, weights in zip(run.groups, attention, strict=True):
-            merged[group.rows] = merge_pieces(weights, membership[group.rows], self.procedure.merge)
-        return merged

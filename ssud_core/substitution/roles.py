@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings, usual_model
@@ -10,6 +11,9 @@ from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import Grown, StoredAttention
 from ssud_core.sentence import Sentence
 from ssud_core.tagging.choice import LazyTagger
+
+if TYPE_CHECKING:
+    from ssud_core.tagging.linear import LinearTagger
 
 
 class Roles:
@@ -36,6 +40,13 @@ class Roles:
         """Whether the fast approximation was asked for, and can serve the reader."""
         return self.settings.fast and self.reader.files().in_bert_family
 
+    def shared_tagger(self, progress: Progress) -> "LinearTagger | None":
+        """The tagger, if it reads the reader's own states, so that one pass can serve both."""
+        from ssud_core.tagging.linear import LinearTagger
+
+        tagger = None if self.tagger.is_borrowed else self.tagger.load(progress)
+        return tagger if isinstance(tagger, LinearTagger) else None
+
     def attention(
         self,
         sentences: Sequence[Sentence],
@@ -45,16 +56,18 @@ class Roles:
         progress: Progress,
         grown: Grown | None = None,
     ) -> list[StoredAttention]:
-        """Run tagged sentences and their substitutions, up to layer `depth` or through all."""
+        """Tag sentences, and run them and their substitutions up to layer `depth` or through all."""
         from ssud_core.substitution.proposer import Proposer
         from ssud_core.substitution.reader import Reader
         from ssud_core.substitution.search import Substituter
-        from ssud_core.tagging.linear import LinearTagger
 
-        model = self.reader.load(progress)
-        tagger = self.tagger.load(progress) if k and procedure.uses_tags else None
-        in_pass = tagger if isinstance(tagger, LinearTagger) and not self.tagger.is_borrowed else None
-        reader = Reader(model, procedure, depth or model.layers, in_pass)
-        proposer = Proposer(self.proposer, is_reader=self.proposer.name == self.reader.name)
-        substituter = Substituter(reader, proposer, None if in_pass else tagger, self.settings.lang, self.is_fast)
-        return substituter.run(sentences, k, progress, grown)
+        model, shared = self.reader.load(progress), self.shared_tagger(progress)
+        # The tagger needs the punctuation, so a target that is read without it cannot give the tags.
+        target_tagger = shared if procedure.keeps_punctuation and any(None in s.tags for s in sentences) else None
+        tagged = sentences if target_tagger else self.tagger.tagged(sentences, progress)
+        checks_tags = k > 0 and procedure.uses_tags
+        reader = Reader(model, procedure, depth or model.layers, shared if checks_tags else None)
+        proposer = Proposer(self.proposer, is_reader=self.proposer.name == self.reader.name, fast=self.is_fast)
+        apart = self.tagger.load(progress) if checks_tags and not shared else None
+        substituter = Substituter(reader, proposer, apart, self.settings.lang, self.is_fast, target_tagger)
+        return substituter.run(tagged, k, progress, grown)

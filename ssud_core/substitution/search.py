@@ -2,13 +2,14 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
+from ssud_core.model.fast import Base
 from ssud_core.model.pieces import Encoding
 from ssud_core.readout.procedure import Procedure, as_vectors
 from ssud_core.readout.stored_attention import Grown, StoredAttention
@@ -18,14 +19,14 @@ from ssud_core.substitution.proposer import Proposer
 from ssud_core.substitution.reader import Reader, Target
 from ssud_core.syntax.languages import FIXED_WORDS
 from ssud_core.syntax.slots import Candidate, Slot
-from ssud_core.tagging import Tagger
+from ssud_core.tagging import Tagger, fill_tags
 from ssud_core.tagging.linear import LinearTagger
 
 _SUBSTITUTED_TAGS = frozenset(["ADJ", "ADV", "NOUN", "PROPN", "VERB", "ADP", "DET"])
 _NONE_ASKED = "k is 0."
 _SMALLEST_ROUND = 12
-_BASE_PIECES = 1_500
-"""About 170 MB on bert-base."""
+_BASE_PIECES = 800
+"""Up to 180 MB on bert-base."""
 _Outcome = tuple[str | None, Array | None]
 """The tag that a substitute gets, and its vectors if the tag is right."""
 
@@ -129,13 +130,20 @@ class Substituter:
     """A tagger that needs a run of its own; one that shares the model's pass is the reader's."""
     lang: str
     fast: bool
+    target_tagger: LinearTagger | None = None
+    """For sentences that come without tags, if the pass over the target can give them."""
 
     def run(
         self, sentences: Sequence[Sentence], k: int, progress: Progress, grown: Grown | None = None
     ) -> list[StoredAttention]:
         procedure, vocabulary = self.reader.procedure, self.reader.model.vocabulary
-        read = [[sentence.words[position].reading for position in procedure.span(sentence)] for sentence in sentences]
-        targets = list(self.reader.targets([vocabulary.encode(words) for words in read]))
+        read = [vocabulary.encode([s.words[position].reading for position in procedure.span(s)]) for s in sentences]
+        targets = self._targets(read, as_bases=self.fast and k > 0)
+        bases = {encoding: target.base for encoding, target in zip(read, targets, strict=True) if target.base}
+        if self.target_tagger:
+            sentences = [
+                fill_tags(s, t.tags or ()) if None in s.tags else s for s, t in zip(sentences, targets, strict=True)
+            ]
         plans: list[list[Slot | _Search]] = []
         for sentence, target in zip(sentences, targets, strict=True):
             span = procedure.span(sentence)
@@ -157,12 +165,18 @@ class Substituter:
                 grown(stored(0))
             self._fill_pools(searches, k, progress)
         for wave in self._waves(searches):
-            for _ in self._rounds(wave, k, report, paced=grown is not None):
+            for _ in self._rounds(wave, bases if self.fast else None, k, report, paced=grown is not None):
                 reached = min((len(s.vectors) for s in searches if s.next_candidates(k, whole=False)), default=k)
                 if grown and shown < reached < k:
                     grown(stored(shown := reached))
             finished += len(wave)
         return stored(k)
+
+    def _targets(self, encodings: Sequence[Encoding], *, as_bases: bool) -> list[Target]:
+        reader = replace(self.reader, tagger=self.target_tagger or self.reader.tagger)
+        distinct = sorted(dict.fromkeys(encodings), key=len)  # like lengths share their attention's products
+        found = dict(zip(distinct, reader.targets(distinct, as_bases=as_bases), strict=True))
+        return [found[encoding] for encoding in encodings]
 
     def _stored(self, sentence: Sentence, target: Target, plan: list[Slot | _Search], k: int) -> StoredAttention:
         found = [vectors for item in plan if isinstance(item, _Search) for vectors in item.vectors[:k]]
@@ -206,14 +220,21 @@ class Substituter:
         if wave:
             yield wave
 
-    def _rounds(self, searches: list[_Search], k: int, report: Callable[[float], None], paced: bool) -> Iterator[None]:
+    def _rounds(
+        self,
+        searches: list[_Search],
+        bases: Mapping[Encoding, Base] | None,
+        k: int,
+        report: Callable[[float], None],
+        paced: bool,
+    ) -> Iterator[None]:
         """Try, round by round, as many candidates for each word as it still lacks, all words together.
 
         This accepts just what trying them one by one would. A GPU loses more by the wait between rounds
         than by needless candidates, so it tries every pool whole. `report` is told how many words are done.
         `paced` rounds are smaller, and complete the lower k first.
         """
-        prober, check = Prober(self.reader, [search.site for search in searches], fast=self.fast), self._check(searches)
+        prober, check = Prober(self.reader, [search.site for search in searches], bases), self._check(searches)
         whole = self.reader.model.is_accelerated
         while trials := [(search, candidate) for search in searches for candidate in search.next_candidates(k, whole)]:
             if paced and not whole:
@@ -236,7 +257,7 @@ class Substituter:
             return lambda trials: [search.word.upos for search, _ in trials]
         if self.fast and isinstance(tagger, LinearTagger):
             sites = {s: replace(s.site, words=tuple(s.sentence.readings), index=s.position) for s in searches}
-            prober = Prober(Reader(tagger.model, self.reader.procedure, 1, tagger), list(sites.values()), fast=True)
+            prober = Prober(Reader(tagger.model, self.reader.procedure, 1, tagger), list(sites.values()), {})
             return lambda trials: [tag for tag, _ in prober.run([(sites[search], word) for search, word in trials])]
 
         def check(trials: list[_Trial]) -> list[str | None]:

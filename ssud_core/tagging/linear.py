@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from ssud_core.io.fitted import Fitted
-from ssud_core.model.language_model import LanguageModel, word_states
-from ssud_core.model.passes import Pass
+from ssud_core.model.language_model import LanguageModel
+from ssud_core.model.passes import Pass, word_states
 from ssud_core.sentence import UPOS
 
 

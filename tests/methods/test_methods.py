@@ -25,16 +25,11 @@ GOLD = list(read_treebank(EXAMPLE))
 def test_tuned_scores_are_the_weighted_features_averaged_over_substitutes():
     parser, words = Parser(recipe="tuned"), ["Grumpy", "librarians", "left", "the", "room"]
     analysis = parser.analyze(words, k=1)
-    model = parser._pipeline.roles.reader.load()
+    stock = reference.stock(DEFAULT_MODEL)
     arrays = read_fitted(SHIPPED / "tuned-bert-base-uncased.npz", "tuned").arrays
 
     def odds(sentence):
-        heads = np.stack(
-            [
-                reference.word_attention(model.network, model.vocabulary._tokenizer, sentence, n, "equation")
-                for n in range(1, 13)
-            ]
-        )
+        heads = np.stack([reference.word_attention(*stock, sentence, n, "equation") for n in range(1, 13)])
         logs = np.log(heads + 1e-4)
         features = np.stack([5 * (heads + heads.swapaxes(2, 3)), (logs + logs.swapaxes(2, 3) + 10) / 4])
         return np.tensordot(arrays["weights"], features, 3) + arrays["bias"]
@@ -95,7 +90,7 @@ def pair_scores(method, words):
     model = pipeline.roles.reader.load()
     return (
         scores.cells[None, None].distribution.scores,
-        model.network,
+        reference.stock(DEFAULT_MODEL)[0],
         model.vocabulary.encode(words).ids,
         model.vocabulary.mask,
     )

@@ -6,7 +6,6 @@ import transformers
 from ssud_core import Parser, Sentence, SSUDError
 from ssud_core.base.settings import DEFAULT_MODEL
 from ssud_core.model.devices import choose_device
-from ssud_core.model.hub import locate
 from ssud_core.model.language_model import LanguageModel
 from tests import reference
 
@@ -32,8 +31,7 @@ def test_scores_and_candidates_equal_stock_transformers(name, recipe, tiny_model
     name = name if "/" in name else tiny_model(name, pad_token_id=0)  # electra has no packed pass
     parser = Parser(name, recipe=recipe, tagger="none", cache=False)
     analysis = parser.analyze(Sentence.from_words(WORDS, TAGS), k=2)
-    network = parser._pipeline.roles.reader.load().network
-    tokenizer = transformers.AutoTokenizer.from_pretrained(locate(name).folder)
+    network, tokenizer = reference.stock(name)
     content = analysis.sentence.content
     substitutes = [[candidate.word for candidate in analysis.substitutions[i].accepted] for i in content]
     assert [len(words) for words in substitutes] == [2] * 4
@@ -85,9 +83,10 @@ def test_batches_halve_when_memory_runs_out(tiny, monkeypatch):
 def test_no_tensor_is_made_on_the_default_device(fast):
     """With "meta" as the default, a tensor that is not put on the model's device cannot be used."""
     uncached = Parser(cache=False, device="cpu", fast=fast)
-    expected = uncached.analyze("Owls hunt mice.", k=2).scores()
+    sentence = "She and I think that they saw wombats by it."
+    expected = uncached.analyze(sentence, k=2).scores()
     with torch.device("meta"):
-        np.testing.assert_array_equal(uncached.analyze("Owls hunt mice.", k=2).scores(), expected)
+        np.testing.assert_array_equal(uncached.analyze(sentence, k=2).scores(), expected)
 
 
 @pytest.mark.skipif(choose_device("auto").type == "cpu", reason="there is no GPU")

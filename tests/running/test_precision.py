@@ -60,7 +60,7 @@ def test_a_real_trial_is_run_and_its_choice_is_used_and_recorded(gpu, tiny, monk
     monkeypatch.setattr(precision, "trial_sentences", lambda: trial_sentences()[:2])
     parser = Parser(tiny, tagger="none", cache=False)
     assert parser.parse("Owls hunt mice.").settings["precision"] == "fp16"
-    assert parser._pipeline.roles.reader.load().network.dtype == torch.float16
+    assert parser._pipeline.roles.reader.load().dtype == torch.float16
     assert Parser(tiny, tagger="none", device="cpu").parse("Owls hunt mice.").settings["precision"] == "fp32"
 
 

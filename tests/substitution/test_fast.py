@@ -11,7 +11,7 @@ from tests.helpers import assert_valid
 
 pytestmark = pytest.mark.slow
 
-TEXT = '"Grumpy librarians, sadly, left early."'
+TEXT = '"Grumpy librarians, as she and I know, left it early."'
 
 
 def assert_same(one, other):
@@ -29,7 +29,7 @@ def test_recomputing_every_position_is_the_exact_path(options, monkeypatch):
     expected = exact.analyze(TEXT, k=2)
     assert any(len(pieces) > 1 for pieces in expected._exploration.stored.pieces)
     assert expected.tree().scores != approximate.analyze(TEXT, k=2).tree().scores
-    monkeypatch.setattr(fast, "RECOMPUTED", 512)
+    monkeypatch.setattr(fast, "recomputed", lambda pieces, *_: pieces)
     assert_same(approximate.analyze(TEXT, k=2), expected)
 
 
@@ -42,7 +42,10 @@ def test_it_keeps_most_edges_and_more_than_target_only_does(parser):
 
 
 def test_scores_do_not_depend_on_the_highest_layer_or_on_how_many_bases_fit(tiny, monkeypatch):
-    parser, sentence = Parser(tiny, tagger="none", fast=True, cache=False), "Grumpy librarians chased unruly wombats."
+    parser, sentence = (
+        Parser(tiny, tagger="none", fast=True, cache=False),
+        "Grumpy librarians chased the unruly wombats out of the old barn.",
+    )
     whole = parser.analyze(sentence, k=3)
     assert parser.parse(sentence, k=3, layer=1).scores == pytest.approx(whole.tree(layer=1).scores, abs=1e-5)
     monkeypatch.setattr(search, "_BASE_PIECES", 1)
