@@ -21,19 +21,12 @@ from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 from ssud_core.ui import plain, settings_menu, shell
 from ssud_core.ui.link import MAX_TEXT, View
-from ssud_core.ui.settings_menu import allowed as allowed
-from ssud_core.ui.settings_menu import model_box as model_box
-from ssud_core.ui.settings_menu import model_settings as model_settings
 from ssud_core.ui.work import Request
 
 K_HELP = "How many substitutes of each word are averaged over. 0 is the sentence alone: target-only."
 LAYER_HELP = "The layer of the model whose attention is read, counted from 1."
 METHOD_HELP = "\n".join(f"- **{method.name}**: {method.summary} *{method.supervision}*" for method in METHODS.values())
 RECIPE_HELP = "How attention becomes a tree.\n\n" + "\n".join(f"- **{n}**: {r.summary}" for n, r in RECIPES.items())
-
-
-def set_text(view: View, text: str) -> None:
-    view.set_text(text)
 
 
 def sentence_box(view: View, *, chooser: bool = True) -> None:
@@ -67,7 +60,7 @@ def sentence_box(view: View, *, chooser: bool = True) -> None:
         st.menu_button("Examples", list(examples), key="example", on_click=take_example)
         if chooser:
             settings_menu.chooser(view)
-        model_settings(view)
+        settings_menu.model_settings(view)
     if len(typed) > MAX_TEXT:
         raise InputError(
             f"The box takes up to {MAX_TEXT:,} characters, and a sentence up to {MAX_WORDS} words. "

@@ -2,7 +2,7 @@
 
 import base64
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,17 +61,6 @@ def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str, legend: S
         for number, (tree, title) in enumerate(zip(shown, titles, strict=True))
     ]
     _mount(key, {"trees": views} | ({"key": list(legend)} if legend else {}))
-
-
-def against_gold(shown: Mapping[str, PlainTree], gold: PlainTree, key: str) -> None:
-    """Each tree's edges that gold lacks are marked, and gold's that the last tree lacks."""
-    views = []
-    for number, (title, tree) in enumerate(shown.items(), 2 - len(shown)):
-        comparison = Comparison([tree, gold])
-        title += f": {comparison.shared(0, 1)} of {comparison.size(1)} gold edges"
-        views.append(tree_data(tree, title, colour=number, differing=comparison.differing(0)))
-    views.append(tree_data(gold, "Gold", colour=2, differing=comparison.differing(1)))
-    _mount(key, {"trees": views, "key": ["agrees with gold", "not in gold; in the gold tree, missed"]})
 
 
 def thumbnails(scores: Array, chosen: tuple[int, int], keep: Callable[[Any], object]) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, Settings
+from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PUNCTUATION, Settings, split_revision
 from ssud_core.errors import SSUDError, excerpt
 from ssud_core.io.text import TextOptions, read_paste
 from ssud_core.methods import METHODS, RECIPES, method_of
@@ -35,15 +35,19 @@ EXPLORABLE = {
 }
 """The methods that have a target-only and an SSUD tree, each recipe by itself."""
 GOLD = "gold"
+MAX_SEED = 2**32 - 1
 _MAX_EDITS = 200
+_SETTINGS = ("model", "proposer", "untrained", "punctuation", "recipe", "tagger", "fast", "device")
 
 
 def is_allowed_model(name: object) -> bool:
     """A page may name a model on the hub, but never a folder of the server's that the host did not list."""
     if name in offered_models():
         return True
-    is_hub_name = isinstance(name, str) and re.fullmatch(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", name, re.ASCII)
-    return bool(is_hub_name) and not is_restricted() and not Path(str(name)).exists()
+    part = r"\w[\w.-]{0,95}"
+    if not isinstance(name, str) or not re.fullmatch(f"{part}(/{part})?(@{part})?", name, re.ASCII):
+        return False
+    return not is_restricted() and not any(Path(each).exists() for each in (name, split_revision(name)[0]))
 
 
 _POSITION, _FROM_ONE = checks.number(0, 999), checks.number(1, 999)
@@ -78,6 +82,9 @@ _CHECKS: dict[str, checks.Check] = {
     "layout": checks.one_of("beside", "mirrored"),
     "tagger": checks.one_of(*TAGGERS),
     "lang": checks.one_of(*LANGUAGES),
+    "proposer": lambda name: name == "" or is_allowed_model(name),
+    "untrained": checks.number(0, MAX_SEED),
+    "punctuation": checks.one_of(*PUNCTUATION),
     "device": checks.one_of(*DEVICES),
     **dict.fromkeys(("fast", "spaces", "notation", "lines"), checks.flag),
     "head": checks.pair(_FROM_ONE, _FROM_ONE),
@@ -108,6 +115,9 @@ class View:
     reading: int = 1
     """Which of the best parses is shown."""
     model: str = DEFAULT_MODEL
+    proposer: str = Settings.proposer
+    untrained: int | None = None
+    punctuation: str = Settings.punctuation
     method: str = Settings.method
     """One that can be explored."""
     recipe: str = Settings.recipe
@@ -132,7 +142,7 @@ class View:
 
     def settings(self, method: str | None = None, **changes: Any) -> Settings:
         """For a method, by default Explore's, with only the options that apply to it."""
-        chosen = {name: getattr(self, name) for name in ("model", "recipe", "tagger", "fast", "device")} | changes
+        chosen = {name: getattr(self, name) for name in _SETTINGS} | changes
         applying = method_of(method or self.method, chosen["recipe"])
         for upload in self.uploads(chosen["model"]):
             if upload.kind in (applying.fitted, "tagger"):

@@ -9,9 +9,10 @@ from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import ModelError
 from ssud_core.methods import METHODS, RECIPES, method_of
 from ssud_core.model.hub import layer_count
-from ssud_core.ui import checks, controls, naming, shell
+from ssud_core.running.serving import is_restricted, offered_models
+from ssud_core.ui import checks, controls, naming, settings_menu, shell
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import View, is_allowed_model, is_restricted, offered_models
+from ssud_core.ui.link import View, is_allowed_model
 
 _MAX_MODELS = 4
 
@@ -38,7 +39,7 @@ def choose(view: View, page: str, *, several_models: bool = False) -> Plan:
     layers = _layers(view, page) if "layer" in options else None
     models = [view.model]
     if "model" in options:
-        controls.model_settings(view)
+        settings_menu.model_settings(view)
         models += _other_models(view, page) if several_models else []
     return Plan(tuple(dict.fromkeys(view.settings(method, model=model) for model in models)), ks, layers)
 
@@ -76,7 +77,7 @@ def _other_models(view: View, page: str) -> list[str]:
     kept: Kept[tuple[str, ...]] = Kept(f"{page}.models", (), checks.several(is_allowed_model, _MAX_MODELS - 1))
 
     def keep(names: list[str]) -> None:
-        kept.set(view, list(dict.fromkeys(filter(None, (controls.allowed(name, "") for name in names)))))
+        kept.set(view, list(dict.fromkeys(filter(None, (settings_menu.allowed(name, "") for name in names)))))
 
     others = list(kept.get(view))
     st.multiselect(

@@ -11,7 +11,7 @@ from ssud_core.running.serving import is_restricted, offered_models
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
 from ssud_core.ui import plain, shell, uploads
-from ssud_core.ui.link import DEVICES, EXPLORABLE, View, is_allowed_model
+from ssud_core.ui.link import DEVICES, EXPLORABLE, MAX_SEED, View, is_allowed_model
 
 _TEXT_OPTIONS = {
     "notation": ("Set notation aside", "Numbers, stars, indices, traces and brackets. Turned off, they are words."),
@@ -41,7 +41,7 @@ def model_box(label: str, **binding: Any) -> None:
         label,
         list(dict.fromkeys([*offered_models(), chosen])),
         accept_new_options=not is_restricted(),
-        help="A language model on huggingface.co. It is downloaded the first time that it is used.",
+        help="A masked or causal model on huggingface.co, as NAME or NAME@REVISION. It is downloaded on first use.",
         **binding,
     )
 
@@ -63,7 +63,8 @@ def model_settings(view: View) -> None:
         return shell.bound(name, getattr(view, name), functools.partial(setattr, view, name))
 
     label = f"{LANGUAGES[view.lang]} · `{view.model.rsplit('/', 1)[-1].replace('`', '')}`"
-    with st.popover(label + " · own weights" * bool(view.uploads()), key="settings"):
+    label += " · untrained" * (view.untrained is not None) + " · own weights" * bool(view.uploads())
+    with st.popover(label, key="settings"):
         left, right = st.container(width=640).columns(2, gap="medium")
     with left:
         st.selectbox(
@@ -84,7 +85,32 @@ def model_settings(view: View) -> None:
         st.selectbox(
             "Device", DEVICES, help="Where the model runs. auto takes a GPU if there is one.", **bound("device")
         )
+        st.selectbox(
+            "Substitutes come from",
+            list(dict.fromkeys(["", *offered_models(), view.proposer])),
+            format_func=lambda name: name or "the model itself, or BERT for a causal one",
+            help="It must be a masked model.",
+            **bound("proposer"),
+        )
+        st.number_input(
+            "Untrained control: seed",
+            0,
+            MAX_SEED,
+            None,
+            placeholder="off",
+            help="Gives the model random weights, to show what a tree owes to training.",
+            **bound("untrained"),
+        )
     with right:
+        st.toggle(
+            "The model reads punctuation",
+            help="The paper's recipes remove it, so a comma changes nothing. It never enters the tree.",
+            **shell.bound(
+                "punctuation",
+                view.punctuation == "keep",
+                lambda keeps: setattr(view, "punctuation", "keep" if keeps else Settings.punctuation),
+            ),
+        )
         st.toggle(
             "Fast approximation",
             help="Recomputes only the words that a substitute affects most. A few edges in a hundred change.",

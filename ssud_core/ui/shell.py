@@ -36,7 +36,6 @@ MENU = {
     "Item sets": Page("pages/items.py", "Across your conditions, how does the link between two words differ?"),
     "Method": Page("pages/method.py", "What are you looking at, how far can you trust it, and what do you cite?"),
 }
-PAGES = {title: page.script for title, page in MENU.items()}
 
 
 def run(title: str, show: Callable[[View], None]) -> None:

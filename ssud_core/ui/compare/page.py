@@ -10,7 +10,7 @@ from ssud_core.base.settings import DEFAULT_K
 from ssud_core.errors import SSUDError
 from ssud_core.methods import METHODS, RECIPES, method_of
 from ssud_core.tree import Tree
-from ssud_core.ui import controls, naming, plain, shell
+from ssud_core.ui import controls, naming, plain, settings_menu, shell
 from ssud_core.ui.compare import differences, parses
 from ssud_core.ui.compare.parses import COUNT, FIRST, Parse
 from ssud_core.ui.link import GOLD, MAX_PARSES, MAX_TEXT, View
@@ -82,7 +82,7 @@ def _card(view: View, index: int, parse: Parse) -> None:
 
     def keep(name: str, value: Any) -> None:
         if name == "model":
-            parses.change(view, index, model=controls.allowed(value, choices["model"]), layer=None)
+            parses.change(view, index, model=settings_menu.allowed(value, choices["model"]), layer=None)
         else:
             parses.change(view, index, **{name: None if value == "" else value})
 
@@ -108,4 +108,4 @@ def _card(view: View, index: int, parse: Parse) -> None:
     why = "For this parse alone, until the box gets other sentences. Empty it to follow the box again."
     st.text_input("Its sentence", max_chars=MAX_TEXT, help=why, **bound("text"))
     if "model" in options:
-        controls.model_box("Model", **bound("model"))
+        settings_menu.model_box("Model", **bound("model"))

@@ -175,9 +175,10 @@ def _tree(view: View, parse: Parse) -> Tree:
         explored = (request if k else work.Request(settings, sentence, 0)).wait()
         return controls.held(explored, edits).tree(k=k, layer=layer, root=root)
     scores = work.wait(("scores", settings, sentence, k), functools.partial(_scores, settings, sentence, k))
-    scores = replace(scores, provenance=replace(scores.provenance, edits=Edits(words=edits.words)))
-    is_held = edits.constraints and "model" in method.options  # a baseline or a reference parser stays as it is
-    return (scores.constrained(edits.constraints) if is_held else scores).best(Tree, root)
+    scores = replace(scores, provenance=replace(scores.provenance, edits=Edits(words=edits.words, typed=edits.typed)))
+    pins = edits.constraints(directed=method.kind.directed)
+    is_held = pins and "model" in method.options  # a baseline or a reference parser stays as it is
+    return (scores.constrained(pins) if is_held else scores).best(Tree, root)
 
 
 def _scores(settings: Settings, sentence: Sentence, k: int | None, progress: Progress) -> PairScores:
