@@ -9,7 +9,7 @@ import sys
 from ssud_core.base.resources import APP_FOLDER
 from ssud_core.base.settings import check_range
 from ssud_core.errors import SettingError
-from ssud_core.running.serving import worker
+from ssud_core.running.serving import warm_up
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
         options += ["--server.headless", "true"]
     if arguments.host in ("0.0.0.0", "::"):  # or Streamlit asks an outside service for this computer's address
         options += ["--browser.serverAddress", socket.gethostname()]
-    worker()  # it loads the model while the server starts and the browser opens
+    warm_up()  # while the server starts and the browser opens
     # Everything else, telemetry off included, is in .streamlit/config.toml beside the script.
     # Streamlit is run as a program, since only the pages import it.
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *options]

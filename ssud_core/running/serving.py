@@ -28,16 +28,18 @@ def is_restricted() -> bool:
 
 
 def worker() -> Worker:
-    """The first call starts it, and has it load the first of the offered models."""
-    with _starting:
-        return _started()
+    with _starting:  # functools.cache lets two threads make one each
+        return _worker()
 
 
 @functools.cache
-def _started() -> Worker:
-    started = Worker(max_bytes=configured_bytes("SSUD_RESULTS_MB", 500))
-    started.ask("warm-up", _warm_up, client="server", priority=Priority.FIRST_LOOK, patience=3_600)
-    return started
+def _worker() -> Worker:
+    return Worker(max_bytes=configured_bytes("SSUD_RESULTS_MB", 500))
+
+
+def warm_up() -> None:
+    """Have the worker load all that the first page needs."""
+    worker().ask("warm-up", _warm_up, client="server", priority=Priority.FIRST_LOOK, patience=3_600)
 
 
 def _warm_up(progress: Progress) -> None:

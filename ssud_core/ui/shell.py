@@ -9,7 +9,6 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ssud_core.base.resources import APP_FOLDER, asset
 from ssud_core.errors import SSUDError
-from ssud_core.running.serving import worker
 from ssud_core.ui import plain
 from ssud_core.ui.link import View, from_query
 
@@ -43,7 +42,6 @@ def run(title: str, show: Callable[[View], None]) -> None:
         page_title=f"{title} · SSUD Explorer", page_icon=str(APP_FOLDER / "assets" / "icon.svg"), layout="wide"
     )
     st.html(f"<style>{asset('app.css')}</style>")
-    worker()  # under `streamlit run`, this is the first chance to start loading the model
     view = _view()
     menu = st.container(key="navigation", horizontal=True, vertical_alignment="center")
     with menu:
