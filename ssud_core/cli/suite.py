@@ -32,11 +32,15 @@ def run(arguments: argparse.Namespace) -> int:
         check_crossed(arguments.interaction, conditions)
         console.expect(len(conditions))
         records: list[Record] = []
-        summaries = []
+        summaries, said = [], set[str]()
         with drawing(console, records), console.output() as file:
             for pipeline in console.each_model():
                 runs = [SuiteRun(suite, pipeline, options) for suite in suites]
-                console.warn(*dict.fromkeys(note for each in runs for note in each.warnings(console.progress)))
+                notes = [
+                    note for each in runs for note in (*each.notes(console.progress), *each.warnings(console.progress))
+                ]
+                console.warn(*(note for note in dict.fromkeys(notes) if note not in said))
+                said.update(notes)
                 for suite, results in _results(console, runs):
                     records += with_factors([record for result in results for record in result.records])
                     summaries.append(_summary(console, suite, results))

@@ -53,7 +53,7 @@ class _Label:
 
 def lay_out_plots(plots: Sequence[Plot], caption: str, width_cm: float | None = None) -> Scene:
     columns = 2 if len(plots) > 1 else 1
-    each = max(_WIDTH, *(_AXIS + 64 * len(plot.xs) for plot in plots))
+    each = max(_WIDTH, *map(_room_needed, plots))
     page, top = _Sheet(), float(_MARGIN)
     for start in range(0, len(plots), columns):
         row = list(enumerate(plots[start : start + columns]))
@@ -70,6 +70,12 @@ def lay_out_plots(plots: Sequence[Plot], caption: str, width_cm: float | None = 
         placed.append(Placed(text, middle, label.y, extents[text].width, label.fill, label.anchor))
     width_cm = width_cm or width / _PIXELS_PER_CM
     return Scene(tuple(page.shapes), tuple(placed), fonts, width, height, width_cm, "Line plots with intervals")
+
+
+def _room_needed(plot: Plot) -> int:
+    """So that no word under the axis is broken, unless it is very long."""
+    longest = max((len(word) for name in plot.xs for word in name.split()), default=0)
+    return _AXIS + len(plot.xs) * math.ceil(_LETTER * min(max(longest, 8), 24) + 4)
 
 
 def _ticks(plot: Plot) -> list[float]:

@@ -99,7 +99,7 @@ def _variables(record: Mapping[str, Any]) -> Iterator[tuple[Variable, float]]:
 def reader_of(record: Mapping[str, Any]) -> str:
     """A method that runs no model goes by its own name."""
     seed = record.get("untrained")
-    return model_label(record.get("model") or record["method"], seed if isinstance(seed, int) else None)
+    return model_label(record.get("model") or record.get("method", ""), seed if isinstance(seed, int) else None)
 
 
 def estimates(records: Iterable[Mapping[str, Any]], crossed: Sequence[str] = ()) -> list[Estimate]:

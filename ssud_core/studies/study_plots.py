@@ -1,7 +1,7 @@
 """The usual plots of a study, for the page and the exported figure alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ssud_core.drawing.plots import Plot, Point, lay_out_plots
@@ -32,16 +32,17 @@ def _grouped(estimates: Iterable[Estimate], key: Callable[[Estimate], K]) -> dic
     return groups
 
 
-def _short(model: str) -> str:
-    return model.rstrip("/").rpartition("/")[2]
+def brief_names(models: Collection[str]) -> dict[str, str]:
+    """Without their owners or folders, unless that would make two alike."""
+    brief = {model: model.rstrip("/").rpartition("/")[2] for model in models}
+    return brief if len(set(brief.values())) == len(brief) else {model: model for model in models}
 
 
 def series_names(estimates: Sequence[Estimate], *, with_trees: bool = True) -> dict[Estimate, str]:
     """The model of each, as briefly as tells them apart, with the k and the layer of its trees."""
-    models = {estimate.of.model for estimate in estimates}
-    brief = _short if len(set(map(_short, models))) == len(models) else str
+    brief = brief_names({estimate.of.model for estimate in estimates})
     return {
-        e: brief(e.of.model)
+        e: brief[e.of.model]
         + f", k = {e.of.k}" * (with_trees and e.of.k is not None)
         + f", layer {e.of.layer}" * (with_trees and e.of.layer is not None)
         for e in estimates
@@ -80,7 +81,9 @@ def _suite_plots(prefix: str, estimates: Sequence[Estimate], contrast: str | Non
         lines = (
             (name, _points({e.name: e for e in line}, conditions)) for name, line in _grouped(means, model).items()
         )
-        return Plot(prefix + title, unit, tuple(conditions), tuple(lines), is_share)
+        return Plot(
+            prefix + title, unit, tuple(name.replace("/", " / ") for name in conditions), tuple(lines), is_share
+        )
 
     means = [e for e in surprisals if e.kind == "mean"]
     if len({e.of.region_number for e in means}) == 1:
@@ -89,7 +92,7 @@ def _suite_plots(prefix: str, estimates: Sequence[Estimate], contrast: str | Non
         for name in models:
             own = _grouped((e for e in means if names[e] == name), lambda e: e.name)
             measure = next(iter(own.values()))[0].of.measure
-            yield by_region(name, f"{measure}, bits", ((c, own[c]) for c in conditions if c in own))
+            yield by_region(f"{name}, by region", f"{measure}, bits", ((c, own[c]) for c in conditions if c in own))
         if effects := _grouped((e for e in surprisals if e.kind != "mean" and e.name == contrast), model):
             yield by_region(str(contrast), "paired contrast, bits", effects.items())
     for measure, (title, unit) in _OF_EDGES.items():
@@ -111,9 +114,9 @@ def scene(estimates: Sequence[Estimate], records: Sequence[Mapping[str, Any]], c
             f"A figure holds up to {_MOST_PLOTS} plots, each with up to {_MOST_POINTS} regions, conditions or lines."
         )
     stated = {name: dict.fromkeys(str(r[name]) for r in records if r.get(name)) for name in _STATED}
-    settings = ", ".join(f"{name.replace('_', ' ')} {' or '.join(values)}" for name, values in stated.items() if values)
+    settings = "; ".join(f"{name.replace('_', ' ')} {' or '.join(values)}" for name, values in stated.items() if values)
     counts = sorted({estimate.items for estimate in estimates if estimate.kind == "mean"})
     items = " to ".join(map(str, dict.fromkeys([counts[0], counts[-1]])))
     methods = dict.fromkeys((r["method"], r.get("recipe") or "published") for r in records if r.get("linked") in (0, 1))
-    given = "".join(f" The trees were given: {method_of(*method).supervision}" for method in methods)
+    given = "".join(f" What the method was given: {method_of(*method).supervision}" for method in methods)
     return lay_out_plots(found, f"Items: {items}. {INTERVALS} Settings: {settings}.{given}")

@@ -248,7 +248,7 @@ def table_suite(table: Table, name: str, regions: Sequence[str] = ()) -> Suite:
         items.setdefault(row.cells["item"], []).append(stimulus)
     notes = (*table.notes, *(() if regions else _doubts(columns, passed, rows)))
     example = [excerpt(" ".join(filter(None, (row.cells[column] for column in columns))), 200) for row in rows[:1]]
-    reading = f"The regions are {listed(map(excerpt, columns))}, so the first sentence is {''.join(example)}."
+    reading = f"The regions are {listed(map(excerpt, columns))}, so the first sentence reads: {''.join(example)}"
     found = tuple(SuiteItem(key, tuple(stimuli)) for key, stimuli in items.items())
     return Suite(name, found, reading=reading, notes=notes)
 

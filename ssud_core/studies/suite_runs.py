@@ -64,10 +64,14 @@ class SuiteRun:
         presented = [Presented(i.name, s.condition, t, t) for (i, s), t in zip(self._stimuli, texts, strict=True)]
         found = input_warnings(pipeline, presented, "surprisal", progress)
         found += tree_warnings(pipeline, filter(None, self._pairs), progress)
-        notes = self._reader.notes(progress)
-        if self.has_pairs and not pipeline.method.has_probabilities:
-            notes.append(f"The method {pipeline.method.name} gives an edge no probability. The method guided does.")
-        return [*notes, *(f"{self.suite.name}: {note}" for note in found)]
+        return [f"{self.suite.name}: {note}" for note in found]
+
+    def notes(self, progress: Progress = silent) -> list[str]:
+        """About the model and the method, whatever the suite."""
+        notes, method = self._reader.notes(progress), self._pipeline.method
+        if self.has_pairs and not method.has_probabilities:
+            notes.append(f"The method {method.name} gives an edge no probability. The method guided does.")
+        return notes
 
     def results(self, run: Runner, cell: Cell, progress: Progress = silent) -> Iterator[ItemResult]:
         suite, settings = self.suite, self._reader.settings(progress)

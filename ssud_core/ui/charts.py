@@ -1,6 +1,7 @@
 """Plotly charts. Plotly reads some HTML in labels, so every label is escaped."""
 
 import itertools
+import textwrap
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
@@ -10,9 +11,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ssud_core.base.arrays import Array
+from ssud_core.drawing.plots import Plot
+from ssud_core.metrics.intervals import with_interval
+from ssud_core.ui import plain
 
 _COLOURS = ("#8a93a3", "#d96a10", "#2f7bd0", "#1a9b6c", "#b257b2", "#b89b00")
 _SYMBOLS = ("x", "square", "circle", "diamond", "triangle-up", "star", "cross")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _PATTERNS = ("", "/", ".", "x", "-", "|", "+")
 _HEIGHT = 300
 _CLEAR = "rgba(128,128,128,0.06)"
@@ -108,6 +113,39 @@ def intervals(series: Mapping[str, Sequence[Mapping[str, Any]]], key: str, *, y:
     figure.update_xaxes(type="category")
     figure.update_yaxes(title=y, range=[-4, 104])
     _show(figure, key, _HEIGHT)
+
+
+def plot(drawn: Plot, key: str) -> None:
+    """Its colours follow those of the exported figure. Two of its xs may have one name, so they are numbered."""
+    plain.text(drawn.title)
+    figure, count = go.Figure(), len(drawn.lines)
+    for number, (name, line) in enumerate(drawn.lines):
+        shift = (number - (count - 1) / 2) * min(0.08, 0.6 / count)
+        points = {place + shift: point for place, point in enumerate(line) if point}
+        colour = _COLOURS[(number + 1) % len(_COLOURS)]
+        figure.add_scatter(
+            x=list(points),
+            y=[point.value for point in points.values()],
+            error_y={
+                "array": [None if p.high is None else p.high - p.value for p in points.values()],
+                "arrayminus": [None if p.low is None else p.value - p.low for p in points.values()],
+                "width": 0,
+            },
+            text=[with_interval(p.value, p.low, p.high, ".2f") for p in points.values()],
+            hovertemplate="%{text}",
+            name=_label(name),
+            mode="lines+markers",
+            line={"color": colour, "dash": _DASHES[number % len(_DASHES)]},
+            marker={"symbol": _SYMBOLS[(number + 1) % len(_SYMBOLS)], "size": 9},
+        )
+    names = [_label("\n".join(textwrap.wrap(name, 14, break_long_words=False))) for name in drawn.xs]
+    figure.update_layout(showlegend=True)
+    figure.update_xaxes(
+        tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5], zeroline=False
+    )
+    unit = _label("\n".join(textwrap.wrap(drawn.unit, 26)))
+    figure.update_yaxes(title=unit, rangemode="tozero", range=[-0.04, 1.04] if drawn.is_share else None)
+    _show(figure, key, _HEIGHT + 12 * count)
 
 
 def against_diagonal(series: Mapping[str, Sequence[tuple[object, object]]], key: str, *, x: str, y: str) -> None:

@@ -32,7 +32,7 @@ MENU = {
         "pages/compare.py", "How do parses differ, across settings, models, a gold tree or a minimal pair?"
     ),
     "Treebank": Page("pages/treebank.py", "How good are the trees on your corpus, and where do they fail?"),
-    "Item sets": Page("pages/items.py", "Across your conditions, how does the link between two words differ?"),
+    "Item sets": Page("pages/items.py", "Across your conditions and models, how do the link and the surprisal differ?"),
     "Method": Page("pages/method.py", "What are you looking at, how far can you trust it, and what do you cite?"),
 }
 

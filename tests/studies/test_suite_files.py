@@ -126,7 +126,7 @@ def test_a_table_has_a_column_for_each_region():
     assert texts(suite) == [f"While the cook stirred{comma} the soup boiled over." for comma in ("", ",")]
     assert [len(stimulus.regions) for stimulus in suite.items[0].stimuli] == [6, 6]
     assert suite.notes == ()
-    assert 'the first sentence is "While the cook stirred the soup boiled over."' in suite.reading
+    assert 'the first sentence reads: "While the cook stirred the soup boiled over."' in suite.reading
 
 
 def test_a_slip_in_a_name_shows_as_a_gap_in_the_design():

@@ -2,6 +2,8 @@ import pytest
 
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui.item_sets import agreement, links
+from tests.helpers import ROOT, rows_of
+from tests.model.causal_models import save_causal
 from tests.ui.running import address, checked, labelled, opened, press, said, table
 
 CHAIN = {"items.method": "chain"}
@@ -72,3 +74,39 @@ def test_a_pairs_probability_direction_and_label():
         ("0.80", "word2 heads word1, nsubj (2)"),
         ("0.10", ""),
     ]
+
+
+def test_item_tables_get_paired_contrasts():
+    rows = [f"{n},near,Dogs bark.,1,2\n{n},far,Dogs {'often ' * n}bark.,Dogs,bark\n" for n in range(3)]
+    page = press(opened("items", CHAIN | {"items.table": HEADER + "".join(rows)}), "Run")
+    assert table(page, "measure") == [
+        {"measure": "share of items linked", "chain": "+0.67 (+0.00 to +1.00)", "items": "3"}
+    ]
+    assert "A bootstrap over 3 items gives intervals that are too narrow" in said(page)
+
+
+def test_each_model_has_its_rates():
+    records = [record(model=f"lab/{name}", linked=linked) for name, linked in (("one", 1), ("one", 0), ("two", 1))]
+    found = [(row["trees"], row["linked, %"][:5]) for row in links.rate_rows(records, Provenance())]
+    assert found == [("one, k = 10, layer 10", "50.0 "), ("two, k = 10, layer 10", "100.0")]
+
+
+@pytest.mark.slow
+def test_the_garden_paths_give_the_command_lines_contrasts(ssud, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSUD_MODELS", tiny := save_causal(tmp_path, seed=3))
+    query = {"items.source": "garden", "items.paths": 2, "items.control": True}
+    page = opened("items", query, model=tiny)
+    assert "model-written" in said(page)
+    labelled(page.text_input, "Prediction").set_value("(verb;%ambiguous/comma%) > 0")
+    page = press(page, "Run")
+    options = ["--limit", 2, "--model", tiny, "--control", 0, "--k", 0, "--punctuation", "keep", "--contrasts"]
+    rows = rows_of(ssud("suite", ROOT / "assets" / "example-suite.csv", *options))
+    expected = [
+        f"{float(r['estimate']):+.2f}" for r in rows if (r["kind"], r["region"]) == ("interaction", "main verb")
+    ]
+    [shown] = [row for row in table(page, "measure") if row["measure"] == "main verb, bits"]
+    assert [cell.split()[0] for cell in list(shown.values())[1:-1]] == expected
+    assert [row["items as predicted, %"][:5] for row in table(page, "items as predicted, %")] == ["100.0"] * 2
+    assert "same input" not in said(page)
+    labelled(page.text_input, "Prediction").set_value("(9;%ambiguous/comma%) > 0")
+    assert 'has no region "9"' in said(press(page, "Run"))

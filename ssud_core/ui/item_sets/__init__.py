@@ -1,1 +1,1 @@
-"""Item sets: across my conditions, how often are these two words linked?"""
+"""Item sets: across my conditions and models, how do the link and the surprisal differ?"""

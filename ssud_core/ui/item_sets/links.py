@@ -7,8 +7,10 @@ from statistics import fmean
 import streamlit as st
 
 from ssud_core.io.tables import to_csv
+from ssud_core.studies.contrasts import reader_of
 from ssud_core.studies.evaluation import cell_name
 from ssud_core.studies.items import Record, rates, shown_rate, with_factors
+from ssud_core.studies.study_plots import brief_names
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui import charts, downloads, paging, plain
 
@@ -22,7 +24,23 @@ _EXPLAINED = {
 
 def trees_name(row: Record, made: Provenance) -> str:
     k, layer = (value if isinstance(value, int) else None for value in (row["k"], row["layer"]))
-    return cell_name(k, layer, str(made.method))
+    name = cell_name(k, layer, str(made.method))
+    return (
+        f"{row['model']}, {name}" if "model" in row and "item" not in row else name
+    )  # a rate names it only among several
+
+
+def _by_model(records: Sequence[Record]) -> list[tuple[Record, list[Record]]]:
+    """Each model's records, with the column that names it if there are several."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[reader_of(record)].append(record)
+    names = brief_names(groups)
+    return [({"model": names[model]} if len(groups) > 1 else {}, own) for model, own in groups.items()]
+
+
+def model_rates(records: Sequence[Record]) -> list[Record]:
+    return [named | row for named, own in _by_model(records) for row in rates(own)]
 
 
 def chart(found: Sequence[Record], made: Provenance) -> None:
@@ -36,9 +54,9 @@ def rate_rows(records: Sequence[Record], made: Provenance) -> list[Record]:
     """With the mean probability and the commonest direction and label, where the method gives them."""
     groups = defaultdict(list)
     for record in records:
-        groups[record["condition"], record["k"], record["layer"]].append(record)
+        groups[reader_of(record), record["condition"], record["k"], record["layer"]].append(record)
     rows = []
-    for found, group in zip(rates(records), groups.values(), strict=True):
+    for found, group in zip(model_rates(records), groups.values(), strict=True):
         row = {"condition": found["condition"], "trees": trees_name(found, made), "linked, %": shown_rate(found)}
         if chances := [chance for record in group if isinstance(chance := record["probability"], float)]:
             row["mean probability"] = f"{fmean(chances):.2f}"
@@ -50,23 +68,23 @@ def rate_rows(records: Sequence[Record], made: Provenance) -> list[Record]:
 
 
 def answer(records: Sequence[Record], made: Provenance) -> None:
-    chart(rates(records), made)
+    chart(model_rates(records), made)
     plain.table(rate_rows(records, made))
 
 
 def every_item(records: Sequence[Record], made: Provenance, run: str, renamed: dict[str, str]) -> None:
     """Without the settings, which all rows share, and without the columns that the method leaves empty."""
     st.subheader("Every item", anchor=False)
-    shared = made.columns().keys() - {"k", "layer"}
-    columns = [name for name in records[0] if name not in shared and any(r[name] is not None for r in records)]
+    shared = made.columns().keys() - {"k", "layer", *["model"] * (len(_by_model(records)) > 1)}
+    columns = [name for name in records[0] if name not in shared and any(r.get(name) is not None for r in records)]
     st.caption(" ".join(text for name, text in _EXPLAINED.items() if name in columns))
     titles = {name: renamed.get(name, name) for name in columns}
-    paging.table([{title: record[name] for name, title in titles.items()} for record in records], f"items-{run}")
+    paging.table([{title: record.get(name) for name, title in titles.items()} for record in records], f"items-{run}")
 
 
 def buttons(records: Sequence[Record], found: Sequence[Record], made: Provenance) -> None:
-    with st.container(horizontal=True):
-        why = "A row for each item, condition, k and layer, for R or pandas."
-        downloads.button("Results CSV", "results.csv", lambda: to_csv(with_factors(records)), why)
-        why = "The rates and intervals that are plotted."
-        downloads.button("Rates CSV", downloads.csv_name("rates", made), lambda: to_csv(found), why)
+    """To be drawn in a horizontal container."""
+    why = "A row for each model, item, condition, k and layer, for R or pandas."
+    downloads.button("Results CSV", "results.csv", lambda: to_csv(with_factors(records)), why)
+    why = "The rates and intervals that are plotted."
+    downloads.button("Rates CSV", downloads.csv_name("rates", made), lambda: to_csv(found), why)

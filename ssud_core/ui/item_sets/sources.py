@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 import streamlit as st
@@ -15,6 +15,8 @@ from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, sheet_names, to_csv
 from ssud_core.studies import agreement
 from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, Items, read_items, to_items
+from ssud_core.studies.suite_files import is_suite, read_suite
+from ssud_core.studies.suites import Suite
 from ssud_core.ui import checks, downloads, plain
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.link import View
@@ -26,6 +28,7 @@ _COLUMNS = (*OPTIONAL, *REQUIRED)
 _COLUMNS_HELP = "Name a word by its spelling, or by its position counted from 1, punctuation included."
 
 _TABLE = Kept("items.table", asset("example-items.csv"), checks.text(_MAX_TABLE))
+_GARDEN_PATHS = Kept("items.paths", 12, checks.number(1, 24))
 _COUNT = Kept("items.count", 10, checks.number(1, _MAX_GENERATED))
 
 
@@ -36,6 +39,16 @@ class Offered:
     """It changes when the items do."""
     read: Callable[[], Items]
     is_agreement: bool = False
+
+
+@dataclass(frozen=True)
+class OfferedSuite:
+    """Read at once, since the controls offer its regions."""
+
+    title: str
+    identity: Hashable
+    suite: Suite
+    needs_punctuation: bool = False
 
 
 def _as_text(rows: list[dict[str, str]]) -> str:
@@ -73,10 +86,11 @@ def typed(view: View) -> Offered:
     return Offered("the table", text, lambda: to_items(filled, view.lang, view.text_options))
 
 
-def uploaded(view: View) -> Offered | None:
+def uploaded(view: View) -> Offered | OfferedSuite | None:
     upload = st.file_uploader(
-        f"CSV, TSV, xlsx, xls or ods, with the columns {', '.join(_COLUMNS)}",
-        help=f"{_COLUMNS_HELP} Other columns are passed through.",
+        f"SyntaxGym JSON, BLiMP JSONL, or a table (CSV, TSV, xlsx, xls, ods) with the columns {', '.join(OPTIONAL)} "
+        f"and either a column for each region, or {', '.join(REQUIRED)}",
+        help=f"Regions give surprisal, and word1 and word2 an edge. {_COLUMNS_HELP} Other columns are passed through.",
         max_upload_size=MAX_UPLOAD_MB,
     )
     if upload is None:
@@ -90,11 +104,44 @@ def uploaded(view: View) -> Offered | None:
     if sheets[1:]:
         usual = "the first that has these columns"
         sheet = st.selectbox("Sheet", sheets, None, placeholder=usual, help="One sheet is read.", key=upload.file_id)
-    return Offered(
-        upload.name if sheet is None else f"{upload.name}, sheet {sheet}",
-        (upload.file_id, sheet),
-        lambda: read_items(source, view.lang, sheet=sheet, options=view.text_options),
+    title, identity = upload.name if sheet is None else f"{upload.name}, sheet {sheet}", (upload.file_id, sheet)
+    try:
+        if (suite := _suite(source, identity, sheet, ())) is None:
+            return Offered(
+                title, identity, lambda: read_items(source, view.lang, sheet=sheet, options=view.text_options)
+            )
+        if suite.reading:
+            example = suite.items[0].stimuli[0]
+            found = [region.name for region in example.regions]
+            why = "The columns that the model reads, in this order. The others are passed through."
+            regions = st.multiselect("Regions", [*found, *example.extras], found, help=why, key=f"regions-{identity}")
+            suite = (regions != found and _suite(source, identity, sheet, tuple(regions))) or suite
+            plain.text(suite.reading)
+    except InputError as error:
+        plain.error(error)
+        return None
+    return OfferedSuite(title, identity, suite)
+
+
+@st.cache_resource(max_entries=8, ttl=3_600, show_spinner="Reading the file…")
+def _suite(_source: Source, upload: Hashable, sheet: str | None, regions: tuple[str, ...]) -> Suite | None:
+    """None for an item table. Each rerun asks, so the answer is kept by `upload`."""
+    return read_suite(_source, sheet=sheet, regions=regions) if is_suite(_source, sheet) else None
+
+
+def garden_paths(view: View) -> OfferedSuite:
+    st.markdown(
+        "*While the cook **stirred** the soup **grew** cold.* With no comma, *the soup* first passes for an object. "
+        "The controls add a comma, or have an intransitive verb (*dozed*). The edge is from the first verb to the "
+        "noun, and the model reads the punctuation. These stimuli are model-written."
     )
+    table = asset("example-suite.csv")
+    suite = read_suite(Source("garden-paths.csv", table.encode()))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        why = "Each has four conditions."
+        count = st.number_input("Items", 1, len(suite.items), width=140, help=why, **_GARDEN_PATHS.bound(view))
+        downloads.button("Save these stimuli", "garden-paths.csv", lambda: table, "A pattern for your own.")
+    return OfferedSuite("the garden paths", count, replace(suite, items=suite.items[: int(count)]), True)
 
 
 def generated(view: View) -> Offered:
