@@ -9,9 +9,17 @@ from ssud_core.decoding.distribution import TreeKind
 from ssud_core.methods.base import MODEL_OPTIONS, Method, Scored, Scorer
 from ssud_core.sentence import Sentence
 
+_READS_AHEAD = (
+    "Of a causal model, weighted reads each word's hidden state together with the next two words', so some of the "
+    "parsing is the read-out's own."
+)
+
 
 class WeightedScorer(Scorer):
     spans_punctuation = True
+
+    def notes(self) -> list[str]:
+        return super().notes() + [_READS_AHEAD] * self.roles.reader.files().is_causal
 
     def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         from ssud_core.model.pair_network import load_network, read_features
@@ -30,10 +38,7 @@ METHOD = Method(
     name="weighted",
     title="Fitted to a treebank",
     summary="Directed, labelled UD trees from a small network that reads the frozen model's attention and states.",
-    supervision=(
-        "Supervised: the network was fitted on gold trees. Of a causal model it reads each word's hidden state "
-        "together with the next two words', so some of the parsing is its own."
-    ),
+    supervision="Supervised: the network was fitted on gold trees.",
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, projective=True),
     fitted="weighted",

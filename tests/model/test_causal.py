@@ -119,3 +119,11 @@ def test_evaluate_gives_each_of_several_models_its_own_results(ssud, tiny, causa
     assert rows == [tiny, causal] * 2
     refused = ssud("evaluate", INPUTS / "clean.conllu", "--layer", 4, "--model", "gpt2", "--model", causal)
     assert "from 1 to 3" in refused.complaint
+
+
+@pytest.mark.parametrize("method", ["guided", "weighted"])
+def test_the_weights_that_come_with_gpt2_parse_a_plain_sentence(method):
+    tree = Parser("gpt2", method=method).parse("The old dog chased a cat.", **{"k": 0} if method == "guided" else {})
+    assert tree.heads == (2, 2, 3, None, 5, 3, 3)
+    assert tree.relations == ("det", "amod", "nsubj", "root", "det", "obj", "punct")
+    assert ("the next two words" in " ".join(tree.sentence.notes)) == (method == "weighted")
