@@ -12,16 +12,33 @@ from ssud_core.syntax.plain_tree import edge
 from ssud_core.syntax.prefixes import PrefixStep
 
 
+class _StepsFigure(Figure):
+    @property
+    def key(self) -> list[str]:
+        """Here a diamond compares a tree with the one before it, and not with another in the figure."""
+        changes = "Thick, with a diamond: below, arcs that the last word displaced; above, what took their place."
+        return [changes if meaning.startswith("Thick") else meaning for meaning in super().key]
+
+
 def steps_figure(steps: Sequence[PrefixStep[Any]], measure: str | None, style: Style) -> Figure:
     lines = ["Each tree was made from the words shown alone. A prefix is not a sentence."]
     if measure:
         lines[0] += f" Under each word: its {measure}, in bits."
-    if any(step.lost for step in steps):
-        lines[0] += " Below: the arcs that the last word displaced. Marked above: those that took their place."
     if style.caption:
         lines += dict.fromkeys(step.tree.provenance.caption() for step in steps)
     panels = tuple(map(_panel, steps))
-    return Figure(panels=panels, width_cm=style.width_cm, greyscale=style.greyscale, caption="\n".join(lines))
+    return _StepsFigure(panels=panels, width_cm=style.width_cm, greyscale=style.greyscale, caption="\n".join(lines))
+
+
+class _Unannotated(Figure):
+    @property
+    def notes(self) -> list[str]:
+        return []
+
+
+def step_alone(step: PrefixStep[Any]) -> Figure:
+    """For a page that gives the key itself."""
+    return _Unannotated(panels=(_panel(step),))
 
 
 def _panel(step: PrefixStep[Any]) -> Panel:

@@ -25,6 +25,9 @@ MENU = {
         "app.py",
         "What tree does a language model give your sentence, how sure is it, and what does substitution change?",
     ),
+    "Word by word": Page(
+        "pages/word_by_word.py", "Where is the model surprised, and where does its tree have to change?"
+    ),
     "Attention heads": Page(
         "pages/heads.py", "Which attention heads carry this relation, with and without substitution?"
     ),

@@ -1,0 +1,55 @@
+import base64
+import itertools
+import re
+
+import pytest
+
+from ssud_core import Parser
+from tests.model.causal_models import save_causal
+from tests.ui.running import address, opened, press, said, table
+
+pytestmark = pytest.mark.slow
+PAIR = "If <b> ate pie fell.\nIf <b> ate, pie fell."
+
+
+@pytest.fixture(scope="module")
+def causal(tmp_path_factory):
+    return save_causal(tmp_path_factory.mktemp("causal"))
+
+
+@pytest.fixture
+def query(causal, monkeypatch):
+    monkeypatch.setenv("SSUD_MODELS", causal)
+    return {"model": causal, "tagger": "none"}
+
+
+def current_words(page):
+    return [
+        word for block in page.get("html") for word in re.findall("aria-current=.*?<bdi>(.*?)</bdi>", block.proto.body)
+    ]
+
+
+def test_each_step_is_the_librarys_tree_and_surprisal(query):
+    text, parser = "Owls hunt small mice at night.", Parser(query["model"], tagger="none")
+    page = opened("word_by_word", query | {"text": text, "words.step": 4})
+    rows, trees, bits = table(page, "arcs given up"), parser.parse_prefixes(text, k=0), parser.surprisal(text).bits
+    assert [row["bits"] for row in rows] == [f"{value:.1f}" for value in bits]
+    lost = [len(set(before.edges) - set(now.edges)) for before, now in itertools.pairwise(trees)]
+    assert [row["arcs given up"].count("–") for row in rows[1:]] == lost
+    assert any(lost)
+    [source] = [found for block in page.get("html") for found in re.findall('base64,(.*?)"', block.proto.body)]
+    shown = re.findall(">([^<\n]+)</text>", base64.b64decode(source).decode())
+    assert shown[:8] == ["Owls", "hunt", "small", "mice", *(f"{value:.1f}" for value in bits[:4])]
+    assert "A prefix is not a sentence" in said(page)
+
+
+def test_a_pair_steps_together_and_the_address_keeps_the_step(query):
+    page = opened("word_by_word", query | {"text": PAIR.replace("ate,", "ate ,"), "spaces": True, "words.step": 2})
+    assert current_words(page) == ["&lt;b&gt;"] * 2
+    assert current_words(press(press(page, "Next word"), "Next word")) == ["ate", ","]
+    assert current_words(opened("word_by_word", address(press(page, "Next word")))) == ["pie", "pie"]
+
+
+@pytest.mark.parametrize(("text", "message"), [("owl " * 41, "up to 40 words"), ("Owls", "“Owls” displaces no arc")])
+def test_the_longest_and_the_shortest_input(query, text, message):
+    assert message in said(opened("word_by_word", query | {"text": text}))
