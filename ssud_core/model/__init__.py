@@ -1,1 +1,1 @@
-"""The masked language model: finding it, splitting words for it, and running it."""
+"""The language model: finding it, splitting words for it, and running it."""
