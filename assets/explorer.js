@@ -1,6 +1,6 @@
 // The best parse, and the two trees with their sliders. `view` holds every tree, so dragging asks nothing of the server.
 
-const percent = (p) => (p < 0.001 ? "< 0.1%" : p > 0.999 && p < 1 ? "> 99.9%" : `${(100 * p).toFixed(p < 0.1 || p > 0.99 ? 1 : 0)}%`);
+const percent = (p) => (p < 0.001 ? "< 0.1%" : p > 0.999 ? "> 99.9%" : `${(100 * p).toFixed(p < 0.1 || p > 0.99 ? 1 : 0)}%`);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const BEST = 2; // its colour, after target-only's 0 and SSUD's 1
 
@@ -186,12 +186,14 @@ class Explorer {
     const { reading } = this.state;
     const step = (label, name, to, disabled) => this.editable &&
       make("button", { "aria-label": name, title: name, "data-id": name, "aria-disabled": String(disabled), onclick: () => disabled || this.commit({ reading: to }) }, label);
-    const worse = best.timesLessLikely >= 1.05 && `, ${Number(best.timesLessLikely.toPrecision(2)).toLocaleString("en", { notation: best.timesLessLikely < 1e7 ? "standard" : "scientific" })} times less likely than the parser’s own`;
+    const times = best.timesLessLikely;
+    const worse = best.isHeld && times >= 1.05 &&
+      `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than with no pin`;
     this.bestHeader.replaceChildren(
       title,
       make("p", { class: "muted" }, usually(best.accuracy), " ", best.given),
       make("div", { class: "readings" },
-        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, worse),
+        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, best.isHeld && " given your pins", worse),
         step("‹", "Previous reading", reading - 1, reading === 1), step("›", "Next reading", reading + 1, best.isLast)),
     );
     const arcs = best.side.arcs.map((arc) => ({ ...arc, pinned: best.isHeld && this.isPinned(arc) }));

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ssud_core.base.resources import APP_FOLDER, asset
@@ -53,24 +54,27 @@ def run(title: str, show: Callable[[View], None]) -> None:
             width="content",
             unsafe_allow_javascript=True,
         )
-        links = {name: st.container(key="here" if name == title else None, width="content").empty() for name in MENU}
-
-    def show_address() -> None:
-        publish(view)
-        for name, link in links.items():  # a link that is opened in a new tab has nothing else to go by
-            link.page_link(MENU[name].script, label=name, query_params=view.to_query())
-
-    show_address()
+        query = view.to_query()
+        links = {
+            name: _link(st.container(key="here" if name == title else None, width="content"), name, query)
+            for name in MENU
+        }
+    publish(view)
     st.html(f'<h1 class="answers">{MENU[title].answers}</h1>')
     if st.session_state.get("page") != title:
         st.session_state.page, st.session_state.parcels = title, {}
-    notes = st.empty()
+    notes, said = st.container(), set()
 
     def show_all() -> None:
-        show_address()
-        with notes.container():
-            for message in dict.fromkeys(st.session_state.remarks):
-                plain.note(message)
+        publish(view)
+        if (changed := view.to_query()) != query:
+            for name, link in links.items():
+                _link(link, name, changed)
+        with notes:
+            for message in st.session_state.remarks:
+                if message not in said:
+                    said.add(message)
+                    plain.note(message)
 
     st.session_state.catch_up = show_all
     try:
@@ -80,6 +84,11 @@ def run(title: str, show: Callable[[View], None]) -> None:
     show_all()
     st.session_state.remarks = []
     errands().clear()
+
+
+def _link(place: DeltaGenerator, title: str, query: dict[str, str]) -> DeltaGenerator:
+    """A link that is opened in a new tab has nothing but its address to go by."""
+    return place.page_link(MENU[title].script, label=title, query_params=query)
 
 
 def catch_up() -> None:

@@ -88,3 +88,21 @@ def test_kept_results_are_bounded():
     for number in range(5):
         outcome(worker.ask(number, lambda _: None, client="a", size=lambda _: 10))
     assert [number for number in range(5) if worker.find(number)] == [3, 4]
+
+
+def test_a_first_look_overtakes_others_substitutions_and_a_queue_that_they_fill():
+    worker, long = Worker(max_waiting=1), Endless()
+    worker.ask("theirs", long, client="a")
+    long.started.wait()
+    assert outcome(worker.ask("mine", lambda _: "tree", client="b", priority=Priority.FIRST_LOOK)) == "tree"
+    long.finish.set()
+
+
+def test_work_that_was_only_prepared_moves_up_once_someone_waits_for_it():
+    worker, corpus = Worker(), Endless()
+    worker.ask("corpus", corpus, client="a", priority=Priority.CORPUS, patience=60)
+    corpus.started.wait()
+    ahead = worker.ask("next", lambda _: "tree", client="b", priority=Priority.AHEAD)
+    assert not ahead.done.wait(0.1)
+    assert outcome(worker.ask("next", pytest.fail, client="c")) == "tree"
+    corpus.finish.set()

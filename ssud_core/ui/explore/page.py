@@ -9,6 +9,7 @@ import streamlit as st
 
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import SSUDError
+from ssud_core.running.jobs import Dropped
 from ssud_core.sentence import UPOS
 from ssud_core.syntax.languages import usual_accuracy
 from ssud_core.ui import controls, diagrams, plain, settings_menu, shell, work
@@ -52,9 +53,11 @@ def show(view: View) -> None:
         drawn = time.monotonic()
         with waiting:
             shown.awaited.watch(lambda: shown.has_grown and time.monotonic() > drawn + _SECONDS_A_STEP)
-        if shown.awaited.job.done.is_set():
-            shown.awaited.wait()  # a failure is told, and not tried again and again
-        st.rerun()
+        failure = shown.awaited.job.outcome
+        if not isinstance(failure, SSUDError) or isinstance(failure, Dropped):
+            st.rerun()
+        with notes:
+            plain.error(failure)
 
 
 def _facts(view: View, request: work.Request) -> dict[str, Any]:

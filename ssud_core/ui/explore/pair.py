@@ -16,7 +16,7 @@ from ssud_core.ui.link import View
 
 _MOVERS_SHOWN = 6
 _A_MOMENT = 0.05
-"""Seconds in which a result comes from the cache, and a first look would only flicker."""
+"""Seconds that are too few for a preview to be more than a flicker."""
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,15 @@ def so_far(
     # Only pins, and a directed tree's root, change what is drawn.
     held_to = Edits(pinned=edits.pinned, forbidden=edits.forbidden, root=root if found.readout.kind.directed else None)
     last: Pair | None = st.session_state.get("pair")
+    is_edit = bool(last and not last.awaited and last.request.unedited == request.unedited)
     last = last if last and (last.request, last.held_to) == (request, held_to) else None
     awaited: work.Asked[Any] | None = whole
     if is_whole and last and not last.awaited:
         return replace(last, explored=explored, root=root)
     if is_whole:
         awaited = _explained(request, held_to, explored)
-        # A growing tree stays on screen while its margins are worked out.
-        if last is None or awaited.ends_within(_A_MOMENT):
+        # New trees are shown before their margins are worked out. After an edit, the earlier ones stand meanwhile.
+        if is_edit or awaited.ends_within(_A_MOMENT):
             complete = st.session_state.pair = Pair(request, held_to, explored, root, awaited.wait())
             return complete
     data = explorer_data(explored, root=root, brief=True, known=last.data["trees"] if last else ())
