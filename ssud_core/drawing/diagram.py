@@ -85,6 +85,8 @@ class Figure:
     width_cm: float | None = None
     greyscale: bool = False
     caption: str = ""
+    marked: str = "not shared"
+    """What sets the thick arcs apart."""
 
     def __post_init__(self) -> None:
         if self.width_cm is not None and not 1 <= self.width_cm <= _MAX_WIDTH_CM:
@@ -96,7 +98,7 @@ class Figure:
         sides = [side for panel in self.panels for side in panel.sides]
         arcs = [arc for side in sides for arc in side.arcs]
         meanings = {
-            "Thick, with a diamond: not shared.": any(arc.differs for arc in arcs),
+            f"Thick, with a diamond: {self.marked}.": any(arc.differs for arc in arcs),
             "Dashed: fragile when substitutes are resampled.": any(arc.fragile for arc in arcs),
             "Fainter: less probable.": any(arc.opacity < 1 for arc in arcs),
             "Made with the fast approximation.": any(side.is_approximate for side in sides),

@@ -1,13 +1,15 @@
 """Trees as figures, for the pages and the command line alike."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ssud_core.drawing import diagram, svg, tikz
 from ssud_core.drawing.diagram import Figure, Panel
 from ssud_core.drawing.scene import lay_out
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.syntax.plain_tree import Edge, PlainTree
+
+AGAINST_GOLD = "wrong; in the gold tree, missed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +64,8 @@ def comparison_figure(trees: Sequence[PlainTree], titles: Sequence[str], style: 
     ]
     described = [tree.provenance.caption() for tree in trees]
     captions = described if len(set(described)) == 1 else [f"{t}: {d}" for t, d in zip(titles, described, strict=True)]
-    return _figure(panels, style, captions)
+    figure = _figure(panels, style, captions)
+    return replace(figure, marked=AGAINST_GOLD) if comparison.markings else figure
 
 
 def render(figure: Figure, form: str) -> bytes:

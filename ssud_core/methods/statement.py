@@ -68,9 +68,10 @@ def _given(made: Provenance, is_substituted: bool, has_own_tags: bool) -> Iterat
         yield f"Edge probabilities are marginals over all trees, at temperature {made.calibration}."
     if made.tagger not in (None, "none"):
         yield f"Words were tagged by a supervised tagger ({made.tagger})."
-    if made.edits.words:
-        words = " ".join(f"{form}/{tag}" if tag else form for form, tag in made.edits.words)
-        yield f'The words and tags were corrected or supplied as "{words}".'
+    if corrections := made.edits.corrections_text():
+        yield f"Words or tags were corrected: {corrections}."
+    elif made.edits.words:
+        yield "The sentence was given already split into words."
     elif made.tagger and has_own_tags:
         yield "Where the input had tags of its own, those were used."
     if is_substituted and (edited := made.edits.substitutes_text()):

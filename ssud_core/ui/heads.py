@@ -9,7 +9,7 @@ import streamlit as st
 
 from ssud_core.base.arrays import Array
 from ssud_core.base.settings import DEFAULT_K, default_layer
-from ssud_core.drawing.figures import contrast_figure
+from ssud_core.drawing.figures import comparison_figure
 from ssud_core.io.analysis_out import matrix_csv, numbered_words
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.readout.exploration import Exploration
@@ -142,14 +142,15 @@ def _tree(
     edits = replace(view.current_edits, pinned=(), forbidden=())
     unpinned = controls.held(explored, edits)
     target, ssud = (unpinned.tree(k=k, heads=view.heads or [head], root=edits.root) for k in (0, view.k))
-    diagrams.trees([target, ssud], [naming.tree_title(tree.provenance) for tree in (target, ssud)], "head-trees")
+    titles = [naming.tree_title(tree.provenance) for tree in (target, ssud)]
+    diagrams.trees([target, ssud], titles, "head-trees")
     st.caption(
         "The heads' attention is just added up, as the heatmaps show it. No fitted weight or pinned edge is used."
     )
-    figure = downloads.checked_figure(
-        lambda style: contrast_figure([(target, ssud)], style, mirrored=False), downloads.style_options()
-    )
+    make = functools.partial(comparison_figure, [target, ssud], titles)
+    figure = downloads.checked_figure(make, downloads.style_options())
     with st.container(horizontal=True):
         downloads.tree_buttons([ssud], "heads")
         downloads.figure_buttons(figure, "heads")
+    downloads.preview(figure)
     naming.statement([methods_sentence(ssud.provenance)])

@@ -6,6 +6,7 @@ import streamlit as st
 
 from ssud_core.base.settings import Settings
 from ssud_core.base.wording import listed
+from ssud_core.drawing.figures import AGAINST_GOLD
 from ssud_core.methods import METHODS, RECIPES, method_of
 from ssud_core.methods.base import Method
 from ssud_core.metrics.alignment import Comparison
@@ -75,4 +76,4 @@ def marked(title: str, comparison: Comparison, number: int) -> str:
 
 
 def legend(comparison: Comparison) -> list[str] | None:
-    return ["right", "wrong; in the gold tree, missed"] if comparison.markings else None
+    return ["right", AGAINST_GOLD] if comparison.markings else None

@@ -16,7 +16,7 @@ from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.jobs import Dropped, Job, Priority
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.syntax.provenance import Provenance
-from ssud_core.ui import paging, plain, work
+from ssud_core.ui import paging, plain, shell, work
 from ssud_core.ui.plans import Plan
 
 T = TypeVar("T")
@@ -27,8 +27,7 @@ _PATIENCE = 30 * 60
 _KEPT_RUNS = 24
 _KEPT_BYTES = 1_000_000_000
 _REMARKS_SHOWN = 2
-_LEAST_PAUSE = 4
-"""Seconds between two drawings of a run's results."""
+_FIRST_PAUSE, _LEAST_PAUSE = 10, 4
 
 
 @dataclass(eq=False)
@@ -143,11 +142,12 @@ def watch(name: str, plan: Plan, show: Callable[[Run[Any]], None]) -> None:
         if run.plan != plan:
             plain.note("The controls have changed since this run. Run again to use them.")
         _remarks(run)
-    if run.results:
+    if has_results := bool(run.results):
         show(run)
+    if was_running:
+        shell.catch_up()
     drawn, shown = time.monotonic(), _progress(run)
-    # A browser that is sent updates without a pause never finishes loading the page, and drawing slows the model.
-    pause = max(_LEAST_PAUSE, 10 * (drawn - began), min(30, (drawn - run.started) / 4)) if run.results else 0
+    pause = _pause(run, drawn - began) if has_results else 0
     while was_running:
         run.job.done.wait(1)
         work.client()  # where Streamlit stops this script once the user has moved on
@@ -156,6 +156,12 @@ def watch(name: str, plan: Plan, show: Callable[[Run[Any]], None]) -> None:
             st.rerun()
         if shown != (shown := _progress(run)):
             bar.progress(*shown)
+
+
+def _pause(run: Run[Any], drawing: float) -> float:
+    """Seconds until the results are drawn again. Drawing slows the model, and a browser that is loading its charts."""
+    is_first, st.session_state.watched = st.session_state.get("watched") != run.name, run.name
+    return max(_FIRST_PAUSE if is_first else _LEAST_PAUSE, 10 * drawing, min(30, (time.monotonic() - run.started) / 4))
 
 
 def _progress(run: Run[Any]) -> tuple[float, str]:

@@ -31,7 +31,11 @@ TUNED = replace(
         ({"k": 1}, "up to 1 substitute a word", "1 substitutes"),
         ({"k": 0, "edits": Edits(added=((0, "cats"),))}, "target sentence alone", "cats"),
         ({"tagger": "none"}, "no part-of-speech check", "tagger"),
-        ({"edits": Edits(words=(("Dogs", "NOUN"), ("bark", None)))}, '"Dogs/NOUN bark"', "Substitutes"),
+        (
+            {"edits": Edits(words=(("Dogs", "NOUN"), ("bark", None)), typed=("Dogs", "brak"))},
+            "brak → bark; Dogs as NOUN",
+            "Substitutes",
+        ),
         (
             {"edits": Edits(added=((0, "cats"),), left_out=((1, "run"),))},
             "+cats at word 1, -run at word 2",

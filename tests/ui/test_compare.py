@@ -1,6 +1,8 @@
-from ssud_core.ui.compare import parses
+from ssud_core.drawing.figures import Style, comparison_figure
+from ssud_core.syntax.provenance import Provenance
+from ssud_core.ui.compare import differences, parses
 from ssud_core.ui.link import View
-from tests.helpers import INPUTS
+from tests.helpers import INPUTS, tree_of
 from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table
 
 CHAIN = [["method", "chain"]]
@@ -84,7 +86,17 @@ def test_a_failed_parse_is_not_said_to_agree():
 
 def test_a_parse_has_a_sentence_of_its_own_until_that_is_emptied():
     page = opened("compare", text="John loves Mary.", parses=[CHAIN, CHAIN])
-    checked(page.text_input(key="text-1").input("Mary loves John.").run())
+    checked(labelled(page.text_input, "Its sentence", 1).input("Mary loves John.").run())
     assert table(opened("compare", address(page)), "B")[0]["B"] == "2 of 2"
     assert drawn(page, "compared")[1][1] == "Mary loves John ."
-    assert drawn(checked(page.text_input(key="text-1").input("").run()), "compared")[1][1] == "John loves Mary ."
+    assert (
+        drawn(checked(labelled(page.text_input, "Its sentence", 1).input("").run()), "compared")[1][1]
+        == "John loves Mary ."
+    )
+
+
+def test_the_figure_says_what_the_page_says():
+    trees = {"A": tree_of("Owls hunt small mice.", provenance=Provenance(method="chain")), "B": parses.read_gold(OWLS)}
+    figure = comparison_figure(list(trees.values()), differences.titles(trees), Style())
+    assert [panel.above.title for panel in figure.panels] == ["A: chain: 2 of 3 gold edges", "B: gold"]
+    assert figure.key == ["Thick, with a diamond: wrong; in the gold tree, missed."]

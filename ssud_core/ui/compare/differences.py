@@ -84,12 +84,13 @@ def describe(trees: Mapping[str, Tree]) -> None:
         st.caption(f"Only parse {names[0]} has a tree, so nothing is compared.")
     st.subheader("Take it away", anchor=False)
     make = functools.partial(comparison_figure, shown, titles(trees))
-    figure = downloads.checked_figure(make, downloads.style_options())
+    figure = downloads.checked_figure(make, downloads.style_options([tree.sentence for tree in shown]))
     with st.container(horizontal=True):
         downloads.tree_buttons(shown, "comparison")
         downloads.figure_buttons(figure, "comparison")
         name = downloads.csv_name("differences", *(tree.provenance for tree in shown))
         downloads.button("Differences CSV", name, lambda: to_csv(rows), "The differing edges.", disabled=not rows)
+    downloads.preview(figure)
     made_alike: dict[str, list[str]] = {}
     for name, tree in trees.items():
         made_alike.setdefault(methods_sentence(tree.provenance), []).append(name)

@@ -87,7 +87,8 @@ def _card(view: View, index: int, parse: Parse) -> None:
             parses.change(view, index, **{name: None if value == "" else value})
 
     def bound(name: str) -> dict[str, Any]:
-        return shell.bound(f"{name}-{index}", choices[name], functools.partial(keep, name))
+        tie = shell.field if name in ("text", "gold") else shell.bound
+        return tie(f"{name}-{index}", choices[name], functools.partial(keep, name))
 
     st.markdown(f"**Parse {parse.name}**")
     options = frozenset() if parse.is_gold else method_of(choices["method"], choices["recipe"]).options

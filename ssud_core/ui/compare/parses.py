@@ -173,6 +173,7 @@ def _tree(view: View, parse: Parse) -> Tree:
     if method.is_explorable:  # Explore's own analysis, unless target-only will do
         request = work.Request(settings, sentence, DEFAULT_K, edits.of_substitutes)
         explored = (request if k else work.Request(settings, sentence, 0)).wait()
+        root = controls.usable_root(explored, replace(edits, root=root))
         return controls.held(explored, edits).tree(k=k, layer=layer, root=root)
     scores = work.wait(("scores", settings, sentence, k), functools.partial(_scores, settings, sentence, k))
     scores = replace(scores, provenance=replace(scores.provenance, edits=Edits(words=edits.words, typed=edits.typed)))
