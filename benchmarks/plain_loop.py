@@ -6,10 +6,22 @@ It only runs the model. Merging pieces and decoding, which the product pays for,
 from typing import Any
 
 import torch
+import transformers
 
 from ssud_core import Sentence
+from ssud_core.base.settings import DEFAULT_MODEL
+from ssud_core.model.hub import locate
 from ssud_core.readout.recipes import PUBLISHED
 from ssud_core.substitution.search import why_not_substituted
+
+
+def stock_model(attention: str = "eager") -> tuple[Any, Any]:
+    """bert-base and its tokenizer. Only eager attention can be returned."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    folder = locate(DEFAULT_MODEL).folder
+    network = transformers.AutoModelForMaskedLM.from_pretrained(folder, attn_implementation=attention)
+    return network.eval(), transformers.AutoTokenizer.from_pretrained(folder)
 
 
 @torch.inference_mode()

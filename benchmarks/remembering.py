@@ -25,9 +25,9 @@ def remembering(at_least: int = 0, **settings: Any) -> Pipeline:
     keying = Pipeline(Settings(**{**settings, "method": "attention", "recipe": "published", "weights": ""}), None)
 
     def attention(
-        sentences: Sequence[Sentence], procedure: Procedure, k: int, depth: int | None, progress: Progress
+        sentences: Sequence[Sentence], procedure: Procedure, k: int, depth: int | None, progress: Progress, *_: object
     ) -> list[StoredAttention]:
-        k = max(k, at_least)
+        k, sentences = max(k, at_least), running.roles.tagger.tagged(sentences)
         keys = [keying.key("stored", sentence, procedure=asdict(procedure), k=k, depth=depth) for sentence in sentences]
         bundles = {key: store.get(key) for key in keys}
         missing = {key: sentence for key, sentence in zip(keys, sentences, strict=True) if not bundles[key]}

@@ -15,7 +15,7 @@ from ssud_core.io.characters import NO_BREAK
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import TextOptions, read_text
 from ssud_core.running.cache import Cache
-from ssud_core.running.corpus import serial
+from ssud_core.running.corpus import serial, streamed
 from ssud_core.running.incremental import prefix_trees
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
@@ -115,9 +115,12 @@ class Parser:
     @door
     def parse_many(self, sentences: Inputs, *, k: int | None = None, layer: int | None = None) -> Iterator[Tree]:
         """Trees, lazily and in order. Text that holds several sentences gives a tree for each."""
-        for sentence in with_unique_ids(sentence for given in sentences for sentence in self._read(given)):
-            if isinstance(sentence, Sentence):
-                yield self.parse(sentence, k=k, layer=layer)
+        [cell] = self._pipeline.cells(None if k is None else [k], None if layer is None else [layer])
+        read = with_unique_ids(sentence for given in sentences for sentence in self._read(given))
+        for grid in streamed(self._pipeline, (each for each in read if isinstance(each, Sentence)), [cell]):
+            if isinstance(grid, InputError):
+                raise grid
+            yield grid.tree(cell)
 
     @door
     def parse_prefixes(self, sentence: Input, *, k: int | None = None, layer: int | None = None) -> list[Tree]:

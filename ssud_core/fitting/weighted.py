@@ -27,7 +27,7 @@ def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arra
     drawn = sorted(itertools.compress(shuffled, fits), key=len)
     labels = sorted({universal_label(word.deprel) for sentence in drawn for word in sentence.words})
     model, examples = roles.reader.load(progress), []
-    for sentence, features in zip(drawn, read_features(model, drawn), strict=True):
+    for sentence, (*features, _) in zip(drawn, read_features(model, drawn), strict=True):
         gold = gold_tree(sentence)
         heads = [word if head is None else head for word, head in enumerate(gold.heads)]
         relations = [labels.index(universal_label(label)) for label in gold.relations]

@@ -13,6 +13,7 @@ from ssud_core.base.settings import DEFAULT_K
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.io.fitted import Fitted, weights_for
 from ssud_core.readout.recipes import Readout
+from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.provenance import Calibration
@@ -75,6 +76,8 @@ class Scorer(ABC):
     passes_a_word = 0
     """Roughly how often it runs the model for each word, substitutes aside."""
     spans_punctuation = False
+    tags_itself = False
+    """Whether it takes sentences untagged, since its own pass over the model may give the tags."""
     parser_name: str | None = None
 
     def __init__(self, method: Method, roles: Roles) -> None:
@@ -111,6 +114,8 @@ class Scorer(ABC):
 class ReadoutScorer(Scorer):
     """Scores that a read-out takes from stored attention."""
 
+    tags_itself = True
+
     @property
     @abstractmethod
     def readout(self) -> Readout: ...
@@ -119,11 +124,15 @@ class ReadoutScorer(Scorer):
         return asdict(self.readout.procedure)
 
     def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
-        readout, results = self.readout, []
+        found = self.roles.attention(sentences, self.readout.procedure, k, self.top_layer(depth), progress)
+        return [self.read(stored, depth) for stored in found]
+
+    def top_layer(self, depth: int) -> int | None:
+        """How high the model has to run for scores up to this layer. None is all the way."""
+        return None if self.readout.is_fitted else depth
+
+    def read(self, stored: StoredAttention, depth: int) -> Scored:
+        readout, sentence, weights = self.readout, stored.sentence, stored.up_to(range(stored.k + 1))
         layers: Sequence[int | None] = [None] if readout.is_fitted else range(1, depth + 1)
-        for stored in self.roles.attention(sentences, readout.procedure, k, layers[-1], progress):
-            sentence, weights = stored.sentence, stored.up_to(range(k + 1))
-            scores = np.stack([readout.scores(stored, stored.heads_of(layer), weights) for layer in layers], 1)
-            matrices = readout.pair_scores(sentence, scores)
-            results.append(Scored(sentence, matrices, readout.labels(sentence), stored.substitutes))
-        return results
+        scores = np.stack([readout.scores(stored, stored.heads_of(layer), weights) for layer in layers], 1)
+        return Scored(sentence, readout.pair_scores(sentence, scores), readout.labels(sentence), stored.substitutes)

@@ -46,6 +46,7 @@ def ensemble_rows(arrays: Arrays) -> list[dict[str, object]]:
 
 class EnsemblesScorer(Scorer):
     spans_punctuation = True
+    tags_itself = True
 
     def __init__(self, method: Method, roles: Roles) -> None:
         super().__init__(method, roles)

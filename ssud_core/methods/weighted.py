@@ -1,6 +1,7 @@
 """A small supervised read-out of the frozen model."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,6 +9,10 @@ from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.methods.base import MODEL_OPTIONS, Method, Scored, Scorer
 from ssud_core.sentence import Sentence
+from ssud_core.tagging import fill_tags
+
+if TYPE_CHECKING:
+    from ssud_core.model.pair_network import PairNetwork
 
 _READS_AHEAD = (
     "Of a causal model, weighted reads each word's hidden state together with the next two words', so some of the "
@@ -17,6 +22,8 @@ _READS_AHEAD = (
 
 class WeightedScorer(Scorer):
     spans_punctuation = True
+    tags_itself = True
+    _network: "PairNetwork | None" = None
 
     def notes(self) -> list[str]:
         return super().notes() + [_READS_AHEAD] * self.roles.reader.files().is_causal
@@ -25,13 +32,17 @@ class WeightedScorer(Scorer):
         from ssud_core.model.pair_network import load_network, read_features
 
         assert self.fitted
-        network, names, results = load_network(self.fitted.arrays), self.fitted.arrays["labels"], []
-        features = read_features(self.roles.reader.load(progress), sentences)
-        for sentence, (attention, states) in zip(sentences, features, strict=True):
+        network, names = self._network or load_network(self.fitted.arrays), self.fitted.arrays["labels"]
+        self._network, model, tagger = network, self.roles.reader.load(progress), self.roles.shared_tagger(progress)
+        sentences = sentences if tagger else self.roles.tagger.tagged(sentences, progress)
+        order, results = sorted(range(len(sentences)), key=lambda n: len(sentences[n])), {}
+        features = read_features(model, [sentences[n] for n in order], tagger.weights if tagger else None)
+        for n, (attention, states, projected) in zip(order, features, strict=True):
             arcs, labels = network(attention[None], states[None])
             matrices = arcs.log_softmax(-1).numpy().astype(np.float32)[None]
-            results.append(Scored(sentence, matrices, names[labels[0].argmax(-1).numpy()]))
-        return results
+            tagged = fill_tags(sentences[n], tagger.best(projected)) if tagger else sentences[n]
+            results[n] = Scored(tagged, matrices, names[labels[0].argmax(-1).numpy()])
+        return [results[n] for n in range(len(sentences))]
 
 
 METHOD = Method(

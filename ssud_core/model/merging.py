@@ -53,7 +53,7 @@ def merge_pieces(attention: Tensor, membership: Tensor, merge: str) -> Tensor:
         rows = sums @ attention
         words = (rows / rows.sum(-2, keepdim=True).clamp(min=_TINY)) @ means.mT
         return torch.where(sizes > 1, words / words.sum(-1, keepdim=True).clamp(min=_TINY), words)
-    columns = attention @ sums.mT
+    columns: Tensor = (attention.flatten(1, 2) @ sums[:, 0].mT).unflatten(1, attention.shape[1:3])
     if merge == "rescaled":
         columns = columns / columns.sum(-1, keepdim=True).clamp(min=_TINY)
     return means @ columns

@@ -4,14 +4,16 @@ For a masked model, which word heads which is decided from attention and distanc
 states help only with the root and the labels. For a causal model they help with everything.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ssud_core.io.fitted import Arrays
-from ssud_core.model.language_model import LanguageModel, word_states
+from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.merging import merge_pieces
+from ssud_core.model.passes import word_states
 from ssud_core.sentence import Sentence
 
 _HIDDEN = 128
@@ -20,26 +22,40 @@ _NARROW, _WORD = 192, 256
 _AHEAD = 2
 
 
-def read_features(model: LanguageModel, sentences: Sequence[Sentence]) -> Iterator[tuple[Tensor, Tensor]]:
-    """For each sentence, in half precision: attention [words, words, all heads] and states [words, width]."""
-    encodings = [model.vocabulary.encode(sentence.readings) for sentence in sentences]
-    layers = {max(1, round(model.layers * thirds / 3)) for thirds in (1, 2)}
+class Features(NamedTuple):
+    attention: Tensor
+    """[words, words, all heads], in half precision."""
+    states: Tensor
+    """[words, width], in half precision."""
+    projected: Tensor
+    """The sum of the states times the projections that were asked for: [words, their width]."""
 
-    def work(batch: slice) -> list[tuple[Tensor, Tensor]]:
+
+def read_features(
+    model: LanguageModel, sentences: Sequence[Sentence], projections: Mapping[int, Tensor] | None = None
+) -> Iterator[Features]:
+    """`projections` are by layer. They let a linear tagger share the pass."""
+    encodings = [model.vocabulary.encode(sentence.readings) for sentence in sentences]
+    layers, projections = {max(1, round(model.layers * thirds / 3)) for thirds in (1, 2)}, projections or {}
+
+    def work(batch: slice) -> list[Features]:
         run, membership = model.start(encodings[batch]), model.membership(encodings[batch])
-        attention, states = [], []
+        attention, states, projected = [], [], torch.zeros_like(membership[..., :1])
         while run.layer < model.layers:
-            pairs = zip(run.attend(), run.groups, strict=True)
-            attention.append(
-                [merge_pieces(weights, membership[group.rows], "clark").half() for weights, group in pairs]
-            )
-            if run.layer in layers:
-                states.append(word_states(run, membership).half())
-        order = torch.cat([group.rows for group in run.groups]).argsort()
-        heads = torch.cat([torch.cat(layer) for layer in attention], 1)[order].permute(0, 2, 3, 1).cpu()
-        words = torch.cat(states, -1).cpu()
-        sizes = enumerate(map(len, sentences[batch]))
-        return [(heads[row, :size, :size].contiguous(), words[row, :size].clone()) for row, size in sizes]
+            attention.append(run.attend())
+            if run.layer in layers or run.layer in projections:
+                words = word_states(run, membership)
+                states += [words.half()] * (run.layer in layers)
+                projected = projected + words @ projections[run.layer] if run.layer in projections else projected
+        words, projected, found = torch.cat(states, -1).cpu(), projected.cpu(), {}
+        for group, *weights in zip(run.groups, *attention, strict=True):
+            sizes = {row: len(sentences[batch.start + row]) for row in group.rows.tolist()}
+            merged = merge_pieces(torch.cat(weights, 1), membership[group.rows, : max(sizes.values())], "clark")
+            for (row, size), heads in zip(sizes.items(), merged.half().permute(0, 2, 3, 1).cpu(), strict=True):
+                found[row] = Features(
+                    heads[:size, :size].contiguous(), words[row, :size].clone(), projected[row, :size]
+                )
+        return [found[row] for row in range(len(found))]
 
     for _, found in model.in_batches(encodings, work):
         yield from found

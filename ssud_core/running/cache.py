@@ -15,6 +15,7 @@ from ssud_core.io.bundles import Bundle, read_bundle, write_bundle
 _VERSION = 2
 """Part of every key. Raise it whenever the same inputs would give other numbers."""
 _DEFAULT_MB = 2_000
+_LONG_AGO = 1e9
 _log = logging.getLogger(__name__)
 
 
@@ -43,13 +44,18 @@ class Cache:
             os.utime(path)
         return bundle if bundle.facts.get("key") == key else None
 
-    def put(self, key: str, bundle: Bundle) -> None:
-        """Store an entry if the disk allows; the result in hand is good either way."""
+    def put(self, key: str, bundle: Bundle, *, spare: bool = False) -> None:
+        """Store an entry if the disk allows; the result in hand is good either way.
+
+        A `spare` one is the first to go until it has been used, so that it never pushes out finished sentences.
+        """
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with replacing(self.folder / f"{key}.npz") as file:
                 write_bundle(file, Bundle({**bundle.facts, "key": key}, bundle.arrays))
                 self._unchecked_bytes += file.tell()
+            if spare:
+                os.utime(self.folder / f"{key}.npz", (_LONG_AGO, _LONG_AGO))
             if self._unchecked_bytes > self.max_bytes // 20:
                 self._evict()
         except OSError as error:

@@ -1,5 +1,6 @@
 """Many sentences: streamed, in order, and past any that fail."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ssud_core.base.progress import Progress, silent
@@ -16,23 +17,35 @@ Runner = Callable[[Iterable[Entry], Sequence[Cell]], Iterator[Outcome]]
 _BATCHES_A_CHUNK = 16
 """Several batches at once keep the last, smallest rounds of substitution efficient."""
 _MAX_CHUNK = 64
+_PATIENCE = 0.5
+"""Seconds. A source that took longer over a sentence may be a person, so the next is not waited for."""
 _KEPT = 8
 """A target sentence counts as this many, since all its attention stays in memory until its chunk ends."""
 
 
 def chunks(
-    pipeline: Pipeline, items: Iterable[Entry], cells: Sequence[Cell], pieces: Callable[[], int]
+    pipeline: Pipeline,
+    items: Iterable[Entry],
+    cells: Sequence[Cell],
+    pieces: Callable[[], int],
+    first: int = _MAX_CHUNK,
 ) -> Iterator[list[Entry]]:
-    """Runs of sentences that together give the model about `pieces()` of work."""
+    """Runs of sentences that together give the model about `pieces()` of work. From `first`, they may double."""
     passes = max(k or pipeline.scorer.passes_a_word for k, _ in cells)
     chunk: list[Entry] = []
-    work = 0
-    for item in items:
-        chunk.append(item)
-        work += len(item) * (_KEPT + passes * len(item)) if isinstance(item, Sentence) else 0
-        if work >= pieces() or len(chunk) >= _MAX_CHUNK:
+    work, most, asked = 0, first, time.monotonic()
+    try:
+        for item in items:
+            chunk.append(item)
+            work += len(item) * (_KEPT + passes * len(item)) if isinstance(item, Sentence) else 0
+            if work >= pieces() or len(chunk) >= most or time.monotonic() - asked > _PATIENCE:
+                yield chunk
+                chunk, work, most = [], 0, min(2 * most, _MAX_CHUNK)
+            asked = time.monotonic()
+    except Exception:
+        if chunk:  # what was read before the source failed is not lost
             yield chunk
-            chunk, work = [], 0
+        raise
     if chunk:
         yield chunk
 
@@ -54,9 +67,13 @@ def chunk_pieces(pipeline: Pipeline) -> int:
     return _BATCHES_A_CHUNK * pipeline.roles.reader.load().batch_pieces if pipeline.roles.reader.has_loaded else 1
 
 
-def serial(pipeline: Pipeline, progress: Progress = silent) -> Runner:
-    def run(items: Iterable[Entry], cells: Sequence[Cell]) -> Iterator[Outcome]:
-        for chunk in chunks(pipeline, items, cells, lambda: chunk_pieces(pipeline)):
-            yield from score_chunk(pipeline, chunk, cells, progress)
+def streamed(
+    pipeline: Pipeline, items: Iterable[Entry], cells: Sequence[Cell], progress: Progress = silent, first: int = 1
+) -> Iterator[Outcome]:
+    """With a `first` of 1, it never reads ahead by more sentences than it has already given."""
+    for chunk in chunks(pipeline, items, cells, lambda: chunk_pieces(pipeline), first):
+        yield from score_chunk(pipeline, chunk, cells, progress)
 
-    return run
+
+def serial(pipeline: Pipeline, progress: Progress = silent) -> Runner:
+    return lambda items, cells: streamed(pipeline, items, cells, progress, _MAX_CHUNK)

@@ -17,7 +17,8 @@ from ssud_core.methods import method_of
 from ssud_core.methods.base import ReadoutScorer, Scored
 from ssud_core.readout.exploration import Exploration
 from ssud_core.readout.grid import Cell, Grid
-from ssud_core.readout.stored_attention import StoredAttention
+from ssud_core.readout.procedure import Procedure
+from ssud_core.readout.stored_attention import Grown, StoredAttention
 from ssud_core.running.cache import Cache, cache_key
 from ssud_core.running.precision import automatic_precision
 from ssud_core.sentence import Sentence
@@ -29,6 +30,7 @@ from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 
 ONLY_PUNCTUATION = "This sentence is only punctuation, so there is no tree to induce."
+_ANALYSIS = "analysis"
 
 
 def check_length(sentence: Sentence) -> None:
@@ -113,11 +115,14 @@ class Pipeline:
         return self._precision
 
     def key(self, kind: str, sentence: Sentence, **more: Any) -> str:
+        made = replace(self.provenance(), calibration=None)
+        if kind == _ANALYSIS:  # it serves every read-out with the same procedure
+            made = replace(made, method="", recipe=None, weights=None, punctuation_kept=False)
         return cache_key(
             kind=kind,
             words=[(word.form, word.reading, word.upos) for word in sentence.words],
             settings=[
-                replace(self.provenance(), calibration=None).record(),
+                made.record(),
                 self.settings.lang,
                 self.roles.tagger.identity,
                 self.scorer.identity(),
@@ -136,12 +141,46 @@ class Pipeline:
         wanted = {key: sentence for key, sentence in zip(keys, sentences, strict=True) if sentence.content}
         bundles = {key: bundle for key in wanted if cache and (bundle := cache.get(key))}
         if missing := [key for key in wanted if key not in bundles]:
-            prepared = self._prepared([wanted[key] for key in missing], progress)
-            for key, scored in zip(missing, self.scorer.score(prepared, k, depth, progress), strict=True):
+            found = self._scored([wanted[key] for key in missing], k, depth, progress)
+            for key, scored in zip(missing, found, strict=True):
                 bundles[key] = _pack(scored)
                 if cache:
                     cache.put(key, bundles[key])
         return [self._unpack(s, bundles.get(key), cells, made) for key, s in zip(keys, sentences, strict=True)]
+
+    def _scored(self, sentences: list[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
+        scorer = self.scorer
+        if not (isinstance(scorer, ReadoutScorer) and k):  # a target alone is as quick to run as to store
+            return scorer.score(self._prepared(sentences, progress), k, depth, progress)
+        found = self._attention(sentences, scorer.readout.procedure, k, scorer.top_layer(depth), progress, spare=True)
+        return [scorer.read(stored, depth) for stored in found]
+
+    def _attention(
+        self,
+        sentences: list[Sentence],
+        procedure: Procedure,
+        k: int,
+        depth: int | None,
+        progress: Progress,
+        grown: Grown | None = None,
+        *,
+        spare: bool = False,
+    ) -> list[StoredAttention]:
+        """From the cache where it can be. What has every layer goes there, for other read-outs too."""
+        keys = [self.key(_ANALYSIS, sentence, k=k) for sentence in sentences]
+        found = {}
+        for key, sentence in zip(keys, sentences, strict=True):
+            if self.cache and (bundle := self.cache.get(key)):
+                learned = replace(sentence, notes=tuple(bundle.facts["notes"])).with_tags(bundle.facts["tags"])
+                found[key] = StoredAttention.from_bundle(bundle, learned, procedure, k)
+        if missing := {key: sentence for key, sentence in zip(keys, sentences, strict=True) if key not in found}:
+            prepared = self._prepared(list(missing.values()), progress)
+            found |= zip(missing, self.roles.attention(prepared, procedure, k, depth, progress, grown), strict=True)
+        for key in missing if depth in (None, self.roles.reader.files().layers) else ():
+            if self.cache:
+                bundle = found[key].to_bundle()
+                self.cache.put(key, Bundle(bundle.facts | _learned(found[key].sentence), bundle.arrays), spare=spare)
+        return [found[key] for key in keys]
 
     def explore(
         self,
@@ -157,25 +196,15 @@ class Pipeline:
         check_length(sentence)
         if not sentence.content:
             raise InputError(ONLY_PUNCTUATION)
-        made, readout, key = self.provenance(progress), self.scorer.readout, self.key("analysis", sentence, k=k)
+        made, readout = self.provenance(progress), self.scorer.readout
 
-        def explored(stored: StoredAttention, learned: Bundle) -> Exploration:
-            found = Exploration(replace(stored, sentence=self._informed(sentence, learned)), readout, made)
-            return found.constrained(constraints_in(sentence)) if self.settings.constrain else found
+        def explored(found: list[StoredAttention]) -> Exploration:
+            stored = replace(found[0], sentence=self._informed(sentence, _learned(found[0].sentence)))
+            whole = Exploration(stored, readout, made)
+            return whole.constrained(constraints_in(sentence)) if self.settings.constrain else whole
 
-        def show(partial: list[StoredAttention]) -> None:
-            assert grown
-            grown(explored(partial[0], Bundle(_learned(partial[0].sentence), {})))
-
-        bundle = self.cache.get(key) if self.cache else None
-        if bundle is None:
-            prepared = self._prepared([sentence], progress)
-            [stored] = self.roles.attention(prepared, readout.procedure, k, None, progress, show if grown else None)
-            bundle = stored.to_bundle()
-            bundle.facts.update(_learned(stored.sentence))
-            if self.cache:
-                self.cache.put(key, bundle)
-        return explored(StoredAttention.from_bundle(bundle, sentence, readout.procedure, k), bundle)
+        show = (lambda part: grown(explored(part))) if grown else None
+        return explored(self._attention([sentence], readout.procedure, k, None, progress, show))
 
     def with_substitute(
         self, explored: Exploration, position: int, word: str, progress: Progress = silent
@@ -198,14 +227,15 @@ class Pipeline:
         return explored
 
     def _prepared(self, sentences: list[Sentence], progress: Progress) -> list[Sentence]:
-        """Tagged, and without the notes from reading the text, which do not belong in the cache."""
+        """As the scorer takes them, and without the notes from reading the text, which do not belong in the cache."""
         bare = [replace(sentence, notes=()) for sentence in sentences]
         if "model" not in self.options:
             return bare
-        return self.roles.tagger.tagged(list(map(self.roles.reader.load(progress).checked, bare)), progress)
+        checked = list(map(self.roles.reader.load(progress).checked, bare))
+        return checked if self.scorer.tags_itself else self.roles.tagger.tagged(checked, progress)
 
-    def _informed(self, sentence: Sentence, bundle: Bundle) -> Sentence:
-        notes, model, tagger = list(bundle.facts["notes"]), self.settings.reader_name, self.roles.tagger
+    def _informed(self, sentence: Sentence, learned: dict[str, Any]) -> Sentence:
+        notes, model, tagger = list(learned["notes"]), self.settings.reader_name, self.roles.tagger
         if "tagger" in self.options and tagger.is_borrowed and self.settings.untrained is None:
             notes.append(f"No built-in tagger fits {model}, so the tagger is {tagger.name}.")
         if self.settings.fast and not self.roles.is_fast:
@@ -214,11 +244,11 @@ class Pipeline:
         notes += language_notes(self.settings) if "model" in self.options else []
         if not self.settings.constrain and {word.head == "_" for word in sentence.words} == {True, False}:
             notes.append("The heads that were filled in have been replaced. To keep them, use --constrain.")
-        return sentence.with_tags(bundle.facts["tags"]).with_notes(*notes)
+        return sentence.with_tags(learned["tags"]).with_notes(*notes)
 
     def _unpack(self, sentence: Sentence, bundle: Bundle | None, cells: Sequence[Cell], made: Provenance) -> Grid:
         flat = sentence.with_notes(f"{ONLY_PUNCTUATION} It gets a flat one.")
-        sentence = self._informed(sentence, bundle) if bundle else flat
+        sentence = self._informed(sentence, bundle.facts) if bundle else flat
         span = range(len(sentence)) if bundle and self.scorer.spans_punctuation else sentence.content
 
         def at(k: int | None, layer: int | None) -> PairScores:

@@ -54,21 +54,17 @@ class Reader:
         membership = self.model.membership(encodings)
         logits = self.tagger.bias if self.tagger else torch.empty(0)
         sizes = [max(encoding.owners) + 1 for encoding in encodings]
-        rows = [group.rows.tolist() for group in run.groups]
-        own = [membership[g.rows, : max(sizes[row] for row in mine)] for g, mine in zip(run.groups, rows, strict=True)]
-        layers: list[list[Tensor]] = [[] for _ in run.groups]
+        layers = []
         while run.layer < self._last_layer:
-            attention = run.attend()
-            if run.layer <= self.depth:
-                for merged, weights, members in zip(layers, attention, own, strict=True):
-                    merged.append(merge_pieces(weights, members, self.procedure.merge))
+            layers.append(run.attend())
             if self.tagger:
                 logits = self.tagger.update(logits, run, membership)
-        matrices = {
-            row: found
-            for mine, merged in zip(rows, layers, strict=True)
-            for row, found in zip(mine, torch.stack(merged, 1).cpu().numpy(), strict=True)
-        }
+        matrices: dict[int, Array] = {}
+        for group, *weights in zip(run.groups, *layers[: self.depth], strict=True):
+            rows = group.rows.tolist()
+            members = membership[group.rows, : max(sizes[row] for row in rows)]
+            merged = merge_pieces(torch.cat(weights, 1), members, self.procedure.merge).unflatten(1, (self.depth, -1))
+            matrices |= zip(rows, merged.cpu().numpy(), strict=True)
         tags = logits.argmax(-1).tolist() if self.tagger else None
         bases = run.bases(self._last_layer) if isinstance(run, RecordingPass) else None
         return [

@@ -29,8 +29,13 @@ class LinearTagger:
             return logits
         return logits + word_states(run, membership) @ self.weights[run.layer]
 
+    def best(self, projected: Tensor) -> list[str]:
+        """From one sentence's states times `weights`, summed over the layers: [words, tags]."""
+        return [UPOS[tag] for tag in (projected + self.bias.to(projected.device)).argmax(-1).tolist()]
+
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        encodings = [self.model.vocabulary.encode(words) for words in sentences]
+        given = [self.model.vocabulary.encode(words) for words in sentences]
+        encodings = sorted(dict.fromkeys(given), key=len)  # like lengths share their attention's products
 
         def work(batch: slice) -> list[list[int]]:
             run, membership = self.model.start(encodings[batch]), self.model.membership(encodings[batch])
@@ -41,4 +46,5 @@ class LinearTagger:
             return logits.argmax(-1).tolist()
 
         best = [row for _, rows in self.model.in_batches(encodings, work) for row in rows]
-        return [[UPOS[tag] for tag in row[: len(words)]] for row, words in zip(best, sentences, strict=True)]
+        found = dict(zip(encodings, best, strict=True))
+        return [[UPOS[tag] for tag in found[each][: len(words)]] for each, words in zip(given, sentences, strict=True)]
