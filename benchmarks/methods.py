@@ -32,6 +32,7 @@ from ssud_core.readout.grid import Grid
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies.evaluation import Evaluation
+from ssud_core.syntax.languages import accuracy_name
 
 TUNED_K = 5
 _TIMED_WORDS = 18
@@ -96,8 +97,8 @@ def overview(folder: Path) -> None:
             }
         )
         seconds.append(_seconds(row, timed))
-        if row.ks[:1] == [0] and running.settings.method == "attention":
-            publish_accuracy("en", {"chain": reports[0]["chain"]["uuas"], running.settings.recipe: ud["uuas"]})
+        if running.settings.method in ("attention", "chain"):
+            publish_accuracy("en", {accuracy_name(running.settings, *row.ks[:1]): ud["uuas"]})
         if running.settings.recipe == "tuned":
             publish_in_app([{"trees": "recipe tuned, k = 0", "UD": beside(ud["uuas"]), "SUD": beside(sud["uuas"])}])
     publish("overview", [row | {"cost": f"{cost / seconds[1]:.1f}"} for row, cost in zip(rows, seconds, strict=True)])

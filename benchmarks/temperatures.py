@@ -21,7 +21,7 @@ _STEPS = 10
 
 
 def _best(scores: Sequence[PairScores], golds: Sequence[Sentence]) -> float:
-    """Walk from 1 for as long as the calibration error falls."""
+    """Walk from the present one for as long as the calibration error falls."""
 
     @cache
     def error(steps: int) -> float:
@@ -33,7 +33,7 @@ def _best(scores: Sequence[PairScores], golds: Sequence[Sentence]) -> float:
         print(f"  {steps / _STEPS}: " + ", ".join(f"{name} {value or 0:.1f}" for name, value in found.items()))
         return found["error"]
 
-    steps = _STEPS
+    steps = round(_STEPS * scores[0].distribution.temperature)
     while (better := min(steps, max(1, steps - 1), steps + 1, key=error)) != steps:
         steps = better
     return steps / _STEPS

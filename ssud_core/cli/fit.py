@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
             texts = {"tuned": files, "guided": list(zip(_languages(arguments), files, strict=True))}
             arrays = fit(roles, texts.get(kind, sentences), console.progress, **options)
-            write_fitted(file, Fitted(kind, roles.settings.model, credit, arrays))
+            write_fitted(file, Fitted(kind, roles.settings.reader_name, credit, arrays))
         if kind == "ensembles":
             print(table(ensemble_rows(arrays)), end="")
         console.say(f"Wrote {path}. Use it with {_USE[kind]} {path}")

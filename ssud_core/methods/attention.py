@@ -48,7 +48,7 @@ RECIPES = {
         options=_ANY.options - {"layer"} | {"weights"},
         kind=TreeKind(projective=True),
         fitted="tuned",
-        temperature=1,
+        temperature=4,
     ),
 }
 METHOD = replace(_ANY, recipes=RECIPES)

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ssud_core.methods.base import MODEL_OPTIONS, Method, ReadoutScorer
+from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Method, ReadoutScorer
 from ssud_core.readout.guided import DIRECTED_PROJECTIVE, Guided
 
 
@@ -21,7 +21,7 @@ METHOD = Method(
         "No gold tree was fitted, but the tagger is supervised, and the conventions are knowledge put in: they were "
         "written and weighted while looking at errors against gold trees. Direction and labels come mostly from them."
     ),
-    options=MODEL_OPTIONS | {"k", "weights", "root", "fast"},
+    options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root", "fast"},
     kind=DIRECTED_PROJECTIVE,
     fitted="guided",
     temperature=1.4,

@@ -53,6 +53,6 @@ METHOD = Method(
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, projective=True),
     fitted="weighted",
-    temperature=1,
+    temperature=1.5,
     scorer=WeightedScorer,
 )

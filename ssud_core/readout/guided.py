@@ -72,30 +72,26 @@ class Guided(Readout):
     procedure: Procedure = PUNCTUATED_ROWS
     kind: TreeKind = DIRECTED_PROJECTIVE
     is_fitted = True
-    _last: "WeakKeyDictionary[StoredAttention, tuple[list[AttentionHead], Array]]" = field(
-        default_factory=WeakKeyDictionary, init=False
-    )
+    _rows: "WeakKeyDictionary[StoredAttention, Array]" = field(default_factory=WeakKeyDictionary, init=False)
     """The sliders ask for many weightings of the same rows, and the student is most of the cost."""
 
     def scores(self, stored: StoredAttention, heads: Sequence[AttentionHead], weights: Array) -> Array:
-        """Attention's part, the mean over each word's sentences: [weightings, dependent, head]."""
-        if stored not in self._last or self._last[stored][0] != list(heads):
-            self._last[stored] = list(heads), self._row_scores(WordRows.of(stored), heads)
-        rows, content = self._last[stored][1], stored.sentence.content
+        """Attention's part, from all heads, as the mean over each word's sentences: [weightings, dependent, head]."""
+        if stored not in self._rows:
+            self._rows[stored] = self._row_scores(WordRows.of(stored))
+        rows, content = self._rows[stored], stored.sentence.content
         shares = weights[:, None] * (np.array(content)[:, None] == stored.owners)
         means: Array = (rows[: len(content)] + shares @ rows[len(content) :]) / (1 + shares.sum(-1, keepdims=True))
         return means
 
-    def _row_scores(self, rows: WordRows, heads: Sequence[AttentionHead]) -> Array:
-        chosen = np.zeros(self.arrays["seed_heads"].shape, dtype=bool)
-        chosen[tuple((np.array(heads) - 1).T)] = True
-        hidden = (self.arrays["hidden"] * chosen).reshape(len(self.arrays["hidden"]), -1).astype(np.float32)
-        distance, output = (self.arrays[name].astype(np.float32) for name in ("distance", "output"))
+    def _row_scores(self, rows: WordRows) -> Array:
+        hidden, distance, output = (self.arrays[name].astype(np.float32) for name in ("hidden", "distance", "output"))
+        hidden = hidden.reshape(len(hidden), -1)
         parts = []
         for start in range(0, len(rows.owners), _ROWS_AT_ONCE):
             part = rows[start : start + _ROWS_AT_ONCE]
             student = np.maximum((hidden @ part.features()).swapaxes(1, 2) + distance[part.offsets], 0) @ output
-            parts.append((student + part.seed(self.arrays["seed_heads"] & chosen)) / 2)
+            parts.append((student + part.seed(self.arrays["seed_heads"])) / 2)
         return np.concatenate(parts)
 
     def pair_scores(self, sentence: Sentence, scores: Array) -> Array:

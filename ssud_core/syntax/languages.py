@@ -46,15 +46,22 @@ _CLEAR_GAIN = 10
 def _measured(settings: Settings) -> dict[str, float]:
     """The benchmarks' UUAS on the language's PUD treebank, by recipe or method, if this is the set-up that they ran."""
     usual = Settings(lang=settings.lang)
-    if any(getattr(settings, name) != getattr(usual, name) for name in ("model", "weights", "untrained")):
+    if any(
+        getattr(settings, name) != getattr(usual, name) for name in ("model", "weights", "untrained", "punctuation")
+    ):
         return {}
     scores: dict[str, float] = json.loads(asset("languages.json")).get(settings.lang, {})
     return scores
 
 
-def usual_accuracy(settings: Settings) -> float | None:
-    """How many edges in 100 such trees got right, target-only and direction aside; None if that was not measured."""
-    return _measured(settings).get(settings.recipe if settings.method == "attention" else settings.method)
+def accuracy_name(settings: Settings, k: int = 0) -> str:
+    name = settings.recipe if settings.method == "attention" else settings.method
+    return f"{name}, k = {k}" if k else name
+
+
+def usual_accuracy(settings: Settings, k: int = 0) -> float | None:
+    """How many edges in 100 such trees got right, direction aside; None if that was not measured."""
+    return _measured(settings).get(accuracy_name(settings, k))
 
 
 def _against_chain(settings: Settings) -> list[str]:

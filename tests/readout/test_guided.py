@@ -106,8 +106,3 @@ def test_a_words_scores_are_the_mean_over_its_sentences_and_skip_punctuation():
     alone, with_cats = guided.scores(both, heads, both.up_to([0, 1]))
     [cats] = guided.scores(stored(other), heads, np.zeros((1, 0)))
     np.testing.assert_allclose(with_cats, [alone[0], (alone[1] + cats[1]) / 2, alone[2]], rtol=1e-4)
-    # Heads that are not chosen have no say.
-    mixed = stored(np.stack([target[0], other[1]]))
-    first_layer = [guided.scores(each, both.heads_of(1), each.up_to([0])) for each in (both, mixed)]
-    np.testing.assert_allclose(*first_layer, rtol=1e-4)
-    assert not np.allclose(first_layer[0], alone)
