@@ -33,7 +33,7 @@ async def _student(browser: Browser, url: str, noun: str, finished: list[tuple[f
         else:
             await page.goto(address(url, text=text, tagger="none"))
         await expect(page.locator(".panel").nth(1).locator(".form")).to_have_text([*text[:-1].split(), "."])
-        await page.locator('[data-test-script-state="notRunning"] .st-key-downloads:not([inert])').wait_for()
+        await page.locator(".ssud[data-settled]").wait_for()
         waited = time.perf_counter() - start
         async with page.expect_download() as download:
             await page.get_by_role("button", name="CoNLL-U", exact=True).click()

@@ -30,7 +30,7 @@ def main() -> None:
     with serving() as (url, _), sync_playwright() as playwright:
         page = launch(playwright).new_page(viewport={"width": 1280, "height": 900})
         page.goto(address(url, text=_SENTENCE))
-        page.locator('[data-tree="1"]').wait_for(timeout=900_000)
+        page.locator(".ssud[data-settled]").wait_for(timeout=900_000)
         settled(page)
         page.wait_for_timeout(2_000)
         layer, k = (page.get_by_role("slider", name=name) for name in ("Layer", "Substitutes"))
