@@ -17,7 +17,7 @@ from ssud_core.running.incremental import prefix_trees
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.prefixes import Walk
 
-_PREFIX_WORDS = 18
+_PREFIX_WORDS = 16
 """The longest sentence whose prefixes are parsed, punctuation included."""
 
 
@@ -68,10 +68,10 @@ def fitted(folder: Path) -> None:
 
 def recipes(folder: Path) -> None:
     """Every layer is tried on the test sentences themselves, which can only flatter the recipes."""
-    ud, sud = english(folder, SAMPLE)
+    ud, sud = (sorted(scheme, key=len) for scheme in english(folder, SAMPLE))  # equal lengths share a pass
     rows = [{"trees": "`chain`", **_row([chain_tree(gold) for gold in ud], ud), "over the chain": ""}]
     for recipe in ("published", "equation"):
-        running = pipeline(model=CAUSAL_MODEL, recipe=recipe)
+        running = pipeline(model=CAUSAL_MODEL, recipe=recipe, tagger="none")
         cells, [usual] = running.cells([0], range(1, 13)), running.cells([0])
         grids = list(scored(running, list(map(words_alone, ud)), cells))
         trees = {cell: [grid.tree(cell) for grid in grids] for cell in cells}
