@@ -5,7 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.results import SAMPLE, beside, english, pipeline, publish, publish_in_app, run_parts, scored
+from benchmarks.results import (
+    SAMPLE,
+    beside,
+    english,
+    pipeline,
+    publish,
+    publish_accuracy,
+    publish_in_app,
+    run_parts,
+    scored,
+)
 from benchmarks.shared_passes import target_only, words_alone
 from ssud_core import Sentence, Tree
 from ssud_core.base.settings import CAUSAL_MODEL, DEFAULT_MODEL
@@ -14,6 +24,7 @@ from ssud_core.metrics.calibration import Reliability
 from ssud_core.metrics.intervals import paired_bootstrap, with_interval
 from ssud_core.running.corpus import serial
 from ssud_core.running.incremental import prefix_trees
+from ssud_core.syntax.languages import setup_name
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.prefixes import Walk
 
@@ -58,6 +69,8 @@ def fitted(folder: Path) -> None:
     trees = {name: [each.best(Tree) for each in scores] for name, scores in target_only(runs, ud).items()}
     rows = {"`chain`": [chain_tree(gold) for gold in ud], **{f"`{name}`": found for name, found in trees.items()}}
     publish("causal", [{"trees": name, **_row(found, ud)} for name, found in rows.items()])
+    accuracy = {name.strip("`"): _uuas(found, ud) for name, found in rows.items()}
+    publish_accuracy(setup_name(runs["guided"].settings), accuracy)
     publish_in_app(
         [
             {"trees": f"GPT-2, {name}", "UD": beside(_uuas(found, ud)), "SUD": beside(_uuas(found, sud))}

@@ -9,6 +9,7 @@ from benchmarks.results import pipeline, run_parts
 from benchmarks.shared_passes import target_only
 from benchmarks.splits import kept_back
 from ssud_core import Sentence, Tree, read_treebank
+from ssud_core.base.settings import Settings
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.fitting.raw_text import LENGTHS
 from ssud_core.io.fitted import shipped_path, write_fitted
@@ -40,9 +41,12 @@ def _best(scores: Sequence[PairScores], golds: Sequence[Sentence]) -> float:
 
 
 def _calibrate(by_language: dict[str, list[Sentence]], model: str, trees: str) -> None:
-    scores: dict[str, list[PairScores]] = {name: [] for name in WITH_PROBABILITIES}
+    shipped = {
+        name: more for name, more in WITH_PROBABILITIES.items() if shipped_path(name, Settings(model=model).model)
+    }
+    scores: dict[str, list[PairScores]] = {name: [] for name in shipped}
     for lang, golds in by_language.items():
-        runs = {name: pipeline(model=model, lang=lang, **settings) for name, settings in WITH_PROBABILITIES.items()}
+        runs = {name: pipeline(model=model, lang=lang, **settings) for name, settings in shipped.items()}
         for name, found in target_only(runs, golds).items():
             scores[name] += found
     golds = [gold for golds in by_language.values() for gold in golds]
@@ -60,7 +64,8 @@ def _usual(sentences: Sequence[Sentence]) -> list[Sentence]:
 
 def english(folder: Path) -> None:
     golds = _usual(list(read_treebank(folder / "fit" / "en_ewt-ud-dev.conllu.gz")))[::3]
-    _calibrate({"en": golds}, "bert-base-uncased", "UD English-EWT dev")
+    for model in ("bert-base-uncased", "gpt2"):
+        _calibrate({"en": golds}, model, "UD English-EWT dev")
 
 
 def multilingual(folder: Path) -> None:

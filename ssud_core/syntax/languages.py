@@ -3,7 +3,7 @@
 import json
 
 from ssud_core.base.resources import asset
-from ssud_core.base.settings import Settings
+from ssud_core.base.settings import Settings, usual_model
 from ssud_core.syntax.word_order import USUAL_ORDERS
 
 LANGUAGES = {
@@ -43,14 +43,17 @@ _TAGGED = ("en", "de", "fr", "ja", "tr")
 _CLEAR_GAIN = 10
 
 
+def setup_name(settings: Settings) -> str:
+    """The language, and the model if it is not the language's usual one."""
+    return settings.lang if settings.model == usual_model(settings.lang) else f"{settings.lang}, {settings.model}"
+
+
 def _measured(settings: Settings) -> dict[str, float]:
     """The benchmarks' UUAS on the language's PUD treebank, by recipe or method, if this is the set-up that they ran."""
     usual = Settings(lang=settings.lang)
-    if any(
-        getattr(settings, name) != getattr(usual, name) for name in ("model", "weights", "untrained", "punctuation")
-    ):
+    if any(getattr(settings, name) != getattr(usual, name) for name in ("weights", "untrained", "punctuation")):
         return {}
-    scores: dict[str, float] = json.loads(asset("languages.json")).get(settings.lang, {})
+    scores: dict[str, float] = json.loads(asset("languages.json")).get(setup_name(settings), {})
     return scores
 
 
