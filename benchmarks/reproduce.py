@@ -23,7 +23,6 @@ from ssud_core.methods.ensembles import DIRECTIONS
 from ssud_core.metrics.intervals import paired_bootstrap
 from ssud_core.running.corpus import serial
 from ssud_core.studies import agreement
-from ssud_core.studies.items import shown_rate
 
 KS = [0, 1, 3, 5, 10]
 # From the paper's tables 1, 2, 4 and 5. UUAS is by scheme, k and layer.
@@ -103,7 +102,7 @@ def large(folder: Path) -> None:
 
 
 def experiment2(folder: Path) -> None:
-    base, recall, behaviour = pipeline(), [], []
+    base, recall = pipeline(), []
     for kind, paper in PAPER_AGREEMENT.items():
         name = f"{kind}ect relatives"
         items = list(agreement.from_sentences(read_treebank(folder / "paper" / f"{kind}_rel_sampled.conllx"), name))
@@ -122,12 +121,7 @@ def experiment2(folder: Path) -> None:
                     gain = interval({"difference": 100 * sum(gains) / len(gains), "low": low, "high": high})
                     row["gain, noun or determiner"] = f"{gain}; paper {paper[1] - paper[0]:+.1f}"
                 recall.append(row)
-            for result in agreement.report([records[-1] for records in by_item]):
-                with_edge, without = (shown_rate(result[f"right_verb_{key}_edge"]) for key in ("with", "without"))
-                group = {"sentences": name, "k": ks[-1], "edge to": result["measure"]}
-                behaviour.append({**group, "with the edge": with_edge, "without it": without})
     publish("experiment2", recall)
-    publish("behaviour", behaviour)
 
 
 def experiment3(folder: Path) -> None:

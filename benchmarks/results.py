@@ -25,11 +25,11 @@ SAMPLE = "en_pud-200-{}.conllu"
 PUD_LANGUAGES = {"ar": "Arabic", "fr": "French", "de": "German", "ja": "Japanese", "tr": "Turkish"}
 
 
-def publish(name: str, rows: Sequence[dict[str, Any]]) -> None:
+def publish(name: str, rows: Sequence[dict[str, Any]], file: str = "results.md") -> None:
     """Print a table, and put it between its two markers in the docs."""
     table = tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
     print(f"\n{table}\n", flush=True)
-    page = ROOT / "docs" / "results.md"
+    page = ROOT / "docs" / file
     before, _, after = re.split(rf"<!-- /?{name} -->", page.read_text(encoding="utf-8"))
     page.write_text(f"{before}<!-- {name} -->\n{table}\n<!-- /{name} -->{after}", encoding="utf-8")
 

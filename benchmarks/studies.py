@@ -26,26 +26,19 @@ def suites(folder: Path) -> None:
     with (folder / "suites" / "gpt2-verdicts.csv").open() as file:
         for row in sorted(csv.DictReader(file), key=lambda row: int(row["position"])):
             published.setdefault(row["suite"], []).append(row["met"] == "True")
-    gpt2, rows = pipeline(model=CAUSAL_MODEL), []
-    for title, options in {
-        "`--start-token off --join spaces`, as they ran it": SuiteOptions(
-            surprisal=SurprisalOptions(start_token=False), spaces=True
-        ),
-        "the defaults": SuiteOptions(),
-    }.items():
-        pairs = []
-        for name, theirs in published.items():
-            suite = read_suite(Source(name, folder / "suites" / f"{name}.json"))
-            pairs += zip((result.met for result in results(suite, gpt2, options)), theirs, strict=True)
-        same = sum(ours == theirs for ours, theirs in pairs)
-        rows.append(
-            {
-                "settings": title,
-                "verdicts that match": f"{same} of {len(pairs)} ({100 * same / len(pairs):.1f}%)",
-                "items passed (published)": "{} ({})".format(*map(sum, zip(*pairs, strict=True))),
-            }
-        )
-    publish("suites", rows)
+    gpt2 = pipeline(model=CAUSAL_MODEL)
+    options = SuiteOptions(surprisal=SurprisalOptions(start_token=False), spaces=True)
+    pairs = []
+    for name, theirs in published.items():
+        suite = read_suite(Source(name, folder / "suites" / f"{name}.json"))
+        pairs += zip((result.met for result in results(suite, gpt2, options)), theirs, strict=True)
+    same = sum(ours == theirs for ours, theirs in pairs)
+    row = {
+        "suites": len(published),
+        "verdicts that match": f"{same} of {len(pairs)} ({100 * same / len(pairs):.1f}%)",
+        "items passed (published)": "{} ({})".format(*map(sum, zip(*pairs, strict=True))),
+    }
+    publish("suites", [row])
 
 
 def behaviour(folder: Path) -> None:
