@@ -47,7 +47,9 @@ def show(view: View) -> None:
     with left:
         best = _ranking(explored.sentence, pair, scores, k)
     with middle:
-        st.markdown("#### Every attention head", help="In a square, a row is one word's scores. Click to enlarge it.")
+        st.subheader(
+            "Every attention head", anchor=False, help="In a square, a row is one word's scores. Click to enlarge it."
+        )
         diagrams.thumbnails(scores[1], head, lambda picked: view.update({"head": picked or head}))
     with right:
         _enlarged(explored, scores[:, head[0] - 1, head[1] - 1], head, k)
@@ -57,7 +59,7 @@ def show(view: View) -> None:
 
 
 def _enlarged(explored: Exploration, scores: Array, head: tuple[int, int], k: int) -> None:
-    st.markdown(f"#### Layer {head[0]}, head {head[1]}")
+    st.subheader(f"Layer {head[0]}, head {head[1]}", anchor=False)
     target, ssud = scores
     shown = {f"SSUD, k = {k}": ssud, "Target-only": target, "Difference": ssud - target}
     for tab, (title, matrix), stem in zip(
@@ -98,7 +100,7 @@ def _pair(view: View, sentence: Sentence) -> list[int]:
 
 
 def _ranking(sentence: Sentence, pair: list[int], scores: Array, k: int) -> list[tuple[int, int]]:
-    st.markdown("#### Heads that link the two words")
+    st.subheader("Heads that link the two words", anchor=False, help="By the stronger of the two directions.")
     if pair[0] == pair[1]:
         plain.note("Choose two different words." if sentence.content[1:] else "This sentence has only one word.")
         return []

@@ -19,6 +19,7 @@ from ssud_core.syntax.languages import LANGUAGES, usual_accuracy
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 from ssud_core.ui import charts, controls, copying, diagrams, downloads, naming, plain
+from ssud_core.ui.explore import best
 from ssud_core.ui.link import View
 
 _LIMITS = """
@@ -56,9 +57,10 @@ _PROBABILITIES = """
 probability** is the sum over the trees that have it, with its direction if the method gives one. It is the method's
 confidence that a UD treebank would have the edge, and **not a probability that the language model computes**, nor how
 often people read the sentence that way. One number, the temperature, is set on gold trees so that edges at 0.8 are
-right about 80% of the time on text like theirs; it changes no tree. Run **Treebank** to see whether that holds on your
-corpus. Once you pin an edge, the probabilities take it for granted. The paper's recipes have none: they have an edge's
-margin, and its stability when substitutes are resampled.
+right about 80% of the time on text like theirs; it changes no tree. The methods sentence names those trees, or
+says that the weights are not calibrated, and **Treebank** shows how well it holds on your corpus. Once you pin an edge,
+the probabilities take it for granted. The paper's recipes have none: they have an edge's margin, and its stability when
+substitutes are resampled.
 """
 
 
@@ -70,7 +72,7 @@ def show(view: View) -> None:
             "If a link between two words is syntactic, it should survive when either word is swapped for another that "
             "fits its slot. So the model reads many such sentences, and the tree is taken from their average attention."
         )
-        statement = st.container()
+        statement = st.container(gap="xsmall")
         with st.container(horizontal=True, vertical_alignment="center"):
             downloads.button("BibTeX", "ssud.bib", lambda: asset("paper.bib"), "The paper that this tool implements.")
             st.caption("Cite Jian & Reddy (2023), *Syntactic Substitutability as Unsupervised Dependency Syntax*.")
@@ -93,8 +95,21 @@ def show(view: View) -> None:
             return
         st.caption("For your methods section, about the SSUD tree that Explore shows:")
         copying.text(methods_sentence(tree.provenance), "the methods sentence")
+        _best_parse(view)
     with example:
         _steps(explored, tree)
+
+
+def _best_parse(view: View) -> None:
+    try:
+        tree = best.chosen(view, best.ask(view, controls.sentences(view)[view.sentence - 1])).tree
+    except SSUDError as error:
+        plain.error(error)
+        return
+    if tree:
+        with st.expander("And about its best parse"):
+            rank = f" The tree shown is number {tree.rank} by probability." * ((tree.rank or 1) > 1)
+            copying.text(methods_sentence(tree.provenance) + rank, "the best parse's sentence")
 
 
 def method_rows(lang: str) -> Iterator[dict[str, object]]:
@@ -120,7 +135,9 @@ def _methods(lang: str) -> None:
     st.subheader("What a probability means", anchor=False)
     st.markdown(_PROBABILITIES)
     st.subheader("What each method was given", anchor=False)
-    plain.table(list(method_rows(lang)))
+    with st.container(key="methods"):
+        st.html("<style>.st-key-methods .grid { max-height: none; }</style>")
+        plain.table(list(method_rows(lang)))
     st.caption(f"The last column is target-only UUAS on the PUD treebank, where measured. Language: {LANGUAGES[lang]}.")
 
 

@@ -16,9 +16,9 @@ from ssud_core.ui import copying, plain
 
 
 def choice(name: str) -> str:
-    """A method or a recipe in a list: the name that titles and exports use, and its plain one."""
+    """A method or a recipe in a list: its plain name, and the one that titles and exports use."""
     known = RECIPES.get(name) or METHODS.get(name)
-    return f"{name}: {known.title}" if known else name
+    return f"{known.title} ({name})" if known else name
 
 
 def model_names(records: Sequence[Provenance]) -> list[str]:
@@ -33,7 +33,7 @@ def tree_title(made: Provenance, others: Sequence[Provenance] = ()) -> str:
     with_models = [made, *(other for other in others if other.model)]
     names = model_names(with_models)
     parts = [
-        made.recipe or made.method,
+        "" if made.heads else made.recipe or made.method,  # chosen heads are added up alike under every method
         names[0] if len(set(names)) > 1 else "",
         cell_name(made.k, made.layer, ""),
         made.heads and f"{'heads' if made.heads[1:] else 'head'} {listed(f'{a}-{b}' for a, b in made.heads)}",
@@ -48,7 +48,7 @@ def made_by(records: Sequence[Provenance]) -> None:
     made = records[0]
     models = f", on {listed(model_names(records))}" if made.model else ""
     fast = ", with the fast approximation" * any(each.fast for each in records)
-    plain.text(f"{_method(made).title} ({made.recipe or made.method}){models}{fast}.")
+    plain.text(f"{choice(made.recipe or made.method or '')}{models}{fast}.")
 
 
 def given(made: Provenance, has_own_tags: bool) -> None:

@@ -29,7 +29,7 @@ def choose(view: View, page: str, *, several_models: bool = False) -> Plan:
     """To be drawn in a horizontal container. What was not chosen here follows Explore, or the method."""
     chosen = Kept(f"{page}.method", view.method, checks.one_of(*METHODS))
     method = st.selectbox(
-        "Method", list(METHODS), format_func=naming.choice, help=controls.METHOD_HELP, width=250, **chosen.bound(view)
+        "Method", list(METHODS), format_func=naming.choice, help=controls.METHOD_HELP, width=270, **chosen.bound(view)
     )
     options = method_of(method, view.recipe).options
     if "recipe" in options:
