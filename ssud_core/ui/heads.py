@@ -27,7 +27,7 @@ def show(view: View) -> None:
     for note in explored.sentence.notes:
         plain.note(note)
     layer = controls.fit_to(view, explored) or default_layer(len(explored.stored.target))
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         pair = _pair(view, explored.sentence)
         binding = shell.bound("k", view.k, lambda k: setattr(view, "k", k))
         st.slider("Substitutes per word, k", 0, DEFAULT_K, help=controls.K_HELP, width=300, **binding)
@@ -95,7 +95,7 @@ def _pair(view: View, sentence: Sentence) -> list[int]:
 
     for which, label in enumerate(("First word", "Second word")):
         binding = shell.bound(label, names[pair[which]], functools.partial(choose, which))
-        st.selectbox(label, names, width=170, help="The order makes no difference.", **binding)
+        st.selectbox(label, names, width=160, help="The order makes no difference.", **binding)
     return pair
 
 

@@ -55,7 +55,9 @@ def given(made: Provenance, has_own_tags: bool) -> None:
     """Under a run's results."""
     supervision = "No trees and no tagger." if made.tagger == "none" and made.recipe else _method(made).supervision
     tags = " **The input's own tags were used in place of the tagger's.**" * (has_own_tags and bool(made.tagger))
-    st.caption(f"What it was given: {supervision}{tags}")
+    is_set = made.calibration and made.calibration.source
+    temperature = " Gold trees set how sure its probabilities are, which changes no tree." * bool(is_set)
+    st.caption(f"What it was given: {supervision}{temperature}{tags}")
 
 
 def _method(made: Provenance) -> Method:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from ssud_core.base.settings import DEFAULT_K, Settings
+from ssud_core.base.settings import DEFAULT_K, SUGGESTED_MODELS, Settings
 from ssud_core.errors import ModelError
 from ssud_core.methods import METHODS, RECIPES, method_of
 from ssud_core.model.hub import layer_count
@@ -83,6 +83,7 @@ def _other_models(view: View, page: str) -> list[str]:
     st.multiselect(
         "Other models",
         list(dict.fromkeys([*(name for name in offered_models() if name != view.model), *others])),
+        format_func=lambda name: name.split("/")[-1] if name in SUGGESTED_MODELS else name,
         max_selections=_MAX_MODELS - 1,
         accept_new_options=not is_restricted(),
         placeholder="none",

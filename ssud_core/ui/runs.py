@@ -47,6 +47,8 @@ class Run(Generic[T]):
     problems: list[str] = field(default_factory=list)
     notes: dict[str, list[int | None]] = field(default_factory=dict)
     """Each with the lines that it holds for."""
+    lines: set[int | None] = field(default_factory=set)
+    """Those of all the sentences so far."""
     provenance: Provenance = field(default_factory=Provenance)
     summary: Any = None
     has_own_tags: bool = False
@@ -71,6 +73,7 @@ class Run(Generic[T]):
                 with self.lock:
                     scores = keep(outcome)
                     self.provenance = scores.provenance
+                    self.lines.add(scores.sentence.line)
                     for note in scores.sentence.notes:
                         self.notes.setdefault(note, []).append(scores.sentence.line)
                 self.bytes += 2_000 * len(scores.sentence) + sum(
@@ -164,13 +167,18 @@ def _pause(run: Run[Any], drawing: float) -> float:
     return max(_FIRST_PAUSE if is_first else _LEAST_PAUSE, 10 * drawing, min(30, (time.monotonic() - run.started) / 4))
 
 
+def _total(run: Run[Any]) -> str:
+    models = len(run.plan.settings)
+    return counted(run.total, "sentence") + f", counted for each of {models} models" * (models > 1)
+
+
 def _progress(run: Run[Any]) -> tuple[float, str]:
     stage = work.literal(run.job.stage if run.job else "")
-    return min(1.0, run.done / max(1, run.total)), f"{run.done:,} of {counted(run.total, 'sentence')}. {stage}…"
+    return min(1.0, run.done / max(1, run.total)), f"{run.done:,} of {_total(run)}. {stage}…"
 
 
 def _ending(run: Run[Any], count: int) -> None:
-    outcome, total = run.job.outcome if run.job else None, counted(run.total, "sentence")
+    outcome, total = run.job.outcome if run.job else None, _total(run)
     if isinstance(outcome, Dropped):
         plain.note(f"Cancelled after {count:,} of {total}. The results so far are kept.")
     elif isinstance(outcome, SSUDError):
@@ -182,7 +190,7 @@ def _ending(run: Run[Any], count: int) -> None:
 def _remarks(run: Run[Any]) -> None:
     """The first few are shown and the rest folded away, so that they do not push the results out of sight."""
     with run.lock:
-        notes = [_placed(note, lines, len(run.results)) for note, lines in run.notes.items()]
+        notes = [_placed(note, lines, run.lines) for note, lines in run.notes.items()]
     problems = list(dict.fromkeys(run.problems))
     remarks = [*(f"Left out. {problem}" for problem in problems), *notes]
     for remark in (*run.input_notes, *remarks[:_REMARKS_SHOWN]):
@@ -192,9 +200,9 @@ def _remarks(run: Run[Any]) -> None:
             paging.table([{"remark": remark} for remark in remarks], f"remarks-{run.name}")
 
 
-def _placed(note: str, lines: Sequence[int | None], sentences: int) -> str:
+def _placed(note: str, lines: Sequence[int | None], every: set[int | None]) -> str:
     """A line's number would mislead for a note about every sentence."""
-    if len(lines) == sentences or lines[0] is None:
+    if set(lines) >= every or lines[0] is None:
         return note
     more = len(set(lines)) - 1
     return f"Line {lines[0]}{f' and {more:,} more' * bool(more)}: {note}"

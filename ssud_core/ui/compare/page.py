@@ -99,13 +99,15 @@ def _card(view: View, index: int, parse: Parse) -> None:
             st.selectbox("Recipe", list(RECIPES), help=controls.RECIPE_HELP, width=130, **bound("recipe"))
     if parse.is_gold:
         why = "One sentence. Spaces will do for tabs. Ctrl+Enter applies it."
-        st.text_area("Gold tree in CoNLL-U", max_chars=4 * MAX_TEXT, help=why, **bound("gold"))
+        st.text_area("Gold tree in CoNLL-U", max_chars=4 * MAX_TEXT, height=200, help=why, **bound("gold"))
         return
     with st.container(horizontal=True):
         if "k" in options:
-            st.number_input("k", 0, DEFAULT_K, help=controls.K_HELP, **bound("k"))
+            st.number_input("k", 0, DEFAULT_K, help=controls.K_HELP, width=120, **bound("k"))
         if "layer" in options:
-            st.number_input("Layer", 1, 999, None, placeholder="default", help=controls.LAYER_HELP, **bound("layer"))
+            st.number_input(
+                "Layer", 1, 999, None, placeholder="default", help=controls.LAYER_HELP, width=120, **bound("layer")
+            )
     why = "For this parse alone, until the box gets other sentences. Empty it to follow the box again."
     st.text_input("Its sentence", max_chars=MAX_TEXT, help=why, **bound("text"))
     if "model" in options:

@@ -31,9 +31,10 @@ def reports_of(models: Sequence[ModelResults]) -> Reports:
 
 
 def stacked(reports: Reports, rows_of: Callable[[dict[str, Any]], list[Record]]) -> list[Record]:
-    """A run that has not ended has scored fewer sentences with its last model, so the rows say how many."""
+    """A run that has not ended has scored fewer sentences with its last model, and then the rows say how many."""
+    is_uneven = len({report["sentences"] for report in reports.values()}) > 1
     rows = [
-        ({"model": name, "sentences": report["sentences"]} if name else {}) | row
+        ({"model": name} if name else {}) | ({"sentences": report["sentences"]} if is_uneven else {}) | row
         for name, report in reports.items()
         for row in rows_of(report)
     ]
@@ -43,7 +44,8 @@ def stacked(reports: Reports, rows_of: Callable[[dict[str, Any]], list[Record]])
 
 def summary(reports: Reports) -> None:
     first = next(iter(reports.values()))
-    rows = [row | {"model": ""} if row["trees"] == _CHAIN and "model" in row else row for row in _summary(reports)]
+    rows = stacked(reports, evaluation.summary_rows)
+    rows = [row | {"model": ""} if row["trees"] == _CHAIN and "model" in row else row for row in rows]
     plain.table([row for number, row in enumerate(rows) if row not in rows[:number]])
     plain.table(stacked(reports, evaluation.further_rows))
     said = (
@@ -56,10 +58,6 @@ def summary(reports: Reports) -> None:
     if "calibration" in first["results"][0]:
         said += " The calibration error is the mean gap, in points, between edges' probabilities and their accuracy."
     st.caption(said)
-
-
-def _summary(reports: Reports) -> list[Record]:
-    return stacked(reports, evaluation.summary_rows)
 
 
 def _line(model: str, trees: object) -> str:

@@ -47,7 +47,10 @@ def test_attention_heads(visit, analysis):
     rows = list(csv.reader(io.StringIO(download(page, "Matrix CSV").decode())))
     change = analysis.scores(heads=[(8, 11)]) - analysis.scores(k=0, heads=[(8, 11)])
     assert abs(float(rows[2][1]) - change[1, 0]) < 1e-5
-    assert b"kids (2)" in download(page, "Download plot")
+    with page.expect_download() as started:
+        button(page, "Download plot").first.click()
+    assert started.value.suggested_filename == "head-8-11-difference.svg"
+    assert "kids (2)" in started.value.path().read_text()
     choose(page, "Second word", "run (3)")
     expect(page).to_have_url(re.compile("pair="))
     every = [(layer, head) for layer in range(1, 13) for head in range(1, 13)]
@@ -119,7 +122,7 @@ def test_method(visit):
     said = page.get_by_role("region", name="the methods sentence")
     assert_in_sight(page, button(page, "Copy the methods sentence"))
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.get_by_text("If a link between two words").click()
+    page.get_by_role("link", name="Method", exact=True).focus()
     page.keyboard.press("Tab")
     expect(said).to_be_focused()
     page.keyboard.press("Tab")
@@ -172,7 +175,7 @@ def test_on_a_phone_a_charts_button_covers_no_label(visit):
     page = visit("heads", text=KIDS)
     page.set_viewport_size({"width": 390, "height": 800})
     chart = page.locator(".js-plotly-plot").first
-    expect(chart.locator(".xtick")).to_have_count(6)
+    expect(chart.locator(".xtick text")).to_have_count(6)
     covered = """chart => {
       const bar = chart.querySelector(".modebar").getBoundingClientRect();
       return chart.offsetWidth > 390 ? ["too wide"] : [...chart.querySelectorAll("text")].filter(text => {
