@@ -73,3 +73,17 @@ def test_one_sentence_gives_no_interval_on_the_page_or_the_command_line(ssud, tm
     assert "in 1 sentence," in said(page)
     assert "+0.0 (no interval)" in ssud("evaluate", path, "--method", "chain").out
     assert paired_bootstrap([[1, 2], [0, 0], [1, 0]], [4, 8]) == [(None, None), (0, 0), (0, 25)]
+
+
+@pytest.mark.slow
+def test_a_directed_method_shows_its_further_scores_and_what_it_was_given(ssud):
+    page = press(opened("treebank", {"treebank.method": "guided", "treebank.k": [0]}), "Run on the example")
+    [result] = json.loads(ssud("evaluate", EXAMPLE, "--json", "--method", "guided", "--k", 0).out)["results"]
+    [row] = table(page, "calibration error")
+    assert float(row["UAS without punctuation"]) == round(result["uas_without_punctuation"], 1)
+    assert float(row["calibration error"]) == round(result["calibration"]["error"], 1)
+    assert [int(row["edges"]) for row in table(page, "mean probability")] == [b["edges"] for b in result["reliability"]]
+    assert "The input's own tags were used" in said(page)
+    checked(labelled(page.selectbox, "Method").select("chain").run())
+    assert "(guided), on bert-base-uncased." in said(page)
+    assert "The controls have changed" in said(page)

@@ -201,6 +201,8 @@ def test_a_run_shows_partial_results_survives_a_reload_and_can_be_cancelled(visi
     expect(page.get_by_role("heading", name="Scores")).to_be_visible()
     page.reload()
     expect(page.get_by_text(re.compile(r"\d of 472 sentences"))).to_be_visible()
+    expect(page.locator(".xtick text").first).to_be_visible()
+    expect(page.locator('[data-testid="stSkeleton"]')).to_have_count(0)
     page.locator('input[type="file"]').set_input_files(INPUTS / "not-utf8.txt")
     button(page, "Run on my corpus").click()
     expect(page.get_by_text("Save the file as UTF-8")).to_be_visible()
