@@ -4,9 +4,9 @@ const percent = (p) => (p < 0.001 ? "< 0.1%" : p > 0.999 ? "> 99.9%" : `${(100 *
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const BEST = 2; // its colour, after target-only's 0 and SSUD's 1
 
-function usually(accuracy, where = "") {
+function usually(accuracy, isDirected, where = "") {
   const known = typeof accuracy === "number";
-  return known ? ["Usually ", make("b", {}, `${Math.round(accuracy)} edges in 100`), " are right."] : [`Accuracy not measured${where}.`];
+  return known ? ["Usually ", make("b", {}, `${Math.round(accuracy)} edges in 100`), isDirected ? " are right, direction aside." : " are right."] : [`Accuracy not measured${where}.`];
 }
 
 class Explorer {
@@ -116,7 +116,7 @@ class Explorer {
     const controls = make(
       "div",
       { class: "controls" },
-      this.editable && this.menu("choice", "Method", view.summary, view.choices),
+      this.editable && this.menu("choice", "Method", "How attention becomes the two trees.", view.choices),
       this.slider("k", "Substitutes per word, k", "How many substitutes of each word are averaged over. 0 is the sentence alone.", 0, view.maxK),
       view.layers[0] !== null && this.slider("layer", "Layer", "The layer of the model whose attention is read.", 1, view.layers.length),
       this.menu("layout", "Layout", "How the two trees are arranged.", [["beside", "Side by side"], ["mirrored", "Above and below"]]),
@@ -145,7 +145,7 @@ class Explorer {
     if (!view.accuracy) return [read];
     const isUsual = this.state.layer === view.usualLayer;
     const where = !view.accuracy.some(Number.isFinite) ? "" : isUsual ? " at this k" : " at this layer";
-    return [read, usually(isUsual ? view.accuracy[k] : null, where)];
+    return [read, usually(isUsual ? view.accuracy[k] : null, view.isDirected, where)];
   }
 
   isPinned({ left, right }) { return this.state.pinned.some((pin) => sameWords(pin, [left, right])); }
@@ -191,7 +191,7 @@ class Explorer {
       `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than with no pin`;
     this.bestHeader.replaceChildren(
       title,
-      make("p", { class: "muted" }, usually(best.accuracy), " ", best.given),
+      make("p", { class: "muted" }, usually(best.accuracy[0], true), " ", best.given),
       make("div", { class: "readings" },
         make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, best.isHeld && " given your pins", worse),
         step("‹", "Previous reading", reading - 1, reading === 1), step("›", "Next reading", reading + 1, best.isLast)),

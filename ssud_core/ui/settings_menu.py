@@ -30,7 +30,7 @@ def chooser(view: View) -> None:
         list(EXPLORABLE),
         format_func=method_name,
         label_visibility="collapsed",
-        width=260,
+        width=290,
         **shell.bound("chooser", view.choice, view.choose),
     )
 

@@ -9,13 +9,12 @@ from ssud_core.base.settings import Settings
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import SSUDError
 from ssud_core.io.fitted import shipped_path
-from ssud_core.methods import METHODS
 from ssud_core.readout.diagram_data import reading_data
 from ssud_core.running.jobs import Priority
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.languages import usual_accuracy
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, shell, work
+from ssud_core.ui.explore.facts import facts
 from ssud_core.ui.link import READINGS, View
 
 _BEST_FIRST = ("weighted", "guided")
@@ -50,12 +49,15 @@ def chosen(view: View, asked: work.Asked[PairScores] | None) -> Best:
     """The reading that the view asks for, held to the user's pins."""
     if asked is None:
         why = (
-            f"No directed parser comes with {view.model}. `ssud fit guided` makes one from plain text, "
-            "and the settings take its file."
+            f"No directed parser comes with {view.model}. The command “ssud fit guided” makes one from plain text, "
+            "which you can upload in the settings."
         )
         return Best(None, {"missing": why})
     edits = view.current_edits
-    scores = asked.wait()
+    try:
+        scores = asked.wait()
+    except SSUDError as error:  # the pair does not depend on it
+        return Best(None, {"missing": str(error)})
     corrected = replace(edits, added=(), left_out=())
     scores = replace(scores, provenance=replace(scores.provenance, edits=corrected))
     try:
@@ -64,11 +66,5 @@ def chosen(view: View, asked: work.Asked[PairScores] | None) -> Best:
         shell.remark(controls.pins_ignored(error, "The best parse"))
     trees = scores.ranked(Tree, view.reading) if view.reading > 1 else [scores.best(Tree)]
     is_last, view.reading = len(trees) < view.reading or view.reading == READINGS, len(trees)
-    method = METHODS[scores.provenance.method or ""]
-    facts = {
-        "isLast": is_last,
-        "name": method.name,
-        "given": method.supervision,
-        "accuracy": usual_accuracy(view.settings(method.name)),
-    }
-    return Best(trees[-1], reading_data(scores, trees[-1], trees[0]) | facts)
+    said = facts(view.settings(scores.provenance.method), scores.provenance)
+    return Best(trees[-1], reading_data(scores, trees[-1], trees[0]) | said | {"isLast": is_last})

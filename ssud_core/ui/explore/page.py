@@ -14,6 +14,7 @@ from ssud_core.sentence import UPOS
 from ssud_core.syntax.languages import usual_accuracy
 from ssud_core.ui import controls, diagrams, plain, settings_menu, shell, work
 from ssud_core.ui.explore import best, changes, exports, pair
+from ssud_core.ui.explore.facts import facts
 from ssud_core.ui.link import EXPLORABLE, View
 
 _SECONDS_A_STEP = 0.7
@@ -34,7 +35,8 @@ def show(view: View) -> None:
         with notes:
             settings_menu.chooser(view)  # the diagram has the usual one, and another method may work
         raise
-    data = shown.data | _facts(view, request) | {"best": parse.data, "growing": bool(shown.awaited)}
+    data = shown.data | facts(request.settings, shown.explored.provenance) | _surroundings(view, request)
+    data |= {"best": parse.data, "growing": bool(shown.awaited), "caption": shown.explored.provenance.caption()}
     state = changes.state(view, layer)
     with stage:
         diagrams.explorer(data, state, movers, functools.partial(changes.keep, view, view.text, view.sentence))
@@ -60,17 +62,13 @@ def show(view: View) -> None:
             plain.error(failure)
 
 
-def _facts(view: View, request: work.Request) -> dict[str, Any]:
-    method = EXPLORABLE[view.choice]
+def _surroundings(view: View, request: work.Request) -> dict[str, Any]:
     return {
         # Positions in a change from the browser mean something only for the words that it was showing.
         "identity": hashlib.sha256(repr(request.sentence).encode()).hexdigest()[:16],
         "source": hashlib.sha256(repr(request.settings).encode()).hexdigest()[:16],
         "maxK": DEFAULT_K,
         "choices": [[name, settings_menu.method_name(name)] for name in EXPLORABLE],
-        "summary": method.summary,
-        "given": method.supervision,
-        "accuracy": [usual_accuracy(request.settings)],
         "chain": usual_accuracy(Settings(lang=view.lang, method="chain")),
         "tags": list(UPOS),
         "isCorrected": bool(view.current_edits.words),

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from ssud_core import Parser
 from ssud_core.io.fitted import SHIPPED, read_fitted, write_fitted
 from tests.helpers import assert_valid, exported_edges, sentences_of
-from tests.ui.browser.driving import button, download, edges, expect_edges, settled, type_sentence
+from tests.ui.browser.driving import button, choose, download, edges, expect_edges, settled, type_sentence
 
 KIDS = "The kids run in a park."
 TELESCOPE = "She saw the man with the telescope."
@@ -46,6 +46,7 @@ def test_three_trees_fit_a_laptop_and_a_phone_and_say_what_they_are(visit, weigh
     )
     expect(page.locator(".best header")).to_contain_text("fitted on gold trees")
     expect(page.locator(".pair header").first).to_contain_text("Usually 44 edges in 100")
+    expect(page.locator(".pair header").last).to_contain_text("Usually 46 edges in 100")
     expect(page.get_by_role("button", name="English · bert-base-uncased")).to_be_visible()
     page.get_by_role("slider", name="Layer").fill("3")
     expect(page.locator(".pair header").first).to_contain_text("not measured at this layer")
@@ -202,3 +203,12 @@ def test_an_uploaded_fitted_file_is_used_and_outlasts_a_reload(visit, tmp_path):
     expect(page.locator(".pair header").first).to_contain_text("Accuracy not measured.")
     tree = Parser(recipe="tuned", weights=tmp_path / "mine.npz").analyze("Owls chase mice.").tree()
     assert download(page, "CoNLL-U").decode() == tree.to_conllu()
+
+
+def test_a_model_with_no_directed_parser_says_so_and_a_failing_method_can_be_left(visit):
+    page = visit(text="Dogs bark.", model="distilbert-base-uncased", method="guided", tagger="none")
+    expect(page.get_by_role("alert")).to_contain_text("No weights for guided")
+    choose(page, "Method", "The paper's equation")
+    settled(page)
+    expect(page.locator(".best")).to_contain_text("No directed parser comes with distilbert")
+    expect(page.locator(".pair")).to_contain_text("No trees and no tagger.")
