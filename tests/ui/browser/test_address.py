@@ -15,7 +15,7 @@ def test_back_and_forward_return_to_each_sentence(visit):
     type_sentence(page, "Cats purr.")
     settled(page, CATS)
     page.get_by_role("link", name="Attention heads").click()
-    expect(page.get_by_text("Which heads link").first).to_be_visible()
+    expect(page.locator(".matrix.heads")).to_be_visible()
     idle(page)
     page.go_back()
     settled(page, CATS)

@@ -11,6 +11,7 @@ from ssud_core.base.resources import asset
 from ssud_core.drawing.html import explorer_script
 from ssud_core.io.bundles import read_bundle
 from ssud_core.readout.diagram_data import tree_data
+from ssud_core.ui.shell import MENU
 from tests.compatibility import test_released as released
 from tests.compatibility.cases import RELEASED
 from tests.helpers import ROOT, assert_valid, compiled, exported_edges, svg_words, tree_of
@@ -19,6 +20,7 @@ from tests.ui.browser.driving import (
     button,
     download,
     expect_edges,
+    idle,
     serving,
     settled,
     type_sentence,
@@ -135,13 +137,11 @@ def test_markup_stays_text_on_every_page_and_the_sentence_follows(visit, parser,
     assert "'=" in download(page, "Scores CSV").decode()
     offline = visit(url=(tmp_path / "tree.html").as_uri())
     expect(offline.locator(".panel").first.locator(".form")).to_have_text(shown)
-    for name, sign in (
-        ("Attention heads", "Which heads link"),
-        ("Compare", "Differing edges"),
-        ("Method", "were induced with"),
-    ):
+    for name in ("Attention heads", "Compare", "Method"):
         page.get_by_role("link", name=name).click()
-        expect(page.get_by_text(sign).first).to_be_visible()
+        expect(page.get_by_role("heading", name=MENU[name].answers)).to_be_visible()
+        expect(page.locator(".best")).to_have_count(0)
+        idle(page)
         expect(page.locator(".panel").first.locator(".form")).to_have_text(shown)
         assert page.locator('img[src="x"], .katex').count() == 0
 
