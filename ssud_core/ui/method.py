@@ -10,7 +10,7 @@ from ssud_core.base.settings import Settings
 from ssud_core.base.wording import counted
 from ssud_core.errors import SSUDError
 from ssud_core.io.analysis_out import numbered_words
-from ssud_core.methods import METHODS
+from ssud_core.methods import RECIPES
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.metrics.attachment import chain_tree
@@ -113,18 +113,17 @@ def _best_parse(view: View) -> None:
 
 
 def method_rows(lang: str) -> Iterator[dict[str, object]]:
-    for method in METHODS.values():
-        for name, variant in (method.recipes or {method.name: method}).items():
-            settings = Settings(method=method.name, lang=lang, recipe=name if method.recipes else Settings.recipe)
-            accuracy = usual_accuracy(settings)
-            yield {
-                "name": name,
-                "what it does": variant.summary,
-                "what it was given": variant.supervision,
-                "direction": "yes" if variant.kind.directed else "no",
-                "probabilities": "yes" if variant.has_probabilities else "no",
-                "edges right in 100": "—" if accuracy is None else round(accuracy),
-            }
+    for name, method in naming.variants().items():
+        recipe = name if name in RECIPES else Settings.recipe
+        accuracy = usual_accuracy(Settings(method=method.name, lang=lang, recipe=recipe))
+        yield {
+            "name": name,
+            "what it does": method.summary,
+            "what it was given": method.supervision,
+            "direction": "yes" if method.kind.directed else "no",
+            "probabilities": "yes" if method.has_probabilities else "no",
+            "edges right in 100": "—" if accuracy is None else round(accuracy),
+        }
 
 
 def _methods(lang: str) -> None:

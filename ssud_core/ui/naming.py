@@ -7,7 +7,7 @@ import streamlit as st
 from ssud_core.base.settings import Settings
 from ssud_core.base.wording import listed
 from ssud_core.drawing.figures import AGAINST_GOLD
-from ssud_core.methods import METHODS, RECIPES, method_of
+from ssud_core.methods import METHODS, method_of
 from ssud_core.methods.base import Method
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.studies.evaluation import cell_name
@@ -15,9 +15,22 @@ from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui import copying, plain
 
 
+def variants() -> dict[str, Method]:
+    """What a page offers as a method: each recipe stands by itself."""
+    return {name: each for m in METHODS.values() for name, each in (m.recipes or {m.name: m}).items()}
+
+
+def method_help() -> str:
+    return "\n".join(f"- **{name}**: {each.summary} *{each.supervision}*" for name, each in variants().items())
+
+
+def variant(method: str, recipe: str) -> str:
+    return recipe if method in METHODS and METHODS[method].recipes else method
+
+
 def choice(name: str) -> str:
     """A method or a recipe in a list: its plain name, and the one that titles and exports use."""
-    known = RECIPES.get(name) or METHODS.get(name)
+    known = variants().get(name)
     return f"{known.title} ({name})" if known else name
 
 

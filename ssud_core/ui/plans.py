@@ -28,13 +28,17 @@ class Plan:
 def choose(view: View, page: str, *, several_models: bool = False) -> Plan:
     """To be drawn in a horizontal container. What was not chosen here follows Explore, or the method."""
     chosen = Kept(f"{page}.method", view.method, checks.one_of(*METHODS))
-    method = st.selectbox(
-        "Method", list(METHODS), format_func=naming.choice, help=controls.METHOD_HELP, width=270, **chosen.bound(view)
+
+    def keep(name: str) -> None:
+        chosen.set(view, naming.variants()[name].name)
+        view.recipe = name if name in RECIPES else view.recipe
+
+    method = chosen.get(view)
+    binding = shell.bound(chosen.name, naming.variant(method, view.recipe), keep)
+    st.selectbox(
+        "Method", list(naming.variants()), format_func=naming.choice, help=naming.method_help(), width=270, **binding
     )
     options = method_of(method, view.recipe).options
-    if "recipe" in options:
-        binding = shell.bound(f"{page}-recipe", view.recipe, lambda name: setattr(view, "recipe", name))
-        st.selectbox("Recipe", list(RECIPES), help=controls.RECIPE_HELP, width=130, **binding)
     ks = _ks(view, page, method) if "k" in options else None
     layers = _layers(view, page) if "layer" in options else None
     models = [view.model]

@@ -87,3 +87,11 @@ def test_a_directed_method_shows_its_further_scores_and_what_it_was_given(ssud):
     checked(labelled(page.selectbox, "Method").select("chain").run())
     assert "(guided), on bert-base-uncased." in said(page)
     assert "The controls have changed" in said(page)
+
+
+def test_choosing_a_recipe_renames_no_result_and_outlasts_a_reload():
+    page = press(opened("treebank", CHAIN), "Run on the example")
+    again = opened("treebank", address(checked(labelled(page.selectbox, "Method").select("tuned").run())))
+    assert labelled(again.selectbox, "Method").value == "tuned"
+    assert "Each word to the next (chain)." in said(again)
+    assert "tuned" not in said(again)

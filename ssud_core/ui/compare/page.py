@@ -8,7 +8,7 @@ import streamlit as st
 
 from ssud_core.base.settings import DEFAULT_K
 from ssud_core.errors import SSUDError
-from ssud_core.methods import METHODS, RECIPES, method_of
+from ssud_core.methods import RECIPES, method_of
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, naming, plain, settings_menu, shell
 from ssud_core.ui.compare import differences, parses
@@ -86,17 +86,23 @@ def _card(view: View, index: int, parse: Parse) -> None:
         else:
             parses.change(view, index, **{name: None if value == "" else value})
 
+    def choose(name: str) -> None:
+        method, recipe = naming.variants()[name].name if name != GOLD else GOLD, name if name in RECIPES else None
+        parses.change(view, index, method=method, recipe=recipe)
+
     def bound(name: str) -> dict[str, Any]:
         tie = shell.field if name in ("text", "gold") else shell.bound
         return tie(f"{name}-{index}", choices[name], functools.partial(keep, name))
 
     st.markdown(f"**Parse {parse.name}**")
     options = frozenset() if parse.is_gold else method_of(choices["method"], choices["recipe"]).options
-    with st.container(horizontal=True):
-        why = f"{controls.METHOD_HELP}\n- **gold**: a tree that you paste."
-        st.selectbox("Method", [*METHODS, GOLD], format_func=naming.choice, help=why, **bound("method"))
-        if "recipe" in options:
-            st.selectbox("Recipe", list(RECIPES), help=controls.RECIPE_HELP, width=130, **bound("recipe"))
+    st.selectbox(
+        "Method",
+        [*naming.variants(), GOLD],
+        format_func=naming.choice,
+        help=f"{naming.method_help()}\n- **gold**: a tree that you paste.",
+        **shell.bound(f"method-{index}", naming.variant(choices["method"], choices["recipe"]), choose),
+    )
     if parse.is_gold:
         why = "One sentence. Spaces will do for tabs. Ctrl+Enter applies it."
         st.text_area("Gold tree in CoNLL-U", max_chars=4 * MAX_TEXT, height=200, help=why, **bound("gold"))

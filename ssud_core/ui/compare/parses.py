@@ -66,7 +66,7 @@ def asked_for(view: View, typed: Sequence[Sentence]) -> list[Parse]:
     for index, changed in enumerate(changes):
         number, method = min(following, len(typed)), changed.get("method", view.method)
         sentence, following = typed[number - 1], following + (method != GOLD)
-        k = METHODS[method].default_k if "method" in changed and method != GOLD else view.k
+        k = METHODS[method].default_k if method not in (view.method, GOLD) and view.k else view.k
         usual = {
             "text": sentence.typed or sentence.text,
             "method": method,
