@@ -62,10 +62,13 @@ def _usual(sentences: Sequence[Sentence]) -> list[Sentence]:
     return [sentence for sentence in sentences if len(sentence.content) in LENGTHS]
 
 
+def english_dev(folder: Path) -> list[Sentence]:
+    return _usual(list(read_treebank(folder / "fit" / "en_ewt-ud-dev.conllu.gz")))[::3]
+
+
 def english(folder: Path) -> None:
-    golds = _usual(list(read_treebank(folder / "fit" / "en_ewt-ud-dev.conllu.gz")))[::3]
     for model in ("bert-base-uncased", "gpt2"):
-        _calibrate({"en": golds}, model, "UD English-EWT dev")
+        _calibrate({"en": english_dev(folder)}, model, "UD English-EWT dev")
 
 
 def multilingual(folder: Path) -> None:
