@@ -143,6 +143,9 @@ def test_another_language_gets_its_own_model_tokenizer_tagger_and_word_list():
         ({"lang": "de", "recipe": "tuned"}, None),
         ({"lang": "de"}, "In German the recipe published is no better than linking"),
         ({"lang": "tr", "recipe": "tuned"}, "In Turkish the recipe tuned is only 5 points better"),
+        ({"lang": "ja", "method": "guided"}, None),
+        ({"lang": "tr", "method": "weighted"}, None),
+        ({"lang": "xx", "method": "guided"}, "In this language these trees have not been measured"),
         ({"lang": "de", "method": "guided", "weights": "mine.npz"}, "In German these trees have not been measured"),
         ({"lang": "pl", "recipe": "tuned"}, "In Polish these trees have not been measured"),
         ({"lang": "de", "recipe": "tuned", "weights": "mine.npz"}, "In German these trees have not been measured"),
@@ -151,3 +154,12 @@ def test_another_language_gets_its_own_model_tokenizer_tagger_and_word_list():
 def test_a_language_is_flagged_unless_its_trees_clearly_beat_the_chain(options, said):
     notes = language_notes(Settings(**options))
     assert notes[0].startswith(said) if said else notes == []
+
+
+def test_what_a_language_lacks_is_said():
+    def notes(lang, method):
+        return " ".join(language_notes(Settings(lang=lang, method=method)))
+
+    assert "fitted on no tree of this language" in notes("ar", "weighted")
+    assert "guessed from each sentence" in notes("xx", "guided")
+    assert "guessed from each sentence" not in notes("hi", "guided")
