@@ -71,7 +71,7 @@ def on_workers(pipeline: Pipeline, count: int, progress: Progress = silent) -> I
     """Local processes, which share out the cores or the GPUs and listen on 127.0.0.1 alone."""
     gpus = 0
     if "model" in pipeline.options:
-        pipeline.roles.reader.files(progress)  # downloaded once, with progress
+        pipeline.roles.reader.download(progress)  # once, with progress
         if pipeline.settings.device in ("auto", "cuda"):
             import torch
 
