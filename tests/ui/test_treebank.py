@@ -8,7 +8,7 @@ import pytest
 from ssud_core.metrics.intervals import paired_bootstrap
 from ssud_core.ui import runs
 from ssud_core.ui.treebank import scores
-from tests.helpers import EXAMPLE
+from tests.helpers import EXAMPLE, INPUTS
 from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table
 
 CHAIN = {"treebank.method": "chain"}
@@ -95,3 +95,18 @@ def test_choosing_a_recipe_renames_no_result_and_outlasts_a_reload():
     assert labelled(again.selectbox, "Method").value == "tuned"
     assert "Each word to the next (chain)." in said(again)
     assert "tuned" not in said(again)
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "count"),
+    [
+        ("broken-in-the-middle.conllu", "Line 13: Found 7 columns", 2),
+        ("repeated-ids.conllu", "is repeated", 2),
+        ("boundaries.txt", "no gold trees", 4),
+        ("not-utf8.txt", "Save the file as UTF-8", 0),
+    ],
+)
+def test_uploads_with_faults(name, message, count):
+    page = run_on(opened("treebank", CHAIN), (INPUTS / name).read_bytes(), name)
+    assert message in said(page)
+    assert sum(len(box.options) for box in page.selectbox if box.label == "Sentence") == count

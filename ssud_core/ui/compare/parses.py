@@ -73,7 +73,7 @@ def asked_for(view: View, typed: Sequence[Sentence]) -> list[Parse]:
             "model": view.model,
             "recipe": view.recipe,
             "k": 0 if index == 0 and len(typed) == 1 else k,
-            "layer": view.layer if changed.get("model", view.model) == view.model else None,
+            "layer": view.layer,
             "gold": "",
         }
         is_own = method == GOLD or changed.get("text", usual["text"]) != usual["text"]

@@ -133,8 +133,8 @@ def test_method(visit):
 
 
 def test_the_treebank_example_matches_the_command_line(visit, ssud):
-    expected = json.loads(ssud("evaluate", EXAMPLE, "--json").out)
-    page = visit("treebank")
+    expected = json.loads(ssud("evaluate", EXAMPLE, "--json", "--k", "0,1").out)
+    page = visit("treebank", **{"treebank.k": "[0,1]"})
     button(page, "Run on the example").click()
     expect(page.get_by_text("Finished the example: 8 of 8")).to_be_visible()
     idle(page)
@@ -144,7 +144,7 @@ def test_the_treebank_example_matches_the_command_line(visit, ssud):
     assert_valid(download(page, "All trees, CoNLL-U").decode())
     assert len(json.loads(download(page, "All trees, JSON"))["sentences"]) == 8
     rows = list(csv.DictReader(io.StringIO(tables.read("sentences.csv").decode())))
-    best = max(rows, key=lambda row: int(row["found: k = 10, layer 10"]) - int(row["found: target-only, layer 10"]))
+    best = max(rows, key=lambda row: int(row["found: k = 1, layer 10"]) - int(row["found: target-only, layer 10"]))
     choose(page, "Sort by", "Largest gain")
     words = best["text"].replace(".", " .").split()
     expect(page.locator(".panel").first.locator(".form")).to_have_text(words)
@@ -210,24 +210,6 @@ def test_a_run_shows_partial_results_survives_a_reload_and_can_be_cancelled(visi
     expect(page.get_by_text("Cancelled after")).to_be_visible()
     idle(page)
     assert 0 < len(sentences_of(download(page, "All trees, CoNLL-U").decode())) < 472
-
-
-def test_uploads_with_faults(visit):
-    for name, message, count in (
-        ("broken-in-the-middle.conllu", "Line 13: Found 7 columns", 2),
-        ("repeated-ids.conllu", "is repeated", 2),
-        ("boundaries.txt", "no gold trees", 4),
-        ("not-utf8.txt", "Save the file as UTF-8", 0),
-    ):
-        page = visit("treebank")
-        target_only(page)
-        upload(page, INPUTS / name)
-        button(page, "Run on my corpus").click()
-        expect(page.get_by_text(message)).to_be_visible()
-        idle(page)
-        if count:
-            page.get_by_role("combobox", name="Sentence").click()
-            expect(page.get_by_role("option")).to_have_count(count)
 
 
 def test_item_sets_from_a_file(visit, ssud):
