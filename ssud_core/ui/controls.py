@@ -11,7 +11,7 @@ from ssud_core.base.settings import DEFAULT_K, MAX_WORDS
 from ssud_core.errors import InputError, SSUDError
 from ssud_core.io.language_guess import ANOTHER, other_language
 from ssud_core.io.text import variants_of, with_words
-from ssud_core.methods import METHODS, RECIPES
+from ssud_core.methods import METHODS
 from ssud_core.readout.exploration import Exploration
 from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
 from ssud_core.sentence import Sentence
@@ -25,8 +25,6 @@ from ssud_core.ui.work import Request
 
 K_HELP = "How many substitutes of each word are averaged over. 0 is the sentence alone: target-only."
 LAYER_HELP = "The layer of the model whose attention is read, counted from 1."
-METHOD_HELP = "\n".join(f"- **{method.name}**: {method.summary} *{method.supervision}*" for method in METHODS.values())
-RECIPE_HELP = "How attention becomes a tree.\n\n" + "\n".join(f"- **{n}**: {r.summary}" for n, r in RECIPES.items())
 
 
 def sentence_box(view: View, *, chooser: bool = True) -> None:

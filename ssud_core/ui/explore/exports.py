@@ -11,7 +11,7 @@ from ssud_core.io.analysis_out import matrix_csv, substitutes_csv
 from ssud_core.readout.diagram_data import fragile_edges
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, downloads
-from ssud_core.ui.explore.pair import Pair
+from ssud_core.ui.explore.pair import TwoTrees
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.link import View
 
@@ -19,7 +19,7 @@ _TREES = {"both": "Target-only and SSUD", "ssud": "SSUD", "target": "Target-only
 _EXPORTED = Kept("figure.trees", "both", checks.one_of(*_TREES))
 
 
-def show(view: View, pair: Pair, best: Tree | None, layer: int | None, page: dict[str, Any]) -> None:
+def show(view: View, pair: TwoTrees, best: Tree | None, layer: int | None, page: dict[str, Any]) -> None:
     """`page` is the diagram's data."""
     st.subheader("Take it away", anchor=False)
     if best is None and _EXPORTED.get(view) == "best":

@@ -20,7 +20,7 @@ _A_MOMENT = 0.05
 
 
 @dataclass(frozen=True)
-class Pair:
+class TwoTrees:
     request: work.Request
     held_to: Edits
     explored: Exploration
@@ -45,7 +45,7 @@ def ask(request: work.Request) -> tuple[work.Asked[Exploration] | None, work.Ask
 
 def so_far(
     view: View, request: work.Request, first: work.Asked[Exploration] | None, whole: work.Asked[Exploration]
-) -> Pair:
+) -> TwoTrees:
     is_whole = whole.ends_within(0)
     if is_whole:
         whole.wait()
@@ -57,7 +57,7 @@ def so_far(
     explored, root = controls.held(found, edits), controls.usable_root(found, edits)
     # Only pins, and a directed tree's root, change what is drawn.
     held_to = Edits(pinned=edits.pinned, forbidden=edits.forbidden, root=root if found.readout.kind.directed else None)
-    last: Pair | None = st.session_state.get("pair")
+    last: TwoTrees | None = st.session_state.get("pair")
     is_edit = bool(last and not last.awaited and last.request.unedited == request.unedited)
     last = last if last and (last.request, last.held_to) == (request, held_to) else None
     awaited: work.Asked[Any] | None = whole
@@ -67,10 +67,10 @@ def so_far(
         awaited = _explained(request, held_to, explored)
         # New trees are shown before their margins are worked out. After an edit, the earlier ones stand meanwhile.
         if is_edit or awaited.ends_within(_A_MOMENT):
-            complete = st.session_state.pair = Pair(request, held_to, explored, root, awaited.wait())
+            complete = st.session_state.pair = TwoTrees(request, held_to, explored, root, awaited.wait())
             return complete
     data = explorer_data(explored, root=root, brief=True, known=last.data["trees"] if last else ())
-    pair = st.session_state.pair = Pair(request, held_to, explored, root, data, awaited)
+    pair = st.session_state.pair = TwoTrees(request, held_to, explored, root, data, awaited)
     return pair
 
 
@@ -82,7 +82,7 @@ def _explained(request: work.Request, held_to: Edits, explored: Exploration) -> 
     return work.Asked(("diagram", request, held_to), job, Priority.REDRAW, lambda _: size)
 
 
-def movers(pair: Pair, k: int, layer: int | None) -> dict[str, Any] | None:
+def movers(pair: TwoTrees, k: int, layer: int | None) -> dict[str, Any] | None:
     """For the edge that the user clicked, if substitution changed it."""
     edge, explored = st.session_state.get("asked_edge"), pair.explored
     if not edge or pair.awaited:
