@@ -102,7 +102,7 @@ def test_the_garden_paths_give_the_command_lines_contrasts(ssud, tmp_path, monke
     options = ["--limit", 2, "--model", tiny, "--control", 0, "--k", 0, "--punctuation", "keep", "--contrasts"]
     rows = rows_of(ssud("suite", ROOT / "assets" / "example-suite.csv", *options))
     expected = [
-        f"{float(r['estimate']):+.2f}" for r in rows if (r["kind"], r["region"]) == ("interaction", "main verb")
+        f"{float(r['estimate']):+z.2f}" for r in rows if (r["kind"], r["region"]) == ("interaction", "main verb")
     ]
     [shown] = [row for row in table(page, "measure") if row["measure"] == "main verb, bits"]
     assert [cell.split()[0] for cell in list(shown.values())[1:-1]] == expected

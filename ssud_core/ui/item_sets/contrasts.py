@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from ssud_core.base.wording import listed
 from ssud_core.drawing.plots import Plot
 from ssud_core.drawing.render import check_scene, render_scene
 from ssud_core.errors import InputError
@@ -14,6 +15,7 @@ from ssud_core.metrics.intervals import with_interval
 from ssud_core.studies.contrasts import LINK, PROBABILITY, Estimate, contrast_notes
 from ssud_core.studies.items import Record
 from ssud_core.studies.study_plots import INTERVALS, main_contrast, scene, series_names
+from ssud_core.syntax.surprisal import PSEUDO
 from ssud_core.ui import charts, downloads, plain
 
 _FIGURES = {"svg": "A vector figure.", "png": "A picture at 300 dpi.", "pdf": "A vector figure for LaTeX."}
@@ -51,11 +53,14 @@ def table(found: Sequence[Estimate], contrast: str | None) -> None:
         what = {LINK: "share of items linked", PROBABILITY: "probability of the link"}.get(of.measure)
         title = f"{what}{names[estimate].removeprefix(models[estimate])}" if what else f"{of.region}, bits"
         row = rows.setdefault((of.region_number, title), {"measure": title, **dict.fromkeys(models.values())})
-        row[models[estimate]] = with_interval(estimate.value, estimate.low, estimate.high, "+.2f")
+        row[models[estimate]] = with_interval(estimate.value, estimate.low, estimate.high, "+z.2f")
         counts[of.region_number, title].add(estimate.items)
     for key, row in rows.items():
         row["items"] = " or ".join(map(str, sorted(counts[key])))
     plain.table(list(rows.values()))
+    masked = list(dict.fromkeys(models[estimate] for estimate in chosen if estimate.of.measure == PSEUDO))
+    if masked:
+        plain.text(f"For {listed(masked)}, bits are {PSEUDO}, which also sees the later words.")
     st.caption(f"{INTERVALS} Values that do not vary give no interval.")
 
 
