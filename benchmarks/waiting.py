@@ -68,7 +68,7 @@ async def _measure(url: str) -> tuple[list[Waits], list[float], list[Waits]]:
             direct.append(time.perf_counter() - start)
             await _fill(page, text)
             alone.append(await page.evaluate(_TIMED, text))
-        texts = [f"The {noun} slept quietly under the old tree." for noun in _NOUNS.split()]
+        texts = [f"The {noun} slept under the tree." for noun in _NOUNS.split()]
         pages = [page, *await asyncio.gather(*(_opened(browser, url) for _ in texts[1:]))]
         await asyncio.gather(*map(_fill, pages, texts))
         together = await asyncio.gather(*(each.evaluate(_TIMED, text) for each, text in zip(pages, texts, strict=True)))
