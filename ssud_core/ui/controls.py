@@ -51,7 +51,7 @@ def sentence_box(view: View, *, chooser: bool = True) -> None:
                 view.text,
                 key=key,
                 height="content",
-                placeholder=f"A sentence of up to {MAX_WORDS} words, or several on separate lines",
+                placeholder=f"A sentence of up to {MAX_WORDS} words. Shift+Enter starts another.",
                 label_visibility="collapsed",
             )
             st.form_submit_button("Parse", type="primary", on_click=submit)

@@ -12,7 +12,8 @@ DOGS, CATS = ["Dogs", "bark", "."], ["Cats", "purr", "."]
 def test_back_and_forward_return_to_each_sentence(visit):
     page = visit(text="Dogs bark.", k=3)
     settled(page, DOGS)
-    type_sentence(page, "Cats purr.")
+    page.get_by_role("textbox", name="Sentence", exact=True).fill("Cats purr.")
+    page.keyboard.press("Enter")
     settled(page, CATS)
     page.get_by_role("link", name="Attention heads").click()
     expect(page.locator(".matrix.heads")).to_be_visible()
