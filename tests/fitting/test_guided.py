@@ -1,3 +1,4 @@
+from argparse import Namespace
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from ssud_core import Parser, read_treebank, score
 from ssud_core.base.progress import silent
+from ssud_core.cli.fit import _languages
 from ssud_core.fitting import guided
 from ssud_core.io.fitted import read_fitted
 from ssud_core.readout.guided import Guided
@@ -90,3 +92,12 @@ def test_another_language_gets_the_multilingual_weights(method, k):
     tree = Parser(method=method, lang="de").parse("Der Hund hat die Katze gesehen.", k=k)
     assert tree.heads[:6] == (1, 5, 5, 4, 5, None)
     assert tree.relations[:3] == ("det", "nsubj", "aux")
+
+
+def test_several_files_name_their_own_languages():
+    def languages(lang, *files):
+        return _languages(Namespace(lang=lang, files=files))
+
+    assert languages("xx", "ud/de_gsd.conllu", "ja.txt", "stories.txt") == ["de", "ja", None]
+    assert languages("xx", "my_text.txt") == ["xx"]
+    assert languages("fi", "de_gsd.conllu", "ja.txt") == ["fi", "fi"]
