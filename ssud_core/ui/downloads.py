@@ -89,23 +89,31 @@ def style_options(sentences: Sequence[Sentence] | None = None) -> Style:
     distinct = list({each.text: each for each in sentences or [typed[view.sentence - 1]]}.values())
     with st.container(horizontal=True, vertical_alignment="bottom"):
         width = _WIDTH.get(view)
-        st.number_input(
+        st.text_input(  # a number field that starts with a value cannot be emptied
             "Width in cm",
-            1.0,
-            100.0,
-            None,
-            step=0.5,
-            format="%.1f",
             help="The column's width: 7.7 for ACL, 16 for a full page.",
             placeholder="natural",
             width=150,
-            **shell.bound("width", width and float(width), lambda new: _WIDTH.set(view, new)),
+            **shell.field("width", f"{width:g}" if width else "", functools.partial(_keep_width, view)),
         )
         glosses = [_gloss(view, typed, each, named=len(distinct) > 1) for each in distinct]
         greyscale = st.checkbox("Greyscale", help="For print.", **_GREYSCALE.bound(view))
         caption = st.checkbox("Settings as a caption", help="Model, layer and k, under it.", **_CAPTION.bound(view))
     gloss = "\n".join(glosses) if any(glosses) else None
     return Style(width_cm=width, greyscale=greyscale, gloss=gloss, caption=caption)
+
+
+def _keep_width(view: View, typed: str) -> None:
+    try:
+        width = float(typed.replace(",", ".").strip().removesuffix("cm")) if typed.strip() else None
+    except ValueError:
+        width = 0
+    if _WIDTH.check(width):
+        _WIDTH.set(view, width)
+    else:
+        st.toast(
+            "The width must be a number from 1 to 100, so the earlier one stands."
+        )  # remarks are out of sight here
 
 
 def _gloss(view: View, typed: Sequence[Sentence], sentence: Sentence, *, named: bool) -> str:

@@ -148,18 +148,23 @@ def test_a_download_matches_fields_that_were_never_entered_and_a_gloss_stays_wit
     for typed in ("Hunde bellen", "chiens aboient"):
         gloss.fill(typed)
         assert typed.split()[0] in download(page, "SVG").decode()
-    page.get_by_role("spinbutton", name="Width in cm").fill("7.7")
+    page.get_by_role("textbox", name="Width in cm").fill("7,7")
     svg = download(page, "SVG")
     assert b'width="7.700cm"' in svg
     expect(page.locator(".preview img")).to_have_attribute(
         "src", f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
     )
+    page.get_by_role("textbox", name="Width in cm").fill("")
+    assert b"7.700cm" not in download(page, "SVG")
     button(page, "Next").click()
     settled(page, ["Cats", "purr", "."])
     expect(gloss).to_have_value("")
     assert "chiens" not in download(page, "SVG").decode()
     button(page, "Previous").click()
     expect(gloss).to_have_value("chiens aboient")
+    page.goto(f"{page.url}&figure.width=9")
+    page.get_by_role("textbox", name="Width in cm").fill("")
+    assert b"9.000cm" not in download(page, "SVG")
 
 
 def test_a_correction_changes_only_what_was_changed_and_is_recorded(visit):
