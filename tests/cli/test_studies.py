@@ -92,7 +92,8 @@ def test_a_pair_named_by_regions_is_the_item_sets_pair(ssud, tmp_path):
         assert float(row["probability"]) == pytest.approx(float(item["probability"]), abs=1e-4)
     linked = rows_of(ssud("suite", REGIONS, "--pair", "4", "critical", "--method", "weighted"))[-1]
     assert [linked[name] for name in ("word1", "direction", "label")] == ["soup", "word2 heads word1", "nsubj"]
-    assert 0 <= float(linked["probability"]) - tree.probabilities[6, 7] < 0.01  # it counts either direction
+    either = tree.probabilities[6, 7] + tree.origin.probability((6, 7), directed=True)
+    assert float(linked["probability"]) == pytest.approx(either, abs=1e-4)
     assert 'has no region "object"' in ssud("suite", REGIONS, "--pair", "verb", "object").complaint
     ran = ssud("suite", REGIONS, "--pair", "verb", "comma", "--k", 0)
     assert (len(rows_of(ran)), ran.status, ran.err.count("has no edge")) == (12, 1, 2)
