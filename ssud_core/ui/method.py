@@ -79,7 +79,10 @@ def show(view: View) -> None:
     with right:
         st.subheader("How far to trust it", anchor=False)
         plain.table(json.loads(asset("scores.json")))
-        st.caption("Per cent of gold edges found (UUAS) in the 1,000 sentences of English PUD, with bert-base-uncased.")
+        st.caption(
+            "Per cent of gold edges found (UUAS) in the 1,000 sentences of English PUD, with bert-base-uncased, "
+            "unless a row says otherwise. `guided` was given UD's conventions, and `weighted` gold trees."
+        )
     st.markdown(_LIMITS)
     st.header("How your tree was made", anchor=False)
     example = st.container()
