@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +19,8 @@ _FIRM = 1e7
 """What a required edge gains and a forbidden one loses: more than any tree's scores can make up."""
 _MAX_DETOURS = 3_000
 _MAX_CASES = 60
+_TOGETHER = 16
+_NEVER = -1e5 * _FIRM
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,12 +176,22 @@ class TreeDistribution:
     def probability(self, heads: Heads, among: Collection[int] | None = None) -> float:
         """Of a tree that obeys; or of all that give the words `among` its heads."""
         assert self.temperature
-        arcs = tuple(arc for arc in self.arcs(heads) if among is None or arc[1] in among)
+        arcs = self._arcs_of(heads, among)
         if len(arcs) == len(self.arcs(heads)):
             return min(1.0, float(np.exp(self.score(heads) / self.temperature - self._log_partition)))
-        return min(1.0, float(np.exp(self.given(Constraints(required=arcs))._log_partition - self._log_partition)))
+        if arcs not in self._log_partitions_with:
+            self._log_partitions_with[arcs] = self.given(Constraints(required=arcs))._log_partition
+        return min(1.0, float(np.exp(self._log_partitions_with[arcs] - self._log_partition)))
 
-    @property
+    def _arcs_of(self, heads: Heads, among: Collection[int] | None) -> tuple[Pair, ...]:
+        return tuple(arc for arc in self.arcs(heads) if among is None or arc[1] in among)
+
+    @cached_property
+    def _log_partitions_with(self) -> dict[tuple[Pair, ...], float]:
+        """Over the trees that have certain arcs, for those that have been asked about."""
+        return {}
+
+    @cached_property
     def _log_partition(self) -> float:
         """Without what the firm edges add to every tree that obeys."""
         assert self.temperature
@@ -220,3 +232,44 @@ class TreeDistribution:
                 if is_new[word]:
                     found[edge(*arc)] = Rival(edge(word, int(second[word])), max(0.0, total - self.score(second)))
         return [found.get(pair) for pair in edges]
+
+
+def solve_together(asked: Iterable[tuple[TreeDistribution, Collection[int] | None]]) -> None:
+    """Work out ahead each best tree, its marginals and its probability over some words, where that saves time.
+
+    One sentence's charts are so small that NumPy's cost for each call outweighs its arithmetic.
+    """
+    suited = TreeKind(directed=True, projective=True)
+    waiting = [
+        (d, among) for d, among in asked if d.kind == suited and d.temperature and len(d.scores) and not d.constraints
+    ]
+    waiting.sort(key=lambda pair: len(pair[0].scores))
+    for start in range(0, len(waiting), _TOGETHER):
+        _solve(waiting[start : start + _TOGETHER])
+
+
+def _solve(asked: Sequence[tuple[TreeDistribution, Collection[int] | None]]) -> None:
+    scaled = [each.scores.astype(np.float64) / (each.temperature or 1) for each, _ in asked]
+    totals, gradients = projective_sums(_padded(scaled))
+    found = zip(asked, eisner(_padded([each.scores for each, _ in asked])), totals, gradients(), scaled, strict=True)
+    partial = []
+    for (each, among), heads, total, marginals, scores in found:
+        size = len(each.scores)
+        # These are the cached properties of the same names.
+        vars(each).update(_best=heads[:size], _log_partition=float(total), marginals=marginals[:size, :size].clip(0, 1))
+        if len(arcs := each._arcs_of(heads[:size], among)) < size:
+            for head, word in arcs:
+                scores[word, np.arange(size) != head] = _NEVER
+            partial.append((each, arcs, scores))
+    if partial:
+        for (each, arcs, _), total in zip(partial, projective_sums(_padded([p[2] for p in partial]))[0], strict=True):
+            each._log_partitions_with[arcs] = float(total)
+
+
+def _padded(matrices: Sequence[Array]) -> Array:
+    """Each added word can only depend on the one before it, at no cost, so the projective trees stay the same."""
+    size = max(map(len, matrices))
+    padded = np.tile(np.where(np.eye(size, k=-1), 0, _NEVER), (len(matrices), 1, 1))
+    for out, matrix in zip(padded, matrices, strict=True):
+        out[: len(matrix), : len(matrix)] = matrix
+    return padded

@@ -3,14 +3,14 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ssud_core.base.arrays import Labels
 from ssud_core.base.settings import check_range
 from ssud_core.decoding.decoders import Heads
-from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.decoding.distribution import TreeDistribution, solve_together
 from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints, Pair
@@ -32,6 +32,11 @@ class PairScores:
     provenance: Provenance
     root: int | None = None
     """One that the user chose."""
+
+    @staticmethod
+    def prepare(many: "Iterable[PairScores]") -> None:
+        """Makes `best` quicker for each of these, and changes no result."""
+        solve_together((scores.distribution, scores._content) for scores in many)
 
     def best(self, make: type[T], root: int | None = None) -> T:
         scores = self.rooted(root)

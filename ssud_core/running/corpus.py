@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ssud_core.base.progress import Progress, silent
+from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.pipeline import Pipeline
@@ -54,11 +55,13 @@ def score_chunk(
     pipeline: Pipeline, chunk: Sequence[Entry], cells: Sequence[Cell], progress: Progress = silent
 ) -> list[Outcome]:
     try:
-        scored = iter(pipeline.score([item for item in chunk if isinstance(item, Sentence)], cells, progress))
+        grids = pipeline.score([item for item in chunk if isinstance(item, Sentence)], cells, progress)
     except InputError as error:
         if len(chunk) > 1:  # find the sentence at fault
             return [outcome for item in chunk for outcome in score_chunk(pipeline, [item], cells, progress)]
         return [InputError(str(error), chunk[0].line)]
+    PairScores.prepare(scores for grid in grids for scores in grid.cells.values())
+    scored = iter(grids)
     return [next(scored) if isinstance(item, Sentence) else item for item in chunk]
 
 
