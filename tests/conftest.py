@@ -13,6 +13,7 @@ from ssud_core.base.settings import DEFAULT_MODEL
 from ssud_core.cli import main
 from ssud_core.model import lazy
 from ssud_core.model.hub import locate
+from ssud_core.running import precision
 from tests.helpers import ROOT
 
 settings.register_profile(
@@ -41,6 +42,13 @@ def pytest_collection_modifyitems(items):
 def no_model_in_a_quick_test(request, monkeypatch):
     if not request.node.get_closest_marker("slow"):
         monkeypatch.setattr(lazy, "_load", lambda *_: pytest.fail("a test that loads a model must be marked slow"))
+
+
+@pytest.fixture(autouse=True)
+def the_same_precision_on_every_computer(request, monkeypatch):
+    """Otherwise `--fast` would choose bfloat16 on some."""
+    if request.path.stem != "test_precision":
+        monkeypatch.setattr(precision, "_tried", lambda *_: "fp32")
 
 
 @pytest.fixture(scope="session", autouse=True)

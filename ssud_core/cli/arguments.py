@@ -53,7 +53,9 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--device", help="auto (default), cpu, cuda, cuda:N or mps")
     group.add_argument(
-        "--precision", choices=PRECISIONS, help="default: auto, which is fp32, or fp16 on a GPU that passes a trial"
+        "--precision",
+        choices=PRECISIONS,
+        help="default: auto, which is fp32 unless a GPU, or a CPU under --fast, passes a trial",
     )
 
 

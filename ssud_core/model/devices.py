@@ -79,12 +79,11 @@ def is_out_of_memory(error: RuntimeError) -> bool:
 def product_rate(device: torch.device, precision: str) -> float:
     """Floating-point operations a second in a bare matrix product of bert-base's widest shape, at best."""
     rows = 512 if device.type == "cpu" else 16_384
-    left, right, out = (
-        torch.rand(shape, device=device, dtype=DTYPES[precision]) for shape in ((rows, 768), (768, 3072), (rows, 3072))
-    )
-    times = []
-    for _ in range(12):
+    states, weights = (torch.rand(count, 768, device=device, dtype=DTYPES[precision]) for count in (rows, 3072))
+    times: list[float] = []
+    # The first may have to compile its kernel. A precision that is emulated is not waited for a dozen times.
+    while len(times) < 12 and sum(times[1:]) < 0.2:
         start = time.perf_counter()
-        torch.mm(left, right, out=out)[0, 0].item()  # reading a value waits for the device
+        torch.nn.functional.linear(states, weights)[0, 0].item()  # reading a value waits for the device
         times.append(time.perf_counter() - start)
     return 2 * rows * 768 * 3072 / min(times)

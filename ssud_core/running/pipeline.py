@@ -104,14 +104,15 @@ class Pipeline:
         )
 
     def precision(self, progress: Progress = silent) -> str:
-        def trees(precision: str, sentences: Sequence[Sentence]) -> list[Tree]:
+        def trees(precision: str, sentences: Sequence[Sentence], k: int | None) -> list[Tree]:
             trial = Pipeline(replace(self.settings, precision=precision), None)
-            [cell] = trial.cells()
+            [cell] = trial.cells(None if k is None else [k])
             return [grid.tree(cell) for grid in trial.score(sentences, [cell], progress)]
 
         if self._precision == "auto":
             revision = self.roles.reader.files(progress).revision
-            self._precision = automatic_precision(self.settings, revision, self.cache, trees)
+            served = replace(self.settings, fast=self.roles.is_fast)
+            self._precision = automatic_precision(served, revision, self.cache, trees)
         return self._precision
 
     def key(self, kind: str, sentence: Sentence, **more: Any) -> str:

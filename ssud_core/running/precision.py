@@ -3,6 +3,7 @@
 import importlib.metadata
 import os
 import platform
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
@@ -14,9 +15,12 @@ from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
 
 MIN_GAIN = 1.5
+"""In a bare matrix product."""
+MIN_RUN_GAIN = 1.2
 MIN_FIDELITY = 0.97
-Trees = Callable[[str, Sequence[Sentence]], Sequence[PlainTree]]
-"""The trees of some sentences in some precision."""
+_TIMED = 2
+Trees = Callable[[str, Sequence[Sentence], int | None], Sequence[PlainTree]]
+"""The trees of some sentences in some precision, at some k or the method's own."""
 
 _verdicts: dict[str, str] = {}
 
@@ -33,7 +37,7 @@ def fidelity(trees: Sequence[PlainTree], exact: Sequence[PlainTree]) -> float:
 
 def automatic_precision(settings: Settings, revision: str, cache: Cache | None, trees: Trees) -> str:
     """The verdict is kept, so that a later run can find its cached results without importing torch."""
-    if settings.device == "cpu":
+    if settings.device == "cpu" and not settings.fast:
         return "fp32"
     computer = [platform.node(), os.environ.get("CUDA_VISIBLE_DEVICES"), importlib.metadata.version("torch")]
     key = cache_key(kind="precision", settings=asdict(settings), revision=revision, computer=computer)
@@ -41,17 +45,28 @@ def automatic_precision(settings: Settings, revision: str, cache: Cache | None, 
     if kept:
         return str(kept.facts["precision"])
     if key not in _verdicts:
-        from ssud_core.model.devices import choose_device, product_rate
-
-        device = choose_device(settings.device)
-        # On a CPU the trial itself would take minutes.
-        gains = device.type != "cpu" and product_rate(device, "fp16") >= MIN_GAIN * product_rate(device, "fp32")
-        _verdicts[key] = "fp16" if gains and is_faithful("fp16", trees) else "fp32"
+        _verdicts[key] = _tried(settings, trees)
     if cache:
         cache.put(key, Bundle({"precision": _verdicts[key]}, {}))
     return _verdicts[key]
 
 
-def is_faithful(precision: str, trees: Trees) -> bool:
-    sentences = trial_sentences()
-    return fidelity(trees(precision, sentences), trees("fp32", sentences)) >= MIN_FIDELITY
+def _tried(settings: Settings, trees: Trees) -> str:
+    from ssud_core.model.devices import choose_device, product_rate
+
+    device, sentences = choose_device(settings.device), trial_sentences()
+    on_cpu = device.type == "cpu"
+    half = "bf16" if on_cpu else "fp16"
+    if (on_cpu and not settings.fast) or product_rate(device, half) < MIN_GAIN * product_rate(device, "fp32"):
+        return "fp32"
+    k = 0 if on_cpu else None  # there, substituting in every sentence would take a minute
+    if fidelity(trees(half, sentences, k), trees("fp32", sentences, k)) < MIN_FIDELITY:
+        return "fp32"
+
+    def seconds(precision: str) -> float:
+        start = time.perf_counter()
+        trees(precision, sentences[:_TIMED], None)
+        return time.perf_counter() - start
+
+    # Some CPUs multiply large matrices faster in bfloat16, and yet run the model slower.
+    return half if not on_cpu or seconds("fp32") >= MIN_RUN_GAIN * seconds(half) else "fp32"

@@ -2,13 +2,14 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 from ssud_core import Parser
 from ssud_core.base.settings import Settings
-from ssud_core.model import devices
+from ssud_core.model import devices, language_model
 from ssud_core.running import precision
 from ssud_core.running.cache import Cache
 from ssud_core.running.precision import automatic_precision, fidelity, trial_sentences
@@ -28,7 +29,7 @@ def gpu(monkeypatch):
 def changing(count):
     """Trees in which half precision moves one edge in each of the first `count` sentences."""
 
-    def trees(name, sentences):
+    def trees(name, sentences, k):
         chains = [tree_of(sentence) for sentence in sentences]
         moved = [tree_of(tree.sentence, [(0, 2), *tree.edges[1:]]) for tree in chains[:count]]
         return chains if name == "fp32" else moved + chains[count:]
@@ -48,6 +49,41 @@ def test_half_precision_needs_both_a_gain_and_97_edges_in_100(gpu, rate, extra, 
     assert automatic_precision(Settings(), "revision", None, changing(allowed + extra)) == chosen
 
 
+@pytest.mark.parametrize(
+    ("fast", "rate", "moved", "seconds", "chosen", "trials"),
+    [
+        (True, 3, 0, 0.5, "bf16", 4),
+        (True, 3, 0, 1.5, "fp32", 4),  # the product is faster, and the run is not
+        (True, 3, 24, 0.5, "fp32", 2),
+        (True, 0.1, 0, 0.5, "fp32", 0),
+        (False, 3, 0, 0.5, "fp32", 0),
+    ],
+)
+def test_a_cpu_takes_bfloat16_only_under_fast_and_by_timing(monkeypatch, fast, rate, moved, seconds, chosen, trials):
+    clock = []
+    monkeypatch.setattr(precision, "_verdicts", {})
+    monkeypatch.setattr(precision, "time", SimpleNamespace(perf_counter=lambda: sum(clock)))
+    monkeypatch.setattr(devices, "choose_device", lambda name: torch.device("cpu"))
+    monkeypatch.setattr(devices, "product_rate", lambda device, name: {"fp32": 1, "bf16": rate}[name])
+
+    def trees(name, sentences, k):
+        clock.append(seconds if name == "bf16" else 1)
+        return changing(moved)(name, sentences, k)
+
+    for _ in range(2):
+        assert automatic_precision(Settings(fast=fast), "revision", None, trees) == chosen
+    assert len(clock) == trials
+
+
+def test_a_cpus_real_trial_runs_the_fast_approximation_in_bfloat16(tiny, tiny_model, monkeypatch):
+    monkeypatch.setattr(precision, "_verdicts", {})
+    for name in ("MIN_GAIN", "MIN_RUN_GAIN", "MIN_FIDELITY"):
+        monkeypatch.setattr(precision, name, 0)
+    options = {"tagger": "none", "device": "cpu", "fast": True, "cache": False}
+    assert Parser(tiny, **options).parse(trial_sentences()[0], k=1).settings["precision"] == "bf16"
+    assert Parser(tiny_model("electra"), **options).parse("Owls hunt.", k=1).settings["precision"] == "fp32"
+
+
 def test_the_verdict_is_kept_for_its_model_alone(gpu, tmp_path):
     assert automatic_precision(Settings(), "one", Cache(tmp_path), changing(0)) == "fp16"
     precision._verdicts.clear()
@@ -58,6 +94,7 @@ def test_the_verdict_is_kept_for_its_model_alone(gpu, tmp_path):
 @pytest.mark.skipif(devices.choose_device("auto").type != "cpu", reason="a real GPU makes its own choice")
 def test_a_real_trial_is_run_and_its_choice_is_used_and_recorded(gpu, tiny, monkeypatch):
     monkeypatch.setattr(precision, "trial_sentences", lambda: trial_sentences()[:2])
+    monkeypatch.setattr(language_model, "choose_device", lambda name: torch.device("cpu"))
     parser = Parser(tiny, tagger="none", cache=False)
     assert parser.parse("Owls hunt mice.").settings["precision"] == "fp16"
     assert parser._pipeline.roles.reader.load().dtype == torch.float16
