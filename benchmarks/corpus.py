@@ -1,6 +1,5 @@
 """A corpus at k = 0, from raw text to trees with probabilities, beside one stock forward pass over it."""
 
-import statistics
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,7 +13,6 @@ from ssud_core import Parser
 
 _SENTENCES = 300
 _BATCH = 20
-_ROUNDS = 2
 _STOCK = "one stock pass"
 
 
@@ -40,16 +38,15 @@ def corpus(folder: Path) -> None:
         "`guided`": _parsing(0, method="guided"),
         "`published`": _parsing(0),
     }
-    seconds: dict[str, list[float]] = {name: [] for name in paths}
-    for some in [texts[:3], *[texts] * _ROUNDS]:  # the first warms up
-        for name, work in paths.items():
-            start = time.perf_counter()
-            work(some)
-            seconds[name].append(time.perf_counter() - start)
-    means = {name: statistics.mean(taken[1:]) for name, taken in seconds.items()}
+    seconds = {}
+    for name, work in paths.items():
+        work(texts[:3])  # to warm up
+        start = time.perf_counter()
+        work(texts)
+        seconds[name] = time.perf_counter() - start
     rows = [
-        {"path": name, "seconds": f"{mean:.1f}", "times one stock pass": f"{mean / means[_STOCK]:.2f}"}
-        for name, mean in means.items()
+        {"path": name, "seconds": f"{taken:.1f}", "times one stock pass": f"{taken / seconds[_STOCK]:.2f}"}
+        for name, taken in seconds.items()
     ]
     publish("corpus", rows)
 

@@ -11,7 +11,7 @@ import time
 from playwright.sync_api import sync_playwright
 
 from benchmarks.results import publish
-from tests.helpers import EXAMPLE, SSUD
+from tests.helpers import SSUD
 from tests.ui.browser.driving import launch, serving
 
 
@@ -25,21 +25,23 @@ def _seconds(command: list[str], times: int) -> float:
 
 
 def main() -> None:
-    parse = [*SSUD, "parse", str(EXAMPLE), "--limit", "1"]
+    parse = [*SSUD, "parse", "--text", "The kids run in a park.", "--k", "0"]
     with tempfile.TemporaryDirectory() as cache, socket.create_server(("127.0.0.1", 0)) as silent:
         os.environ |= {"SSUD_CACHE_DIR": cache, "HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+        _seconds(parse, 1)  # which fills the cache, and brings the model's files into memory
         seconds = {
             "for scale: Python importing torch": _seconds([sys.executable, "-c", "import torch"], 3),
             "`ssud --help`": _seconds([*SSUD, "--help"], 9),
-            "`ssud parse`, one short sentence in CoNLL-U": _seconds(parse, 1),
+            "`ssud parse --text … --k 0`": _seconds([*parse, "--no-cache"], 3),
             "the same, from the cache": _seconds(parse, 3),
         }
-        with serving() as (url, _), sync_playwright() as playwright:
+        with sync_playwright() as playwright:
             page, start = launch(playwright).new_page(), time.perf_counter()
-            page.goto(url)
-            for name, selector in (("its sentence box", "textarea"), ("both trees", '[data-tree="1"]')):
-                page.locator(selector).first.wait_for(timeout=120_000)
-                seconds[f"a new server's first page: {name}"] = time.perf_counter() - start
+            with serving() as (url, _):
+                page.goto(url)
+                for name, selector in (("its sentence box", "textarea"), ("its first tree", "[data-tree]")):
+                    page.locator(selector).first.wait_for(timeout=120_000)
+                    seconds[f"from `ssud app` to {name}"] = time.perf_counter() - start
     scale = next(iter(seconds.values()))
     publish(
         "startup", [{"start": name, "seconds": f"{s:.2f}", "ratio": f"{s / scale:.2f}"} for name, s in seconds.items()]
