@@ -9,7 +9,8 @@ from torch import Tensor
 from ssud_core.base.progress import Progress
 from ssud_core.errors import InputError
 from ssud_core.io.fitted import Arrays
-from ssud_core.model.language_model import LanguageModel, word_states
+from ssud_core.model.language_model import LanguageModel
+from ssud_core.model.passes import word_states
 from ssud_core.sentence import UPOS, Sentence
 from ssud_core.substitution.roles import Roles
 

@@ -24,7 +24,7 @@ _TINY = 1e-30
 
 def recomputed(pieces: int, height: float = 1) -> int:
     """How many of a sentence's pieces, at some share of the way up to the model's default layer."""
-    return min(pieces, 6 if pieces <= SHORT else math.ceil((3 + pieces / 7) * min(height, 1)))
+    return min(pieces, 6 if pieces <= SHORT else math.ceil((6 + pieces / 14) * min(0.1 + height, 1)))
 
 
 @dataclass(eq=False)

@@ -15,7 +15,6 @@ from ssud_core.model.devices import DTYPES, after_batch, batch_pieces, choose_de
 from ssud_core.model.fast import Base, Change, FastPass, RecordingPass
 from ssud_core.model.hub import ModelFiles, no_tokenizer
 from ssud_core.model.passes import PackedPass, Pass, StockPass
-from ssud_core.model.passes import word_states as word_states
 from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.model.stack import Stack, bert_stack, read_weights
 from ssud_core.model.tokenizer import read_tokenizer

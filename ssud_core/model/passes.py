@@ -133,7 +133,7 @@ class PackedPass(Pass):
         self.states()
         self.layer += 1
         self._unmixed = [
-            self._weigh((queries @ keys.mT).mul_(keys.shape[-1] ** -0.5))
+            self._weigh((queries @ keys.contiguous().mT).mul_(keys.shape[-1] ** -0.5))
             for queries, keys in zip(self._by_head("query"), self._by_head("key"), strict=True)
         ]
         return self._unmixed
