@@ -29,6 +29,14 @@ def pytest_configure(config):
         os.environ.setdefault("OMP_NUM_THREADS", str(max(1, os.cpu_count() // processes)))
 
 
+def pytest_ignore_collect(collection_path, config):
+    """Files that are slow throughout take seconds just to import."""
+    if config.getoption("markexpr") == "not slow" and collection_path.suffix == ".py":
+        is_slow = b"\npytestmark = pytest.mark.slow" in collection_path.read_bytes()
+        return is_slow or collection_path.parent.name == "browser" or None
+    return None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A file's tests share costly fixtures, and all browser tests share one server."""

@@ -140,7 +140,7 @@ def _row(line: int, cells: list[str], names: list[str]) -> Row | InputError:
 
 def _other_sheets(source: Source, read: str) -> Iterator[str]:
     if others := [excerpt(name) for name in sheet_names(source) if name != read]:
-        yield f"Only the sheet {excerpt(read)} was read, and not {', '.join(others)}. Choose another with --sheet."
+        yield f"Only the sheet {excerpt(read)} was read, and not {', '.join(others)}. You can choose another (--sheet)."
 
 
 def _nameless(names: list[str], body: Sequence[Row | InputError]) -> Iterator[str]:
