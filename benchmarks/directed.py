@@ -211,7 +211,7 @@ def calibration(folder: Path) -> None:
         "reliability",
         [
             {"probability": f"{n / 10:.1f} to {(n + 1) / 10:.1f}"}
-            | {name: f"{100 * s[n, 2] / s[n, 0]:.0f} of {s[n, 0]:,.0f}" if s[n, 0] else "" for name, s in bins.items()}
+            | {name: f"{100 * s[n, 2] / s[n, 0]:.0f}% of {s[n, 0]:,.0f}" if s[n, 0] else "" for name, s in bins.items()}
             for n in range(10)
         ],
     )

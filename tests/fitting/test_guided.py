@@ -6,9 +6,10 @@ import pytest
 
 from ssud_core import Parser, read_treebank, score
 from ssud_core.base.progress import silent
+from ssud_core.base.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ssud_core.cli.fit import _languages
 from ssud_core.fitting import guided
-from ssud_core.io.fitted import read_fitted
+from ssud_core.io.fitted import read_fitted, shipped_path
 from ssud_core.readout.guided import Guided
 from ssud_core.sentence import Sentence
 from ssud_core.tagging.choice import LazyTagger
@@ -101,3 +102,13 @@ def test_several_files_name_their_own_languages():
     assert languages("xx", "ud/de_gsd.conllu", "ja.txt", "stories.txt") == ["de", "ja", None]
     assert languages("xx", "my_text.txt") == ["xx"]
     assert languages("fi", "de_gsd.conllu", "ja.txt") == ["fi", "fi"]
+
+
+@pytest.mark.parametrize("kind", ["tuned", "guided", "weighted"])
+@pytest.mark.parametrize("model", [DEFAULT_MODEL, MULTILINGUAL_MODEL])
+def test_shipped_weights_name_the_trees_that_set_their_temperature(kind, model):
+    path = shipped_path(kind, model)
+    fitted = read_fitted(path, kind, model)
+    assert fitted.temperature > 1
+    assert "gold trees of" in fitted.calibrated_on
+    assert path.stat().st_size < 2_000_000
