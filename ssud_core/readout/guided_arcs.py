@@ -1,6 +1,6 @@
 """The vocabulary in which `guided` states its conventions and labels: what tags and order say of each possible arc."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,12 @@ NOUNS = "NOUN PROPN"
 NOUN_LIKE = "NOUN PROPN NUM SYM X"
 _IN_PHRASE = f"{NOUN_LIKE} DET ADJ ADV"
 _IN_CLAUSE = " ".join(tag for tag in UPOS if tag != "VERB")
+
+
+@cache
+def _among(tags: str) -> Mask:
+    """For each of `UPOS`. The tables ask this some 150 times for each sentence."""
+    return np.array([tag in tags.split() for tag in UPOS])
 
 
 class PossibleArcs:
@@ -35,7 +41,7 @@ class PossibleArcs:
         self.over_punctuation: Mask = stretch[:, None] != stretch
 
     def _is(self, tags: str) -> Mask:
-        mask: Mask = np.array([tag in tags.split() for tag in UPOS])[self._tags]
+        mask: Mask = _among(tags)[self._tags]
         return mask
 
     def dependent(self, tags: str) -> Mask:
