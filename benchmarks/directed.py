@@ -41,6 +41,7 @@ from ssud_core.metrics.intervals import paired_bootstrap, wilson, with_interval
 from ssud_core.readout.guided import WordRows
 from ssud_core.readout.guided_conventions import convention_scores
 from ssud_core.running.pipeline import Pipeline
+from ssud_core.syntax.languages import SURE_RIGHT
 
 _NAMES = {"en": "English", **PUD_LANGUAGES}
 _SCORES = ("UUAS", "UAS", "LAS")
@@ -147,9 +148,9 @@ def accuracy(folder: Path) -> None:
             print(name, rows[-1], flush=True)
         means = dict(zip(rows[0], ["mean of the five", *map(beside, np.mean(others, 0))], strict=True))
         publish(name, [*rows, means])
-    trees = [tree for tree, _ in _trees(folder, "en", "guided")]
-    ud, sud = (beside(score(trees, golds)["uuas"]) for golds in english(folder))
-    publish_in_app([{"trees": "method guided, k = 0", "UD": ud, "SUD": sud}])
+        trees = [tree for tree, _ in _trees(folder, "en", name)]
+        ud, sud = (beside(score(trees, golds)["uuas"]) for golds in english(folder))
+        publish_in_app([{"trees": f"method {name}{', k = 0' * (name == 'guided')}", "UD": ud, "SUD": sud}])
 
 
 def _parts(folder: Path, lang: str) -> dict[str, Array]:
@@ -204,6 +205,7 @@ def calibration(folder: Path) -> None:
                     "right among those, %": with_interval(100 * right / sure, *wilson(int(right), int(sure))),
                 }
             )
+            publish_accuracy(lang, {SURE_RIGHT.format(name): 100 * right / sure})
             column = f"`{name}`, {'English' if lang == 'en' else 'the others'}"
             bins[column] = bins.get(column, 0) + counts.sums
     publish("calibration", rows)

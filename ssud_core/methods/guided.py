@@ -18,8 +18,8 @@ METHOD = Method(
     title="Guided by UD's conventions",
     summary="Directed, labelled trees from attention, the tagger's tags and a table of UD's conventions.",
     supervision=(
-        "No gold tree was fitted, but the tagger is supervised, and the conventions are knowledge put in: they were "
-        "written and weighted while looking at errors against gold trees. Direction and labels come mostly from them."
+        "The read-out saw no gold tree, but the tagger is supervised, and the conventions are knowledge put in, with "
+        "weights tuned on gold development trees. Direction and labels come mostly from them."
     ),
     options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root", "fast"},
     kind=DIRECTED_PROJECTIVE,

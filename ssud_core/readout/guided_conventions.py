@@ -1,6 +1,7 @@
 """UD's conventions, stated over tags: the knowledge that `guided` is given. One table serves every language.
 
-The rows were written, and their whole-number weights chosen, while looking at errors against the development sets.
+The rows were written while looking at errors against the development sets, and their whole-number weights were found
+by a search against those gold trees.
 """
 
 from collections.abc import Callable

@@ -41,6 +41,8 @@ languages the AUX tag alone keeps auxiliaries in place."""
 _TAGGED = ("en", "de", "fr", "ja", "tr")
 """The languages that the multilingual tagger and `weighted` were fitted on."""
 _CLEAR_GAIN = 10
+SURE_RIGHT = "{}, right at 0.9 or more"
+"""The name under which the benchmarks record how often a method's surest edges were right."""
 
 
 def setup_name(settings: Settings) -> str:
@@ -86,6 +88,10 @@ def language_notes(settings: Settings) -> list[str]:
     if settings.lang == "en":
         return []
     notes = _against_chain(settings)
+    if (right := _measured(settings).get(SURE_RIGHT.format(accuracy_name(settings)), 100)) < 90:
+        notes.append(
+            f"Its probabilities are too high in this language: of edges at 0.9 or more, {right:.0f}% were right."
+        )
     if settings.tagger == "builtin" and settings.lang not in _TAGGED:
         notes.append("The built-in tagger was not fitted on this language, so check its tags.")
     if settings.method == "weighted" and not settings.weights and settings.lang not in _TAGGED:

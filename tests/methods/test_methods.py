@@ -143,7 +143,11 @@ def test_another_language_gets_its_own_model_tokenizer_tagger_and_word_list():
         ({"lang": "de", "recipe": "tuned"}, None),
         ({"lang": "de"}, "In German the recipe published is no better than linking"),
         ({"lang": "tr", "recipe": "tuned"}, "In Turkish the recipe tuned is only 5 points better"),
-        ({"lang": "ja", "method": "guided"}, None),
+        ({"lang": "fr", "method": "guided"}, None),
+        (
+            {"lang": "ja", "method": "guided"},
+            "Its probabilities are too high in this language: of edges at 0.9 or more, 87%",
+        ),
         ({"lang": "tr", "method": "weighted"}, None),
         ({"lang": "xx", "method": "guided"}, "In this language these trees have not been measured"),
         ({"lang": "de", "method": "guided", "weights": "mine.npz"}, "In German these trees have not been measured"),
