@@ -10,7 +10,7 @@ from ssud_core.syntax.surprisal import Surprisal
 
 NOT_A_SENTENCE = (
     "A prefix is not a sentence. Its tree must link the words so far even where their head is still to come, so "
-    "arcs also change in sentences that mislead no one."
+    "arcs change at about every other word even in sentences that mislead no one."
 )
 AnyTree = TypeVar("AnyTree", bound=PlainTree)
 
