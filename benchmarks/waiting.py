@@ -1,5 +1,6 @@
 """How long Explore leaves a user with nothing to look at: alone, and in a class of twenty."""
 
+import argparse
 import asyncio
 import os
 import statistics
@@ -22,6 +23,7 @@ _LONG = [
 ]
 """25 words each."""
 _NOUNS = "owls cats dogs foxes hawks men women kids ants bears lions cooks kings pigs boys girls birds rats bees cows"
+_FIRST = "the best parse and the target-only tree"
 _PATIENCE = 300_000
 # Seconds from the click on Parse until the best parse and the target-only tree are drawn, and until all is.
 _TIMED = """async (text) => {
@@ -37,8 +39,6 @@ _TIMED = """async (text) => {
   document.querySelector('[data-testid="stFormSubmitButton"] button').click();
   return Promise.all([until(first), until(() => first() && shadow.querySelector("[data-settled]"))]);
 }"""
-
-Waits = tuple[float, float]
 
 
 async def _opened(browser: Browser, url: str) -> Page:
@@ -56,46 +56,49 @@ async def _fill(page: Page, text: str) -> None:
     await box.blur()
 
 
-async def _measure(url: str) -> tuple[list[Waits], list[float], list[Waits]]:
-    parser, alone, direct = Parser(cache=False), [], []
+def _publish(name: str, waits: dict[str, list[float]]) -> None:
+    """Each as a ratio to the last."""
+    medians = {what: statistics.median(seconds) for what, seconds in waits.items()}
+    *_, scale = medians.values()
+    publish(name, [{"until": w, "median, s": f"{s:.2f}", "ratio": f"{s / scale:.2f}"} for w, s in medians.items()])
+
+
+async def _alone(browser: Browser, url: str) -> None:
+    page, parser = await _opened(browser, url), Parser(cache=False)
     parser.analyze("Dogs bark.")
+    times = []
+    for text in _LONG:
+        await _fill(page, text)
+        on_screen, start = await page.evaluate(_TIMED, text), time.perf_counter()
+        parser.analyze(text)
+        times.append([*on_screen, time.perf_counter() - start])
+    names = (_FIRST, "the SSUD tree, grown and with its margins", "for scale: one run at k = 10 in Python")
+    _publish("waiting-alone", {name: [each[place] for each in times] for place, name in enumerate(names)})
+
+
+async def _together(browser: Browser, url: str) -> None:
+    texts = [f"The {noun} slept under the tree." for noun in _NOUNS.split()]
+    pages = await asyncio.gather(*(_opened(browser, url) for _ in texts))
+    await asyncio.gather(*map(_fill, pages, texts))
+    times = await asyncio.gather(*(page.evaluate(_TIMED, text) for page, text in zip(pages, texts, strict=True)))
+    names = (_FIRST, "for scale: the SSUD tree, grown")
+    _publish("waiting-together", {name: [each[place] for each in times] for place, name in enumerate(names)})
+
+
+async def _run(part: str, url: str) -> None:
     async with async_playwright() as playwright:
-        browser = await launch(playwright)
-        page = await _opened(browser, url)
-        for text in _LONG:
-            start = time.perf_counter()
-            parser.analyze(text)
-            direct.append(time.perf_counter() - start)
-            await _fill(page, text)
-            alone.append(await page.evaluate(_TIMED, text))
-        texts = [f"The {noun} slept under the tree." for noun in _NOUNS.split()]
-        pages = [page, *await asyncio.gather(*(_opened(browser, url) for _ in texts[1:]))]
-        await asyncio.gather(*map(_fill, pages, texts))
-        together = await asyncio.gather(*(each.evaluate(_TIMED, text) for each, text in zip(pages, texts, strict=True)))
-    return alone, direct, list(together)
+        await (_alone if part == "alone" else _together)(await launch(playwright), url)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("alone", "together"))
+    part = parser.parse_args().part
     with tempfile.TemporaryDirectory() as cache:
         os.environ |= {"SSUD_CACHE_DIR": cache}
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # one core is the browsers'
         with serving() as (url, _):
-            alone, direct, together = asyncio.run(_measure(url))
-    (first, whole), (first_of_20, whole_of_20) = (
-        map(statistics.median, zip(*each, strict=True)) for each in (alone, together)
-    )
-    run = statistics.median(direct)
-    waits = {
-        "alone: best parse and target-only": (first, run),
-        "alone: the SSUD tree grown, with its margins": (whole, run),
-        "alone, for scale: k = 10 in Python": (run, run),
-        "twenty at once: best parse and target-only": (first_of_20, whole_of_20),
-        "twenty at once, for scale: the SSUD tree grown": (whole_of_20, whole_of_20),
-    }
-    rows = [
-        {"": name, "median, s": f"{wait:.2f}", "ratio": f"{wait / scale:.2f}"} for name, (wait, scale) in waits.items()
-    ]
-    publish("waiting", rows)
+            asyncio.run(_run(part, url))
 
 
 if __name__ == "__main__":

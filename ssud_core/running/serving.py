@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import threading
 
 from ssud_core.base.progress import Progress
@@ -39,6 +40,8 @@ def _worker() -> Worker:
 
 def warm_up() -> None:
     """Have the worker load all that the first page needs."""
+    # After each of torch's operations the worker waits for the interpreter's lock, by default 5 ms if a page has it.
+    sys.setswitchinterval(0.0005)
     worker().ask("warm-up", _warm_up, client="server", priority=Priority.FIRST_LOOK, patience=3_600)
 
 
