@@ -15,7 +15,7 @@ K = TypeVar("K", bound=Hashable)
 
 INTERVALS = (
     "Means over items with 95% intervals: Wilson's for a share of links, otherwise a bootstrap of the items. "
-    "Items differ more than conditions do, so judge a difference by its paired contrast and not by overlap."
+    "Judge a difference by its paired contrast, and not by the overlap of two means."
 )
 _MOST_PLOTS, _MOST_POINTS = 60, 40
 _OF_EDGES = {
