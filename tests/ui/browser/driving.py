@@ -99,15 +99,14 @@ def choose(page, label, option, nth=0):
 
 
 def edit_cell(page, row, x, text):
-    """Streamlit's tables are a canvas, with rows 35 pixels high, that gives no sign of being ready."""
-    canvas, editor = page.locator('[data-testid="data-grid-canvas"]'), page.locator("#portal textarea")
+    """Streamlit's tables are a canvas, with rows 35 pixels high. Its copy for screen readers says what it is doing."""
+    canvas = page.get_by_test_id("data-grid-canvas")
+    idle(page)
+    expect(canvas.locator("td").first).to_be_attached()
     canvas.scroll_into_view_if_needed()
-    for _ in range(20):
-        page.wait_for_timeout(700)
-        if editor.count():
-            break
-        box = canvas.bounding_box()
-        page.mouse.dblclick(box["x"] + x, box["y"] + 35 * row + 17, delay=50)
-    editor.fill(text)
+    box = canvas.bounding_box()
+    page.mouse.click(box["x"] + x, box["y"] + 35 * row + 17)
+    expect(canvas.locator('td[aria-selected="true"]')).to_be_attached()
     page.keyboard.press("Enter")
-    page.wait_for_timeout(700)  # the table waits before it reports an edit
+    page.locator("#portal textarea").fill(text)
+    page.keyboard.press("Enter")
