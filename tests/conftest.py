@@ -59,6 +59,12 @@ def the_same_precision_on_every_computer(request, monkeypatch):
         monkeypatch.setattr(precision, "_tried", lambda *_: "fp32")
 
 
+@pytest.fixture(autouse=True)
+def the_same_main_module(monkeypatch):
+    """Streamlit's AppTest leaves its page as `__main__`, which a process spawned later would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["SSUD_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
