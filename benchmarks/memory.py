@@ -45,8 +45,9 @@ def main() -> None:
         for count in (1_000, 10_000):
             name = f"{count:,} different sentences of 7 words, target-only, layer 2, no tagger"
             peaks[name] = peak_mb(corpus, "--k", 0, "--layer", 2, "--tagger", "none", "--limit", count)
-    name = f"one sentence of {MAX_WORDS} words, k = 10, `--fast`, every layer and head, the interactive diagram"
-    peaks[name] = peak_mb("--text", sentence_of(MAX_WORDS), "--format", "html", "--fast", "--precision", "fp32")
+    for path, options in (("exact", []), ("`--fast`", ["--fast", "--precision", "fp32"])):
+        name = f"one sentence of {MAX_WORDS} words, k = 10, {path}, every layer and head, the interactive diagram"
+        peaks[name] = peak_mb("--text", sentence_of(MAX_WORDS), "--format", "html", *options)
     publish("memory", [{"run": name, "peak, MB": f"{peak:,.0f}"} for name, peak in peaks.items()])
 
 

@@ -62,6 +62,7 @@ def test_chinese_read_as_english_says_so():
     assert "--lang zh" in read_text("孩子们在公园里跑步。")[0].notes[0]
 
 
+@pytest.mark.slow
 def test_reading_text_imports_neither_torch_nor_spacy_and_leaves_both_whole():
     script = """if True:
         import sys
@@ -76,6 +77,7 @@ def test_reading_text_imports_neither_torch_nor_spacy_and_leaves_both_whole():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", sorted({*LANGUAGES, "uk", "bg", "ur", "hu"} - {"ja", "zh"}))
 def test_the_tables_are_spacys_own(lang):
     import spacy
