@@ -14,7 +14,7 @@ from ssud_core.syntax.plain_tree import Edge, PlainTree
 INK = "#3c4454"
 COLOURS = ("#b85200", "#0b66c3", "#0a7d55", "#9b3d9b")
 """For the edges that set each of up to four trees apart; told apart under colour blindness too."""
-_MAX_WIDTH_CM = 100
+MAX_WIDTH_CM = 100
 _FAINTEST = 0.25
 _INDEX = re.compile(r"_\{([^{}]+)\}|_([*?]*[^\W_](?:[^\W_]|['′’]|/[*?]*)*)|([ᵢⱼₖₗₘₙ₀-₉]+)")
 
@@ -89,8 +89,7 @@ class Figure:
     """What sets the thick arcs apart."""
 
     def __post_init__(self) -> None:
-        if self.width_cm is not None and not 1 <= self.width_cm <= _MAX_WIDTH_CM:
-            raise SettingError(f"The width must be from 1 to {_MAX_WIDTH_CM} cm, not {self.width_cm:g}.")
+        check_width(self.width_cm)
 
     @property
     def key(self) -> list[str]:
@@ -120,6 +119,11 @@ class Figure:
             yield from (*panel.glosses, panel.translation)
             for side in panel.sides:
                 yield from (side.title, *(arc.label for arc in side.arcs))
+
+
+def check_width(width_cm: float | None) -> None:
+    if width_cm is not None and not 1 <= width_cm <= MAX_WIDTH_CM:
+        raise SettingError(f"The width must be from 1 to {MAX_WIDTH_CM} cm, not {width_cm:g}.")
 
 
 def side(
@@ -183,7 +187,7 @@ def _notation(text: str, previous: str) -> Iterator[Stretch]:
     place = 0
     for index in _INDEX.finditer(text):
         is_gap = index[0].startswith("_") and (previous + text)[: len(previous) + index.start()].endswith(" ")
-        yield Stretch(text[place : index.start()] + "_" * is_gap)
+        yield Stretch(text[place : index.start()] + ("_" if is_gap else ""))
         yield Stretch(unicodedata.normalize("NFKC", "".join(index.groups(""))), lowered=True)
         place = index.end()
     yield Stretch(text[place:])

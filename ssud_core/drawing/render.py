@@ -33,7 +33,7 @@ def render_scene(scene: Scene, form: str) -> bytes:
 
 def _compiler(scene: Scene) -> Any:
     placed = [
-        text.text.data() | {"left": text.middle - text.width / 2, "y": text.y, "fill": text.fill}
+        text.text.data() | {"left": text.middle - text.width / 2, "y": text.y, "fill": text.fill, "turned": text.turned}
         for text in scene.texts
     ]
     sizes = {name: getattr(scene, name) for name in ("width", "height", "width_cm", "height_cm")}
@@ -59,7 +59,7 @@ def check_scene(scene: Scene, form: str) -> None:
 @functools.lru_cache(maxsize=4096)
 def _is_built_in(char: str) -> bool:
     """Whether Typst's own fonts have it. They have no file to look into, but PDF/A forbids a missing letter."""
-    text = Wording((Stretch(char),), 10, ()).data() | {"left": 0, "y": 10, "fill": "#000000"}
+    text = Wording((Stretch(char),), 10, ()).data() | {"left": 0, "y": 10, "fill": "#000000", "turned": False}
     page = {"width": 20, "height": 20, "width_cm": 1, "height_cm": 1}
     try:
         compiler([text], shapes='<svg xmlns="http://www.w3.org/2000/svg"/>', **page).compile(

@@ -11,7 +11,6 @@ from ssud_core.drawing.fonts import Fonts, choose_fonts
 from ssud_core.drawing.layout import LABEL_SIZE
 from ssud_core.drawing.typeset import Wording, legible, measure
 
-_TEXT, _MUTED = "#14181f", "#565e6c"
 _WORD_SIZE, _TITLE_SIZE, _SMALL_SIZE = 16, 13, 12
 _MARGIN, _GAP, _STEP = 12, 16, 17
 _NARROWEST_NOTE = 310
@@ -27,6 +26,8 @@ class Placed:
     fill: str
     anchor: str = "middle"
     """What stays put if a viewer's font is not the one that was measured: the start, the middle or the end."""
+    turned: bool = False
+    """Whether it reads upwards, turned about the middle of its baseline."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Scene:
         return self.width_cm * self.height / self.width
 
 
+def text_colours(greyscale: bool) -> tuple[str, str]:
+    """The usual one, and a muted one."""
+    return ("#000000", "#555555") if greyscale else ("#14181f", "#565e6c")
+
+
 @functools.lru_cache(maxsize=8)
 def lay_out(figure: Figure) -> Scene:
     page = _Page(figure)
@@ -63,7 +69,7 @@ class _Page:
 
     def __init__(self, figure: Figure) -> None:
         self.greyscale = figure.greyscale
-        self.ink, self.muted = ("#000000", "#555555") if figure.greyscale else (_TEXT, _MUTED)
+        self.ink, self.muted = text_colours(figure.greyscale)
         self.fonts = choose_fonts(map(legible, figure.texts))
         self.shapes: list[str] = []
         self.texts: list[Placed] = []

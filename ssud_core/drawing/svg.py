@@ -48,7 +48,11 @@ def _text(placed: Placed, inherited: Sequence[str]) -> str:
     if text.right_to_left:  # the marks keep a judgement or an index on its own side of the word
         content = f"\u202b{content}\u202c"
     x = placed.middle + {"start": -0.5, "middle": 0, "end": 0.5}[placed.anchor] * placed.width
-    style = _font(text.families) * (text.families != inherited) + ' font-weight="bold"' * text.bold
+    style = "" if text.families == inherited else _font(text.families)
+    if text.bold:
+        style += ' font-weight="bold"'
+    if placed.turned:
+        style += f' transform="rotate(-90 {placed.middle:.1f} {placed.y:.1f})"'
     return (
         f'<text x="{x:.1f}" y="{placed.y:.1f}" font-size="{text.size}" fill="{placed.fill}" '
         f'text-anchor="{placed.anchor}"{style}>{content}</text>'

@@ -24,7 +24,8 @@
     place(image(bytes(job.shapes), format: "svg", width: job.width * 1pt, height: job.height * 1pt))
     for it in job.texts {
       let line = text(fill: rgb(it.fill), styled(it))
-      place(top + left, dx: it.left * 1pt, dy: it.y * 1pt, context box(width: measure(line).width + 0.01pt, line))
+      let unbroken = context box(width: measure(line).width + 0.01pt, line)
+      place(top + left, dx: it.left * 1pt, dy: it.y * 1pt, if it.turned { rotate(-90deg, unbroken) } else { unbroken })
     }
   })
   place(scale(job.width_cm * 1cm / (job.width * 1pt) * 100%, origin: top + left, reflow: true, picture))
