@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ssud_core.drawing.diagram import Figure, Panel, Side, Stretch
 from ssud_core.drawing.fonts import Fonts, choose_fonts, noto_font, script_of
+from ssud_core.drawing.plots import panel_letter
 
 _ESCAPES = {
     "\\": r"\textbackslash{}", "{": r"\{", "}": r"\}", "$": r"\$", "#": r"\#", "%": r"\%", "_": r"\_",
@@ -30,17 +31,34 @@ def to_tikz(figure: Figure) -> str:
     """A whole document. To use it in a paper, copy its `dependency` environments and any lines that name fonts."""
     writer = _Writer(figure)
     box = rf"\parbox{{{figure.width_cm or 9:g}cm}}"
+    pictures = ["\n".join(_panel(panel, writer, figure.greyscale)) for panel in figure.panels]
+    measuring: list[str] = []
+    if figure.width_cm:
+        measuring, pictures = _scaled_alike(pictures, figure.width_cm)
     body = []
-    for panel in figure.panels:
-        picture = "\n".join(_panel(panel, writer, figure.greyscale))
-        body.append(f"\\resizebox{{{figure.width_cm:g}cm}}{{!}}{{%\n{picture}}}" if figure.width_cm else picture)
+    for panel, picture in zip(figure.panels, pictures, strict=True):
+        body.append(picture)
         if panel.translation:
             body.append(rf"{box}{{\raggedright\small {writer.line(panel.translation)}}}")
     body += [rf"{box}{{\raggedright\footnotesize {writer.line(note)}}}" for note in figure.notes]
     return "\n".join([
         *writer.preamble(), r"\usepackage{graphicx}", r"\usepackage{tikz-dependency}", r"\begin{document}",
-        "\n\\par\\medskip\n".join(body), r"\end{document}", "",
+        *measuring, "\n\\par\\medskip\n".join(body), r"\end{document}", "",
     ])  # fmt: skip
+
+
+def _scaled_alike(pictures: Sequence[str], width_cm: float) -> tuple[list[str], list[str]]:
+    """Lines that measure the pictures, and a line that shows each. All are padded to the widest, and so scale alike."""
+    measuring, shown = [r"\newlength{\ssudwidest}"], []
+    for index, picture in enumerate(pictures):
+        box = rf"\ssudtree{panel_letter(index)}"
+        measuring += [
+            rf"\newsavebox{{{box}}}\sbox{{{box}}}{{%",
+            f"{picture}}}",
+            rf"\ifdim\wd{box}>\ssudwidest \setlength{{\ssudwidest}}{{\wd{box}}}\fi",
+        ]
+        shown.append(rf"\resizebox{{{width_cm:g}cm}}{{!}}{{\makebox[\ssudwidest][l]{{\usebox{{{box}}}}}}}")
+    return measuring, shown
 
 
 class _Writer:
@@ -136,7 +154,9 @@ def _side(side: Side, columns: list[int], writer: _Writer, below: bool, greyscal
     place = ["edge below"] if below else []
     yield rf"\definecolor{{ssud{colour}}}{{HTML}}{{{colour}}}"
     for arc in side.arcs:
-        style = ["->" if arc.arrow is not None else "-", *["dashed"] * arc.fragile]
+        style = ["->" if arc.arrow is not None else "-"]
+        if arc.fragile:
+            style.append("dashed")
         style += [f"ssud{colour}", "very thick"] if arc.differs else ["black!70"]
         style += [f"opacity={arc.opacity:g}"] if arc.opacity < 1 else []
         label = (r"$\diamond$" if arc.differs else "") + writer.line(arc.label)[1:-1]

@@ -12,6 +12,7 @@ from ssud_core.drawing.figures import Style, comparison_figure, contrast_figure,
 from ssud_core.drawing.layout import place_arcs
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.syntax.provenance import Provenance
+from tests.drawing.printed import pdf_type
 from tests.helpers import EXAMPLE, INPUTS, compiled, pdf_text, program, svg_words, tree_of
 
 MARKUP = ["<b>", "&", "$5", "a_b", "#", "10%", "\\end{x}", "^~", "[1]", "--", "café"]
@@ -64,6 +65,22 @@ def test_directed_and_right_to_left_trees_compile(tmp_path):
     assert set("כלב") <= set(compiled(hebrew.to_tikz(), tmp_path, "xelatex"))
     places = [x for _, x in svg_words(hebrew.to_svg())]
     assert places == sorted(places, reverse=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("order", [1, -1])
+def test_latex_gives_every_tree_the_type_size_at_which_the_widest_fills_the_width(order, tmp_path):
+    trees = [tree_of("Owls hunt"), tree_of("Owls hunt small grey mice in the fields at night")]
+
+    def sizes(trees, width):
+        compiled(render(trees_figure(trees, Style(width_cm=width)), "tikz").decode(), tmp_path)
+        page, runs = pdf_type(tmp_path / "figure.pdf")
+        return page - 8, [size for size, text in runs if "Owls" in text]  # less the border
+
+    natural, [usual] = sizes(trees[1:], None)
+    width, both = sizes(trees[::order], 16)
+    assert width == pytest.approx(16 * 72 / 2.54, abs=0.5)
+    assert both[0] == both[1] == pytest.approx(usual * width / natural, abs=0.34)
 
 
 def test_sizes_and_greyscale(pair, tmp_path):
