@@ -8,6 +8,7 @@ from ssud_core.drawing import diagram
 from ssud_core.drawing.diagram import COLOURS, Arc, Figure, Panel, Side
 from ssud_core.drawing.figures import Style
 from ssud_core.drawing.layout import label_room, place_arcs
+from ssud_core.drawing.plots import panel_letter
 from ssud_core.syntax.plain_tree import edge
 from ssud_core.syntax.prefixes import PrefixStep
 
@@ -20,13 +21,18 @@ class _StepsFigure(Figure):
         return [changes if meaning.startswith("Thick") else meaning for meaning in super().key]
 
 
-def steps_figure(steps: Sequence[PrefixStep[Any]], measure: str | None, style: Style) -> Figure:
+def steps_figure(walks: Sequence[Sequence[PrefixStep[Any]]], measure: str | None, style: Style) -> Figure:
+    """`walks` has the steps to show of each sentence. One with no step keeps its letter, so the others keep theirs."""
     lines = ["Each tree was made from the words shown alone. A prefix is not a sentence."]
     if measure:
         lines[0] += f" Under each word: its {measure}, in bits."
     if style.caption:
-        lines += dict.fromkeys(step.tree.provenance.caption() for step in steps)
-    panels = tuple(map(_panel, steps))
+        lines += dict.fromkeys(step.tree.provenance.caption() for steps in walks for step in steps)
+    panels = tuple(
+        _panel(step, f"Sentence ({panel_letter(index)})" if len(walks) > 1 else "")
+        for index, steps in enumerate(walks)
+        for step in steps
+    )
     return _StepsFigure(panels=panels, width_cm=style.width_cm, greyscale=style.greyscale, caption="\n".join(lines))
 
 
@@ -41,8 +47,8 @@ def step_alone(step: PrefixStep[Any]) -> Figure:
     return _Unannotated(panels=(_panel(step),))
 
 
-def _panel(step: PrefixStep[Any]) -> Panel:
-    above = diagram.side(step.tree, colour=1, differing=step.replacements)
+def _panel(step: PrefixStep[Any], title: str = "") -> Panel:
+    above = diagram.side(step.tree, title, colour=1, differing=step.replacements)
     dependents = {edge(*arc): arc[1] if step.tree.directed else None for arc in step.lost}
     lost = tuple(
         Arc(*pair, level, feet, label_room(""), differs=True, arrow=dependents[pair])

@@ -41,6 +41,7 @@ def step_rows(walk: Walk[Any]) -> Iterator[dict[str, object]]:
             "lost": step.named(step.lost),
             "gained": step.named(step.gained),
             **step.tree.provenance.columns(),
+            "sentence": walk.sentence.text,
         }
 
 
