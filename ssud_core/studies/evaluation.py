@@ -137,8 +137,7 @@ def summary_records(report: dict[str, Any]) -> list[dict[str, object]]:
             if not isinstance(value, list):
                 record |= {f"{key}_{part}": n for part, n in value.items()} if isinstance(value, dict) else {key: value}
         records.append(record)
-    columns = dict.fromkeys(key for record in records for key in record)
-    return [columns | record for record in records]
+    return records
 
 
 def adjacency_rows(report: dict[str, Any]) -> list[dict[str, object]]:
@@ -159,12 +158,12 @@ def further_rows(report: dict[str, Any]) -> list[dict[str, object]]:
     for summary, result in zip(summary_rows(report)[1:], report["results"], strict=True):
         calibration, oracle = result.get("calibration", {}), result.get("oracle", {})
         found = {
-            "UAS without punctuation": result.get("uas_without_punctuation"),
-            "LAS without punctuation": result.get("las_without_punctuation"),
-            "calibration error": calibration.get("error"),
-            "edges at 0.9 or more": calibration.get("sure_edges"),
-            "right among those": calibration.get("sure_right"),
-            f"UUAS of the best of {oracle.get('trees')}": oracle.get("uuas"),
+            "UAS without punctuation, %": result.get("uas_without_punctuation"),
+            "LAS without punctuation, %": result.get("las_without_punctuation"),
+            "calibration error, points": calibration.get("error"),
+            "edges at 0.9 or more, %": calibration.get("sure_edges"),
+            "right among those, %": calibration.get("sure_right"),
+            f"UUAS of the best of {oracle.get('trees')}, %": oracle.get("uuas"),
         }
         if shown := {name: _rounded(value) for name, value in found.items() if value is not None}:
             rows.append({"trees": summary["trees"], **shown})
@@ -172,6 +171,13 @@ def further_rows(report: dict[str, Any]) -> list[dict[str, object]]:
 
 
 def reliability_rows(report: dict[str, Any]) -> list[dict[str, object]]:
+    """A row for each tenth of probability that has edges."""
+    headings = ("trees", "probability, %", "edges, count", "mean probability, %", "right, %")
+    return [dict(zip(headings, record.values(), strict=True)) for record in reliability_records(report)]
+
+
+def reliability_records(report: dict[str, Any]) -> list[dict[str, object]]:
+    """The same, under the names that other programs read."""
     return [
         {
             "trees": summary["trees"],

@@ -3,12 +3,13 @@
 import io
 import json
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
 from ssud_core.base.wording import counted
+from ssud_core.drawing.plots import Plot, Point
 from ssud_core.io.tables import csv_file, to_csv
 from ssud_core.metrics.attachment import FAR
 from ssud_core.readout.grid import Cell
@@ -39,7 +40,7 @@ def stacked(reports: Reports, rows_of: Callable[[dict[str, Any]], list[Record]])
         for row in rows_of(report)
     ]
     columns = dict.fromkeys(key for row in rows for key in row)
-    return [columns | row for row in rows]
+    return [{column: row.get(column) for column in columns} for row in rows]
 
 
 def summary(reports: Reports) -> None:
@@ -76,28 +77,36 @@ def plots(reports: Reports, chosen: Cell) -> None:
                 shown[_line(model, name)] = model, name
     titles = ["By k and layer", "By relation", "By distance", "Adjacent or not"]
     reliability = stacked(reports, evaluation.reliability_rows)
-    tabs = st.tabs(titles + ["Calibration"] * bool(reliability))
+    if reliability:
+        titles.append("Calibration")
+    tabs = st.tabs(titles)
     with tabs[0]:
         _by_cell(reports)
     with tabs[1]:
         rows = _recall(reports, "relation", shown)
         common = rows[:_RELATIONS_PLOTTED]
         series = {line: [row[line] for row in common] for line in shown}
-        charts.bars([row["relation"] for row in common], series, "by-relation", y="recall, %")
+        charts.plot(_plot([row["relation"] for row in common], series, "recall, %", is_joined=False), "by-relation")
         plain.table(rows)
     with tabs[2]:
         rows = _recall(reports, "distance", shown)
         distances = [f"{FAR}+" if row["distance"] == FAR else row["distance"] for row in rows]
         series = {line: [row[line] for row in rows] for line in shown}
-        charts.lines(distances, series, "by-distance", x="distance in words", y="recall, %")
+        charts.plot(_plot(distances, series, "recall, %", x_unit="distance in words"), "by-distance")
         plain.table(rows)
     with tabs[3]:
         found = {line: _adjacency(reports[model], name) for line, (model, name) in shown.items()}
-        charts.bars(list(found[_CHAIN]), {line: list(row.values()) for line, row in found.items()}, "adjacency", y="%")
+        series = {line: list(row.values()) for line, row in found.items()}
+        charts.plot(_plot(found[_CHAIN], series, "%", is_joined=False), "adjacency")
         plain.table(stacked(reports, evaluation.adjacency_rows))
     if reliability:
         with tabs[4]:
             _calibration(reliability, list(shown))
+
+
+def _plot(xs: Iterable[object], series: Mapping[str, Sequence[Any]], unit: str, **options: Any) -> Plot:
+    lines = ((name, tuple(None if y is None else Point(y) for y in ys)) for name, ys in series.items())
+    return Plot("", unit, tuple(map(str, xs)), tuple(lines), **options)
 
 
 def _adjacency(report: dict[str, Any], trees: str) -> dict[str, object]:
@@ -113,9 +122,9 @@ def _by_cell(reports: Reports) -> None:
             name = _line(model, cell_name(None, result["layer"], report["settings"]["method"]))
             series.setdefault(name, []).append(result["uuas"])
     if ks == [None]:
-        charts.bars([""], series, "by-cell", y="UUAS")
+        charts.plot(_plot([""], series, "UUAS", is_joined=False), "by-cell")
     else:
-        charts.lines(ks, series, "by-cell", x="substitutes per word, k", y="UUAS")
+        charts.plot(_plot(ks, series, "UUAS", x_unit="substitutes per word, k", has_zero=False), "by-cell")
 
 
 def _recall(reports: Reports, what: str, shown: dict[str, tuple[str, str]]) -> list[Record]:
@@ -131,7 +140,7 @@ def _calibration(rows: list[Record], lines: Sequence[str]) -> None:
     points: dict[str, list[tuple[object, object]]] = {}
     for row in rows:
         if (line := _line(str(row.get("model", "")), row["trees"])) in lines:
-            points.setdefault(line, []).append((row["mean probability"], row["right"]))
+            points.setdefault(line, []).append((row["mean probability, %"], row["right, %"]))
     charts.against_diagonal(points, "calibration", x="probability of an edge, %", y="right, %")
     st.caption("On the diagonal, edges are right as often as their probabilities say. Below it, they are too sure.")
     plain.table(rows)
@@ -149,13 +158,12 @@ def tables_zip(models: Sequence[ModelResults]) -> bytes:
             for row in model.parsed
             if row.found
         ]
-    columns = dict.fromkeys(key for row in sentences for key in row)
     tables = {
         "scores": stacked(reports, evaluation.summary_records),
         "by-relation": stacked(reports, lambda report: evaluation.recall_rows(report, "relation")),
         "by-distance": stacked(reports, lambda report: evaluation.recall_rows(report, "distance")),
-        "calibration": stacked(reports, evaluation.reliability_rows),
-        "sentences": [columns | row for row in sentences],
+        "calibration": stacked(reports, evaluation.reliability_records),
+        "sentences": sentences,
     }
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
