@@ -4,8 +4,8 @@ import itertools
 import math
 from dataclasses import dataclass
 
-ORANGE, BLUE, GREY = "#d2650e", "#2f7bd0", "#7b8494"
-_COLOURS = (ORANGE, BLUE, "#179266", "#b257b2", GREY, "#9c8300")
+ORANGE, BLUE = "#d2650e", "#2f7bd0"
+_COLOURS = (ORANGE, BLUE, "#179266", "#b257b2", "#7b8494", "#9c8300")
 """Each has a contrast of 3 to 1 or more with both the light and the dark theme."""
 _GREYS = ("#000000", "#767676")
 _DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (8, 2.5))

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ssud_core.base.arrays import Array
-from ssud_core.drawing.palette import BLUE, GREY, ORANGE, pen_for
+from ssud_core.drawing.palette import BLUE, ORANGE, pen_for
 from ssud_core.drawing.plots import Plot, Point
 from ssud_core.metrics.intervals import with_interval
 from ssud_core.ui import plain
@@ -87,8 +87,9 @@ def _wrapped(text: str, letters: int) -> str:
     return _label("\n".join(textwrap.wrap(text, letters, break_long_words=False)))
 
 
-def _hover(point: Point) -> str:
-    return f"{point.value:.2f}" if point.low is None else with_interval(point.value, point.low, point.high, ".2f")
+def _hover(name: str, point: Point) -> str:
+    value = f"{point.value:.2f}" if point.low is None else with_interval(point.value, point.low, point.high, ".2f")
+    return f"{_label(name)}: {value}" if name else value
 
 
 def plot(drawn: Plot, key: str) -> None:
@@ -109,7 +110,7 @@ def plot(drawn: Plot, key: str) -> None:
                 "arrayminus": [None if p.low is None else p.value - p.low for p in points.values()],
                 "width": 0,
             },
-            text=list(map(_hover, points.values())),
+            text=[_hover(drawn.xs[round(place)], point) for place, point in points.items()],
             hovertemplate="%{text}",
         )
     figure.update_xaxes(
@@ -131,7 +132,7 @@ def plot(drawn: Plot, key: str) -> None:
 def against_diagonal(series: Mapping[str, Sequence[tuple[object, object]]], key: str, *, x: str, y: str) -> None:
     """Points in per cent that should lie where x is y. Their xs are numbers, which a `Plot`'s are not."""
     figure = go.Figure()
-    figure.add_shape(type="line", x0=0, y0=0, x1=100, y1=100, line={"color": GREY, "width": 1})
+    _add_line(figure, "perfect calibration", x=[0, 100], y=[0, 100])  # a baseline comes first, as in the other charts
     for name, points in series.items():
         xs, ys = zip(*points, strict=True)
         _add_line(figure, name, x=xs, y=ys)

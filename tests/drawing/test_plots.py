@@ -211,6 +211,7 @@ def test_the_page_and_the_figure_draw_each_line_alike():
         assert len(marker.get("points").split()) == corners[symbol.split("-")[0]]
         assert symbol.endswith("-open") == (marker.get("fill") == "#ffffff")
     assert chart["data"][0]["name"] == "&lt;b&gt;0"
+    assert chart["data"][0]["text"][1] == "z: 2.00"
     axis = chart["layout"]["yaxis"]
     assert axis["range"] == pytest.approx([-4.48, 8.48])
     assert axis["ticktext"] == ["−4", "−2", "0", "2", "4", "6", "8"]
