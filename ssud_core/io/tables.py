@@ -4,24 +4,29 @@ import codecs
 import csv
 import io
 import itertools
+import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ssud_core.base.settings import MAX_TABLE_ROWS
+from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_TABLE_ROWS
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import visible
-from ssud_core.io.delimited import DELIMITERS, Cells, delimited_rows, table_text
 from ssud_core.io.source import Source
 from ssud_core.io.workbooks import Workbook, is_workbook
 
+_DELIMITERS = "\t,;|"
+"""Tab comes first, so that in a table of one column a comma is text."""
 _HEADER_WITHIN = 50
-_LINES_A_ROW = 10
+_MAX_LINES_IN_ROW = 100
+_MEAN_LINES_PER_ROW = 10
 """With empty rows and cells of several lines, a file may be this much longer than its table."""
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 """With any apostrophes before it, so that adding one and taking one off always gives the text back."""
-_HARMLESS = re.compile(r"\s*[+-](?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?%?)?\s*")
-"""A number, or a sign alone."""
+_NUMBER_OR_SIGN = re.compile(r"\s*[+-](?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?%?)?\s*")
+
+_Cells = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
 
 
 @dataclass(frozen=True)
@@ -70,20 +75,29 @@ def read_table(
     """
     known = {_standard(name): name for name in (*optional, *required)}
     closest: set[str] = set()
-    for name, rows in _readings(source, sheet, max_rows):
-        for row in itertools.islice(rows, _HEADER_WITHIN):
-            if isinstance(row, InputError):
-                continue
-            line, header = row
-            names = [known.get(_standard(cell), visible(_unguarded(cell))) for cell in header]
-            found = set(names) & set(known.values())
-            if found and found >= set(required):
+
+    def names_in(cells: list[str]) -> list[str]:
+        return [known.get(_standard(cell), visible(_unguarded(cell))) for cell in cells]
+
+    def is_header(cells: list[str]) -> bool:
+        found = set(names_in(cells)) & set(known.values())
+        return bool(found) and found >= set(required)
+
+    for sheet_name, delimiter, rows in _candidates(source, sheet, max_rows, is_header):
+        for line, header in _first_rows(rows):
+            names = names_in(header)
+            if is_header(header):
                 if repeated := next((name for name in names if name and names.count(name) > 1), None):
                     raise InputError(f"Two columns are named {excerpt(repeated)}. Rename or remove one.", line)
                 body = _body(rows, names, header, max_rows)
-                notes = [*(_other_sheets(source, name) if name and sheet is None else ()), *_nameless(names, body)]
-                return Table(tuple(map(_unguarded, header)), tuple(filter(None, names)), body, tuple(notes), name)
-            closest = max(closest, found & set(required), key=len)
+                notes: list[str] = []
+                if sheet_name and sheet is None:
+                    notes += _other_sheet_notes(source, sheet_name)
+                if delimiter:
+                    notes += _line_break_notes(body, delimiter)
+                notes += _nameless_column_notes(names, body)
+                return Table(tuple(map(_unguarded, header)), tuple(filter(None, names)), body, tuple(notes), sheet_name)
+            closest = max(closest, set(names) & set(required), key=len)
     missing = ", ".join(name for name in required if name not in closest) or " or ".join(optional)
     where = source.name if sheet is None else f"The sheet {excerpt(sheet)} of {source.name}"
     raise InputError(
@@ -91,22 +105,102 @@ def read_table(
     )
 
 
-def _readings(
-    source: Source, sheet: str | None, max_rows: int
-) -> Iterator[tuple[str | None, Iterator[Cells | InputError]]]:
-    """Where the table may be: on each sheet, or between each kind of delimiter."""
+def _candidates(
+    source: Source, sheet: str | None, max_rows: int, is_header: Callable[[list[str]], bool]
+) -> Iterator[tuple[str | None, str | None, Iterator[_Cells | InputError]]]:
+    """A sheet or a delimiter, and the rows that it gives. The delimiter with the earliest, widest header is first."""
     if is_workbook(source):
         workbook = Workbook(source)
         for name in workbook.visible if sheet is None else [workbook.find(sheet)]:
-            yield name, enumerate(workbook.rows(name), 1)
+            yield name, None, enumerate(workbook.rows(name), 1)
         return
-    if source.check() > _LINES_A_ROW * max_rows:
+    if source.check() > _MEAN_LINES_PER_ROW * max_rows:
         raise _too_long(max_rows)
     if sheet is not None:
         raise InputError(f"{source.name} is a text file, not a workbook, so it has no sheet {excerpt(sheet)}.")
-    text = table_text(source)
-    for delimiter in DELIMITERS:
-        yield None, delimited_rows(text, delimiter)
+    lines = []
+    for number, line in source.lines():
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(f"A line may have up to {MAX_LINE_CHARACTERS:,} characters.", number)
+        lines.append(line)
+
+    def rank(delimiter: str) -> tuple[float, int]:
+        rows = _first_rows(_text_rows(lines, delimiter))
+        return next(((number, -len(cells)) for number, cells in rows if is_header(cells)), (math.inf, 0))
+
+    for delimiter in sorted(_DELIMITERS, key=rank):
+        yield None, delimiter, _text_rows(lines, delimiter)
+
+
+def _first_rows(rows: Iterator[_Cells | InputError]) -> Iterator[_Cells]:
+    return (row for row in itertools.islice(rows, _HEADER_WITHIN) if not isinstance(row, InputError))
+
+
+def _text_rows(lines: list[str], delimiter: str) -> Iterator[_Cells | InputError]:
+    """A row with a stray quotation mark takes only its first line, and reading goes on from the next."""
+    start, quotes_wrap_any_cell = 0, delimiter != "\t"
+    while start < len(lines):
+        cells = _raw_cells(lines, start, delimiter)
+        if cells is None and delimiter == "\t":  # nobody escapes a mark in typing TSV, so it is text
+            cells = lines[start].split("\t")
+        if cells is None:
+            yield InputError("A quotation mark opens a cell here and is never closed.", start + 1)
+            start += 1
+            continue
+        quoted = [_inside_quotes(cell, delimiter) is not None for cell in cells if cell]
+        if all(quoted) and (len(quoted) > 1 or (start == 0 and len(quoted) == len(cells) == 1)):
+            quotes_wrap_any_cell = True  # as R writes them, starting with the header
+        yield start + 1, [_cell_text(cell, delimiter, quotes_wrap_any_cell) for cell in cells]
+        start += 1 + "".join(cells).count("\n")
+
+
+def _raw_cells(lines: list[str], start: int, delimiter: str) -> list[str] | None:
+    """The cells of the row that starts at this line, with their quotation marks. None if one of those is stray."""
+    ahead = (f"{lines[at]}\n" for at in range(start, min(start + _MAX_LINES_IN_ROW, len(lines))))
+    reader = csv.reader(ahead, delimiter=delimiter, skipinitialspace=True)
+    try:
+        values = next(reader)
+    except csv.Error:  # past the module's limit on a cell's length
+        return None
+    # The reader also drops the marks of '"Stop" means go', so each cell is taken from the file's own text.
+    pieces = iter("\n".join(lines[start : start + reader.line_num]).split(delimiter))
+    cells = [delimiter.join(itertools.islice(pieces, value.count(delimiter) + 1)) for value in values]
+    for value, cell in zip(values, cells, strict=True):
+        if (delimiter in value or "\n" in value) and _inside_quotes(cell, delimiter) is None:
+            return None
+        if "\n" in value and _holds_other_rows(value, cells, delimiter):
+            return None
+    return cells
+
+
+def _inside_quotes(cell: str, delimiter: str) -> str | None:
+    """None unless the cell is quoted as CSV requires."""
+    if not cell.lstrip(" ").startswith('"'):
+        return None
+    try:
+        return next(csv.reader([cell.strip(" ")], delimiter=delimiter, strict=True))[0]
+    except csv.Error:
+        return None
+
+
+def _holds_other_rows(value: str, row: list[str], delimiter: str) -> bool:
+    """Whether the marks around a cell of several lines are a quotation that opens in one row and closes in another."""
+    if delimiter == "\t":
+        return "\t" in value or len(row) == 1
+    # In prose a space follows a comma, and between cells none does.
+    has_enough_cells = len(re.findall(rf"{re.escape(delimiter)}(?=\S)", value)) >= len(row) - 1
+    first_cells = (line.split(delimiter)[0] for line in value.split("\n")[1:])
+    return has_enough_cells and any(cell.isdigit() == row[0].isdigit() for cell in first_cells)
+
+
+def _cell_text(cell: str, delimiter: str, quotes_wrap_any_cell: bool) -> str:
+    content = _inside_quotes(cell, delimiter)
+    if content is None:
+        return cell
+    # Spreadsheets quote a TSV cell only for one of these characters. Around any other, the marks were typed.
+    if quotes_wrap_any_cell or re.search('[",;\t\n]|^$', content):
+        return content
+    return cell.strip(" ")
 
 
 def _too_long(max_rows: int) -> InputError:
@@ -118,17 +212,24 @@ def _standard(name: str) -> str:
 
 
 def _body(
-    rows: Iterator[Cells | InputError], names: list[str], header: list[str], max_rows: int
+    rows: Iterator[_Cells | InputError], names: list[str], header: list[str], max_rows: int
 ) -> tuple[Row | InputError, ...]:
     body: list[Row | InputError] = []
     for row in rows:
         if isinstance(row, InputError):
             body.append(row)
-        elif visible("".join(row[1])) and row[1] != header:
+        elif visible("".join(row[1])) and not _repeats_header(row[1], header):
             body.append(_row(*row, names))
         if len(body) > max_rows:
             raise _too_long(max_rows)
     return tuple(body)
+
+
+def _repeats_header(cells: list[str], header: list[str]) -> bool:
+    """In a table of one column, "word" is a word."""
+    return len(cells) == len(header) > 1 and all(
+        _standard(cell) == _standard(name) for cell, name in zip(cells, header, strict=True)
+    )
 
 
 def _row(line: int, cells: list[str], names: list[str]) -> Row | InputError:
@@ -138,12 +239,12 @@ def _row(line: int, cells: list[str], names: list[str]) -> Row | InputError:
     return Row(line, {name: visible(cell) for name, cell in zip(names, written, strict=True) if name}, written)
 
 
-def _other_sheets(source: Source, read: str) -> Iterator[str]:
+def _other_sheet_notes(source: Source, read: str) -> Iterator[str]:
     if others := [excerpt(name) for name in sheet_names(source) if name != read]:
         yield f"Only the sheet {excerpt(read)} was read, and not {', '.join(others)}. You can choose another (--sheet)."
 
 
-def _nameless(names: list[str], body: Sequence[Row | InputError]) -> Iterator[str]:
+def _nameless_column_notes(names: list[str], body: Sequence[Row | InputError]) -> Iterator[str]:
     rows = [row for row in body if isinstance(row, Row)]
     for column, name in enumerate(names):
         cells = (row.written[column] for row in rows)
@@ -151,8 +252,19 @@ def _nameless(names: list[str], body: Sequence[Row | InputError]) -> Iterator[st
             yield f"Column {column + 1}, which holds {excerpt(example)}, has no name in the header and is not used."
 
 
+def _line_break_notes(body: Sequence[Row | InputError], delimiter: str) -> Iterator[str]:
+    """For the cells that may still be several rows between two stray quotation marks."""
+    for row in (row for row in body if isinstance(row, Row)):
+        if any("\n" in cell and cell.count(delimiter) >= len(row.written) - 1 for cell in row.written):
+            last = row.line + "".join(row.written).count("\n")
+            yield (
+                f"Lines {row.line} to {last} are read as one row, as quotation marks join them. "
+                "If they are separate rows, remove the marks."
+            )
+
+
 def _is_formula(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _HARMLESS.fullmatch(cell)
+    return bool(_FORMULA.match(cell)) and not _NUMBER_OR_SIGN.fullmatch(cell)
 
 
 def _unguarded(cell: str) -> str:

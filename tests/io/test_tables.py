@@ -116,6 +116,65 @@ def test_an_open_quotation_mark_costs_only_its_own_row():
     assert [(row.line, row.cells["x"]) for row in (second, third)] == [(3, "b"), (4, "c")]
 
 
+@pytest.mark.parametrize(
+    ("content", "good_rows"),
+    [
+        ('n,sentence,x\n1,"Dogs bark.,a\n2,Cats purr.,b', [(3, "Cats purr.")]),
+        ('n,sentence,x\n1,"Dogs bark.,a\n2,"Yes, go.",b', [(3, "Yes, go.")]),
+        ('n,sentence,x\n1,"Dogs bark.,"a, b"\n2,Hi.,b', [(3, "Hi.")]),
+        ('n,sentence,x,y\n1,"Dogs bark.\n2,Cats purr."', [(3, 'Cats purr."')]),
+        ('n;sentence\n1;"Dogs bark.\n2;Hi.\n3;Cats purr."', [(3, "Hi."), (4, 'Cats purr."')]),
+        ('n,sentence\n1,"Dogs bark.', []),
+        ('n,sentence\n1,"Dogs\n' + f"2,{'a' * 15_000}\n" * 10, [(line, "a" * 15_000) for line in range(3, 13)]),
+    ],
+    ids=["unclosed", "next-row-quoted", "next-cell-quoted", "short-rows", "closed-later", "last-line", "long-file"],
+)
+def test_a_stray_quotation_mark_swallows_no_row(content, good_rows):
+    broken, *rest = table_of(content).rows
+    assert str(broken) == "Line 2: A quotation mark opens a cell here and is never closed."
+    assert [(row.line, row.cells["sentence"]) for row in rest] == good_rows
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ('n,sentence,x\n1,Hi.,"slow\nsee 1,2,3"\n\n2,No.,', [(2, "Hi."), (5, "No.")]),
+        ('n, sentence\n1, "Dogs bark.\n2, Cats purr."\n3, No.', [(2, "Dogs bark. 2, Cats purr."), (4, "No.")]),
+    ],
+)
+def test_a_cell_that_may_be_two_rows_is_named(content, rows):
+    table = table_of(content)
+    assert [(row.line, row.cells["sentence"]) for row in table.rows] == rows
+    [note] = table.notes
+    assert note.startswith("Lines 2 to 3 are read as one row")
+
+
+def test_lines_are_counted_past_a_cell_of_several():
+    table = table_of('Title\r\nn,sentence\r\n1,"Dogs\r\n\r\nbark."\r\n2,Yes, go.')
+    first, second = table.rows
+    assert (first.line, first.cells["sentence"], table.notes) == (3, "Dogs bark.", ())
+    assert str(second).startswith("Line 6: This row has more cells")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ('word\n"\nGo\non\n"\nhe', ['"', "Go", "on", '"', "he"]),
+        ("word\nWell\n,\nword,\nword\n;", ["Well", ",", "word,", "word", ";"]),
+        ('word\n"Well,"\n""""', ["Well,", '"']),  # from Excel
+        ('"word"\n"Well"', ["Well"]),  # from R
+        ("word;\nWell;", ["Well"]),
+    ],
+)
+def test_a_table_of_one_column_keeps_every_word_and_mark(content, words):
+    assert column(table_of(content, ["word"]), "word") == words
+
+
+@pytest.mark.parametrize("header", ["n,sentence", '"n","sentence"'])
+def test_joined_files_have_one_header(header):
+    assert column(table_of(f"\ufeff{header}\n1,Hi.\n\ufeff{header}\n2,No.")) == ["Hi.", "No."]
+
+
 @given(st.lists(st.tuples(*[st.text("ab1 ,;\"'=+-@.é", max_size=6)] * 2), min_size=1, max_size=4))
 def test_a_table_that_was_saved_here_comes_back_unchanged(rows):
     rows = [("x", *row) for row in rows]
