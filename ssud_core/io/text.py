@@ -11,18 +11,18 @@ from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import HAN, KANA, UNSPACED, straight, visible
 from ssud_core.io.typed.boundaries import sentence_starts
-from ssud_core.io.typed.corrections import misc, with_words
+from ssud_core.io.typed.corrections import misc_column, with_words
 from ssud_core.io.typed.examples import Example, gather, glossed_chunks
 from ssud_core.io.typed.notation import Notation, Role, find_notation, no_notation, opening_of
+from ssud_core.io.typed.spacy_rules import short_code
 from ssud_core.io.typed.tex_examples import from_tex
-from ssud_core.io.typed.word_rules import short_code
 from ssud_core.io.typed.words import CHINESE, split_at_spaces, split_words
 from ssud_core.sentence import Sentence, Word, looks_like_punctuation
 
 __all__ = ["USUAL", "TextOptions", "read_lines", "read_paste", "read_text", "variants_of", "with_words"]
 
 _MORPHEME_BREAK = re.compile(r"[-‐‑=][Ø∅0](?![^\W_])|(?<![^\W_])[Ø∅][-‐‑=]|[-‐‑=~<>‹›]")
-_UNSPLIT = re.compile(f"[{HAN}{KANA}]{{7}}")
+_LONG_HAN_OR_KANA_RUN = re.compile(f"[{HAN}{KANA}]{{7}}")
 _EMPTY = "There is no sentence to parse: the text is empty."
 
 
@@ -91,7 +91,7 @@ def read_paste(
 def variants_of(text: str, *, options: TextOptions = USUAL) -> list[str]:
     """The further sentences that optional words and choices in a text stand for."""
     lines = text.splitlines() if options.notation else []
-    return [other for line in lines for _, other in find_notation(visible(line)).others]
+    return [other for line in lines for _, other in find_notation(visible(line)).variants]
 
 
 def _read(example: Example, lang: str, one_per_line: bool, options: TextOptions) -> list[Sentence]:
@@ -113,24 +113,28 @@ def _read(example: Example, lang: str, one_per_line: bool, options: TextOptions)
         raise InputError(f"{excerpt(line)} is only notation, with no word for the model to read.")
     if example.glosses:
         return [_glossed(example, line, groups[0], notation)]
-    cuts = [0, *(_cut(notation, left[-1], right[0]) for left, right in itertools.pairwise(groups)), len(line)]
+    cuts = [
+        0,
+        *(_boundary_between(notation, left[-1], right[0]) for left, right in itertools.pairwise(groups)),
+        len(line),
+    ]
     sentences = [
         replace(_sentence(line, range(*extent), tokens, notation), line=example.line)
         for tokens, extent in zip(groups, itertools.pairwise(cuts), strict=True)
     ]
-    if lang not in (*CHINESE, "ja") and not options.spaces and _UNSPLIT.search(line):
+    if lang not in (*CHINESE, "ja") and not options.spaces and _LONG_HAN_OR_KANA_RUN.search(line):
         note = "Chinese and Japanese are split into words only if that language is chosen (--lang zh or ja)."
         return [sentence.with_notes(note) for sentence in sentences]
     return sentences
 
 
 def _tokens(
-    line: str, notation: Notation, lang: str, is_one: bool, options: TextOptions, is_glossed: bool
+    line: str, notation: Notation, lang: str, is_one_sentence: bool, options: TextOptions, is_glossed: bool
 ) -> list[list[_Token]]:
     """The words of each sentence in the line."""
     places = [place for place, role in enumerate(notation.roles) if role is Role.TEXT]
     text = "".join(line[place] for place in places)
-    starts = [0] if is_one else sentence_starts(text, lang)
+    starts = [0] if is_one_sentence else sentence_starts(text, lang)
     if options.spaces:
         starts = [start for start in starts if not text[start - 1 : start].strip()]
     groups = []
@@ -150,18 +154,18 @@ def _token(text: str, places: list[int], start: int, stop: int) -> _Token:
     return _Token(places[start], places[stop - 1] + 1, unicodedata.normalize("NFC", text[start:stop]), spaced)
 
 
-def _cut(notation: Notation, token: _Token, following: _Token) -> int:
+def _boundary_between(notation: Notation, token: _Token, following: _Token) -> int:
     """What stands between two words goes to the first, up to where notation for the second begins."""
     gap = range(token.stop, following.start)
     return next((place for place in gap if notation.roles[place] is Role.BEFORE), following.start)
 
 
 def _sentence(line: str, extent: range, tokens: list[_Token], notation: Notation) -> Sentence:
-    cuts = [extent.start, *(_cut(notation, *pair) for pair in itertools.pairwise(tokens)), extent.stop]
+    cuts = [extent.start, *(_boundary_between(notation, *pair) for pair in itertools.pairwise(tokens)), extent.stop]
     words = tuple(
         Word(
             token.form,
-            misc=misc(token.gloss, token.spaced or token is tokens[-1]),
+            misc=misc_column(token.gloss, token.spaced or token is tokens[-1]),
             read_as=straight(token.form),
             before=line[start : token.start].lstrip(),
             after=line[token.stop : stop].rstrip(),
@@ -170,13 +174,13 @@ def _sentence(line: str, extent: range, tokens: list[_Token], notation: Notation
     )
     typed = line[extent.start : extent.stop].strip() if notation.has_any(extent.start, extent.stop) else None
     sentence = Sentence(words, typed=typed, brackets=_brackets(tokens, extent, notation))
-    if others := [excerpt(other, 120) for place, other in notation.others if place in extent]:
+    if others := [excerpt(other, 120) for place, other in notation.variants if place in extent]:
         starred = (found[1] for word in words if (found := re.search(r"\(([*∗?#%]+)$", word.before)))
         sentence = sentence.with_notes(
             "This line stands for more than one sentence. The model read "
             f"{excerpt(next(starred, '') + sentence.text, 120)}, and not {' or '.join(others[:3])}."
         )
-    if doubts := dict.fromkeys(excerpt(doubt) for place, doubt in sorted(notation.doubts) if place in extent):
+    if doubts := dict.fromkeys(excerpt(doubt) for place, doubt in sorted(notation.maybe_words) if place in extent):
         sentence = sentence.with_notes(
             f"Set aside as notation: {', '.join(list(doubts)[:5])}. To have the model read it, turn notation off "
             "(--no-notation)."

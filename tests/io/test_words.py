@@ -6,7 +6,7 @@ import pytest
 from ssud_core import SSUDError
 from ssud_core.io.text import TextOptions, read_text
 from ssud_core.io.typed import words
-from ssud_core.io.typed.word_rules import word_rules
+from ssud_core.io.typed.spacy_rules import spacy_rules
 from ssud_core.syntax.languages import LANGUAGES
 from tests.helpers import INPUTS
 
@@ -25,6 +25,7 @@ def forms(text, lang="en", **options):
         ("en", "-LRB-so-RRB- it -LSB- is -RSB-", "-LRB-|so|-RRB-|it|-LSB-|is|-RSB-"),
         ("en", "Hi 👩\u200d🔧 👍🏽", "Hi|👩\u200d🔧|👍🏽"),
         ("en", "Capt. Kirk saw me. Tom left", "Capt.|Kirk|saw|me|.|Tom|left"),
+        ("en", "News (BBC): ex-Mr. Lee wed", "News|(|BBC|)|:|ex|-|Mr.|Lee|wed"),
         ("de", "Am 3. Mai war es 1911.", "Am|3.|Mai|war|es|1911|."),
         ("fra", "L’homme dit\u00a0: «\u00a0Oui\u202f!\u00a0»", "L’|homme|dit|:|«|Oui|!|»"),
         ("zh", (INPUTS / "chinese-spaced.txt").read_text(encoding="utf-8"), "孩子|们|在|2019|年|参观|了|博物馆|。"),
@@ -62,32 +63,46 @@ def test_chinese_read_as_english_says_so():
     assert "--lang zh" in read_text("孩子们在公园里跑步。")[0].notes[0]
 
 
-@pytest.mark.slow
-def test_reading_text_imports_neither_torch_nor_spacy_and_leaves_both_whole():
-    script = """if True:
-        import sys
-        from ssud_core.io.text import read_text
-        for lang in ("en", "de", "ru", "zh", "ja", "xx"):
-            read_text("It rained. We didn't go.", lang=lang)
-        assert not {"torch", "spacy", "thinc"} & set(sys.modules)
-        import spacy, thinc.compat
-        assert thinc.compat.has_torch
-        assert [token.text for token in spacy.blank("en")("didn't")] == ["did", "n't"]
-    """
-    subprocess.run([sys.executable, "-c", script], check=True)
+@pytest.mark.parametrize(
+    ("lang", "typed", "read"),
+    [
+        ("pl", "Mam psa i kota w. domu", "Mam|psa|i|kota|w|.|domu"),
+        ("lt", "Jis (apie 8) ir o. kitas", "Jis|(|apie|8|)|ir|o|.|kitas"),
+        ("tr", "Bunu yapan o. Sonra (saat 8) geldi", "Bunu|yapan|o|.|Sonra|(|saat|8|)|geldi"),
+        ("fa", "او (شماره 8) آمد", "او|(|شماره|8|)|آمد"),
+        ("ht", "Li wè kay la a. Li (gen 8) ale", "Li|wè|kay|la|a|.|Li|(|gen|8|)|ale"),
+    ],
+)
+def test_shared_exceptions_that_a_language_drops_stay_dropped(lang, typed, read):
+    import spacy
+
+    assert forms(typed, lang) == read == "|".join(token.text for token in spacy.blank(lang)(typed))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lang", sorted({*LANGUAGES, "uk", "bg", "ur", "hu"} - {"ja", "zh"}))
-def test_the_tables_are_spacys_own(lang):
+def test_the_tokenizer_is_set_up_as_spacy_does_it(lang):
     import spacy
 
-    theirs, ours = spacy.util.get_lang_class(lang).Defaults, word_rules(lang)
-    assert ours.prefix == spacy.util.compile_prefix_regex(theirs.prefixes)
-    assert ours.suffix == spacy.util.compile_suffix_regex(theirs.suffixes)
-    assert ours.infix == spacy.util.compile_infix_regex(theirs.infixes)
-    # Curly apostrophes are straightened before the tables are used.
-    expected = {
-        form: tuple(piece[spacy.symbols.ORTH] for piece in rule) for form, rule in theirs.tokenizer_exceptions.items()
-    }
-    assert {form: rule for form, rule in expected.items() if "’" not in form}.items() <= ours.exceptions.items()
+    text = "«Dr. O'Neil's» (e.g. l'été, да́же 3km) well-known a.b@c.org, http://a.org/b-c z.B. 5-6% arc-en-ciel..."
+    expected = [token.text for token in spacy.blank(lang)(text)]
+    assert [text[start:stop] for start, stop in spacy_rules(lang).spans(text)] == expected
+
+
+@pytest.mark.slow
+def test_threads_that_all_start_at_once_get_their_own_words():
+    script = """if True:
+        import sys
+        from concurrent.futures import ThreadPoolExecutor
+        from ssud_core.io.text import read_text
+
+        def check(n):
+            [sentence] = read_text(f"Dr. X{n} (y{n}) didn't go.", lang=("en", "eng")[n % 2], one_per_line=True)
+            assert sentence.forms == ["Dr.", f"X{n}", "(", f"y{n}", ")", "did", "n't", "go", "."], sentence.forms
+
+        assert "spacy" not in sys.modules
+        sys.setswitchinterval(1e-5)
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(check, range(400)))
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)

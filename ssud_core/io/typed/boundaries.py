@@ -10,7 +10,7 @@ import re
 import sentencex
 
 from ssud_core.io.characters import UNSPACED, straight
-from ssud_core.io.typed.word_rules import word_rules
+from ssud_core.io.typed.spacy_rules import spacy_rules
 
 ORDINAL_LANGUAGES = frozenset("bs cs da de dsb et eu fi fo hr hsb hu is lb lv nb nn no pl sk sl sr tr".split())
 """Those that write "3." for "third"."""
@@ -18,7 +18,7 @@ ORDINAL_LANGUAGES = frozenset("bs cs da de dsb et eu fi fo hr hsb hu is lb lv nb
 _ABBREVIATIONS = frozenset(
     "approx appx ca cf ch chap chaps eq eqn eqs esp exx fig figs fn ibid incl pp resp sect sects viz vol vols".split()
 )
-_WORDS_TOO = ("fig", "figs", "chap", "chaps", "sect", "sects")
+_ALSO_PLAIN_WORDS = ("fig", "figs", "chap", "chaps", "sect", "sects")
 _BEFORE_NUMBERS = _ABBREVIATIONS | frozenset(
     "abb al anm app art bd bsp def est ex exp kap ll max min no nos nr op p par para pt ref refs sec tab tbl "
     "рис табл".split()
@@ -34,21 +34,25 @@ _CLOSERS = re.compile(
 
 def keeps_full_stop(word: str, after: str, lang: str) -> bool:
     """Whether the full stop between these is part of the word. In many languages UD sets it apart."""
-    return _is_abbreviation(word, after, lang) or (lang == "en" and word.isalpha() and _is_shortened(word, after, lang))
+    return _is_listed_abbreviation(word, after, lang) or (
+        lang == "en" and word.isalpha() and _is_shortened(word, after, lang)
+    )
 
 
-def _is_abbreviation(word: str, after: str, lang: str) -> bool:
-    """By our own lists: "Fig. A" and "no. 2", but not "a fig. It"."""
+def _is_listed_abbreviation(word: str, after: str, lang: str) -> bool:
+    """As in "Fig. A" and "no. 2", but not "a fig. It"."""
     if word.lower() in _BEFORE_NUMBERS and re.match(r"[(\[]?(\d|[IVX]{2,}\b|[A-Z]\.?\d)", after):
         return True
-    return word.lower() in _NEVER_LAST or (lang == "en" and word.lower() in _ABBREVIATIONS and word not in _WORDS_TOO)
+    return word.lower() in _NEVER_LAST or (
+        lang == "en" and word.lower() in _ABBREVIATIONS and word not in _ALSO_PLAIN_WORDS
+    )
 
 
 def sentence_starts(text: str, lang: str) -> list[int]:
     """The place of each sentence's first character. The first is 0."""
     plain, starts = straight(text), [0]
     for marks in _MARKS.finditer(plain):
-        if marks.start() <= starts[-1] or not _ends(f"word{marks[0][-1]}", lang):
+        if marks.start() <= starts[-1] or not _can_end_sentence(f"word{marks[0][-1]}", lang):
             continue
         if marks[0].endswith("..") and not _TRAILING_OFF.match(plain, marks.start()):
             continue
@@ -57,7 +61,7 @@ def sentence_starts(text: str, lang: str) -> list[int]:
             end -= 1
         if re.match('" ', plain[end + 1 : end + 3]) and plain.count('"', starts[-1], end) % 2:
             end += 2
-        start = end + plain.startswith(" ", end)
+        start = end + 1 if plain.startswith(" ", end) else end
         before, between = plain[starts[-1] : marks.end()], plain[marks.end() : start]
         if _is_boundary(before, between, plain[start : start + 200], lang):
             starts.append(start)
@@ -65,8 +69,8 @@ def sentence_starts(text: str, lang: str) -> list[int]:
 
 
 @functools.lru_cache(maxsize=10_000)
-def _ends(word: str, lang: str) -> bool:
-    """Whether the word, with the mark that is on it, can end a sentence."""
+def _can_end_sentence(word: str, lang: str) -> bool:
+    """`word` has its mark on it."""
     return len(sentencex.segment(lang, f"Some {word} Xyz")) > 1
 
 
@@ -82,7 +86,7 @@ def _is_boundary(before: str, between: str, after: str, lang: str) -> bool:
     # In 'She asked "Why?" and left.' the lower case says that the sentence goes on, unless the writer
     # starts sentences in lower case anyway, or a long word stands before the full stop.
     if following[0][0].islower() and before[-1].isascii():
-        is_plain_end = len(word) > 4 and word.islower() and following[0] in word_rules(lang).stop_words
+        is_plain_end = len(word) > 4 and word.islower() and following[0] in spacy_rules(lang).stop_words
         if is_quoted or not (first[0][0].islower() or is_plain_end or before[-1] in "?;"):
             return False
     if is_quoted:
@@ -92,9 +96,9 @@ def _is_boundary(before: str, between: str, after: str, lang: str) -> bool:
 
 def _is_shortened(word: str, after: str, lang: str) -> bool:
     """Whether the full stop after this word only marks an ordinal, an initial or an abbreviation."""
-    if _is_abbreviation(word, after, lang):
+    if _is_listed_abbreviation(word, after, lang):
         return True
-    rules = word_rules(lang)
+    rules = spacy_rules(lang)
     following = found[0] if (found := re.match(r"[^\W\d]+(?![\w.])", after)) else ""
     is_opener = following.istitle() and following.lower() in rules.stop_words  # the likes of "The" and "She"
     if lang in ORDINAL_LANGUAGES and re.fullmatch(r"\d{1,2}(\.\d{1,2})?|[IVX]+", word):
@@ -109,4 +113,4 @@ def _is_shortened(word: str, after: str, lang: str) -> bool:
         return len(word) > 1 or lang != "en" or word == "v"
     # sentencex lists "me", "ill" and the German "mich", for Maine, Illinois and Michigan.
     is_common = word in rules.stop_words or (lang == "en" and word.isalpha() and word.islower())
-    return not (is_common and not after[0].islower()) and not _ends(f"{word}.", lang)
+    return not (is_common and not after[0].islower()) and not _can_end_sentence(f"{word}.", lang)

@@ -19,32 +19,37 @@ def with_words(sentence: Sentence, edited: Sequence[tuple[str, str | None]]) -> 
     forms = [form for form, _ in edited]
     if forms == sentence.forms:
         return sentence.with_tags([tag for _, tag in edited])
-    heirs = _heirs(sentence.forms, forms)
+    new_positions = _new_positions(sentence.forms, forms)
     words = [Word(form, tag, read_as=straight(form)) for form, tag in edited]
     glosses, spaced = [""] * len(forms), [following not in ".,;:?!" for following in forms[1:]] + [True]
     # The number and the judgement stay in front, even of a word that is put before the first.
     opening = opening_of(sentence.words[0].shown)[: len(sentence.words[0].before)]
     words[0] = replace(words[0], before=opening)
-    olds = [replace(sentence.words[0], before=sentence.words[0].before.removeprefix(opening)), *sentence.words[1:]]
-    for old, heir in zip(olds, heirs, strict=True):
+    old_words = [replace(sentence.words[0], before=sentence.words[0].before.removeprefix(opening)), *sentence.words[1:]]
+    for old, positions in zip(old_words, new_positions, strict=True):
         # A word that was removed takes its index along, and leaves the rest to its neighbours.
-        after = old.after if heir else re.sub(f"^x(?:{INDEX.pattern})?", "", f"x{old.after}")
-        first, last = min(heir.start, len(words) - 1), max(heir.stop - 1, 0)
+        after = old.after if positions else re.sub(f"^x(?:{INDEX.pattern})?", "", f"x{old.after}")
+        first, last = min(positions.start, len(words) - 1), max(positions.stop - 1, 0)
         words[first] = replace(words[first], before=words[first].before + old.before)
-        bearer = last if old.form == "".join(forms[first : last + 1]) else _most_alike(old.form, forms, heir, last)
-        words[bearer] = replace(words[bearer], after=words[bearer].after + after)
-        if heir:
+        carrier = (
+            last if old.form == "".join(forms[first : last + 1]) else _most_alike(old.form, forms, positions, last)
+        )
+        words[carrier] = replace(words[carrier], after=words[carrier].after + after)
+        if positions:
             glosses[first] = " ".join(filter(None, [glosses[first], old.gloss]))
-            spaced[last] = spaced[last] and ("SpaceAfter=No" not in old.misc or _is_new(last + 1, heirs))
+            spaced[last] = spaced[last] and ("SpaceAfter=No" not in old.misc or _is_new(last + 1, new_positions))
     if "".join(sentence.forms) == "".join(forms):  # only split or joined, so the text still has the spaces
         rest = sentence.text
         for position, form in enumerate(forms):
             rest = rest.lstrip().removeprefix(form)
             spaced[position] = not rest[:1].strip()
     spaced[-1] = True
-    words = [replace(word, misc=misc(gloss, space)) for word, gloss, space in zip(words, glosses, spaced, strict=True)]
-    spans = ((heirs[first].start, heirs[last].stop - 1) for first, last in sentence.brackets)
-    typed = "".join(word.shown + " " * space for word, space in zip(words, spaced, strict=True)).strip()
+    words = [
+        replace(word, misc=misc_column(gloss, space)) for word, gloss, space in zip(words, glosses, spaced, strict=True)
+    ]
+    spans = ((new_positions[first].start, new_positions[last].stop - 1) for first, last in sentence.brackets)
+    shown = (f"{word.shown} " if space else word.shown for word, space in zip(words, spaced, strict=True))
+    typed = "".join(shown).strip()
     return replace(
         sentence,
         words=tuple(words),
@@ -55,25 +60,28 @@ def with_words(sentence: Sentence, edited: Sequence[tuple[str, str | None]]) -> 
     )
 
 
-def misc(gloss: str, spaced: bool) -> str:
-    """A typed word's MISC column."""
-    items = [f"Gloss={gloss.replace('|', '/')}"] * bool(gloss) + ["SpaceAfter=No"] * (not spaced)
+def misc_column(gloss: str, spaced: bool) -> str:
+    items = []
+    if gloss:
+        items.append(f"Gloss={gloss.replace('|', '/')}")
+    if not spaced:
+        items.append("SpaceAfter=No")
     return "|".join(items) or "_"
 
 
-def _heirs(old: list[str], new: list[str]) -> list[range]:
+def _new_positions(old: list[str], new: list[str]) -> list[range]:
     """For each old word, the new ones that take its place: none if it was removed."""
-    heirs = []
+    new_positions = []
     for _, start, stop, first, end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         for position in range(start, stop):  # in step, and the last takes any that are left
-            heir = max(first, min(first + position - start, end - 1))
-            heirs.append(range(heir, end if position == stop - 1 else min(heir + 1, end)))
-    return heirs
+            place = max(first, min(first + position - start, end - 1))
+            new_positions.append(range(place, end if position == stop - 1 else min(place + 1, end)))
+    return new_positions
 
 
 def _most_alike(form: str, forms: list[str], among: range, default: int) -> int:
     return max(among, key=lambda at: difflib.SequenceMatcher(None, form, forms[at]).ratio(), default=default)
 
 
-def _is_new(position: int, heirs: list[range]) -> bool:
-    return not any(position in heir for heir in heirs)
+def _is_new(position: int, new_positions: list[range]) -> bool:
+    return not any(position in positions for positions in new_positions)

@@ -50,7 +50,7 @@ def gather(lines: Iterable[Example]) -> Iterator[Example]:
     lines = _without_blanks(lines)
     ahead: list[Example] = []
     while ahead := ahead + list(itertools.islice(lines, _LOOKAHEAD - len(ahead))):
-        example, used = _first(ahead)
+        example, used = _first_example(ahead)
         yield example
         del ahead[:used]
 
@@ -65,23 +65,25 @@ def _without_blanks(lines: Iterable[Example]) -> Iterator[Example]:
         follows_blank = is_blank
 
 
-def _first(ahead: list[Example]) -> tuple[Example, int]:
+def _first_example(ahead: list[Example]) -> tuple[Example, int]:
     # An overlong line is for the reader to refuse, and joins no other.
     texts = [_clean(line.text) for line in itertools.takewhile(lambda it: len(it.text) <= MAX_LINE_CHARACTERS, ahead)]
     if not texts or not texts[0]:
         return ahead[0], 1
     if number_of(texts[0]) == texts[0]:
         below = next((place for place in range(1, len(texts)) if texts[place]), None)
-        if below is None or _starts_alike(texts[0], texts[below]):
+        if below is None or _has_same_rank(texts[0], texts[below]):
             return ahead[0], 1
-        example, used = _first([replace(ahead[below], text=f"{texts[0]} {ahead[below].text}"), *ahead[below + 1 :]])
+        example, used = _first_example(
+            [replace(ahead[below], text=f"{texts[0]} {ahead[below].text}"), *ahead[below + 1 :]]
+        )
         return example, below + used
     texts = list(itertools.takewhile(bool, texts))
     if not ahead[0].glosses and (found := _interlinear(ahead, texts)):
         return found
     if len(texts) > 2 and (number := number_of(texts[0])) and _HEADING.fullmatch(texts[0], len(number)):
-        example, used = _first(ahead[1:])
-        if example.glosses and not _starts_alike(number, example.text):
+        example, used = _first_example(ahead[1:])
+        if example.glosses and not _has_same_rank(number, example.text):
             return replace(example, text=number + example.text, heading=texts[0][len(number) :]), used + 1
     return ahead[0], 1
 
@@ -91,7 +93,7 @@ def _clean(text: str) -> str:
     return visible(text)
 
 
-def _starts_alike(number: str, line: str) -> bool:
+def _has_same_rank(number: str, line: str) -> bool:
     """Whether the next line has a number of the same rank, and so is another example."""
     shapes = [re.sub("[a-z]+", "a", re.sub(r"\d+", "1", text)).split()[:1] for text in (number, number_of(line))]
     return shapes[0] == shapes[1]

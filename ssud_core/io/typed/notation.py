@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ssud_core.io.typed.boundaries import ORDINAL_LANGUAGES
-from ssud_core.io.typed.word_rules import word_rules
+from ssud_core.io.typed.spacy_rules import spacy_rules
 
 _PLAIN_STARS = str.maketrans(dict.fromkeys("∗＊⁎✱", "*"))
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
 _ENCLOSED = rf"\((?:\d{{1,3}}(?:[.-]\d+)?\.?[a-z]?|[a-zA-H]|{_ROMAN}|{_ROMAN.upper()})['′’]*\)|\[\d{{1,3}}[a-z]?\]"
 # A letter counts unless it starts "z. B." or "p. 5".
 _LETTER = rf"[a-z]['′’]*(?:\)|\.(?! (?!{_ROMAN}\.|I\.)[^\W\d]\. )(?<!p\.))"
-_OPEN = rf"(?:(?:\d{{1,3}}[a-z]?|{_ROMAN})['′’]*[.)](?<!i\.(?= e\. ))|{_LETTER})(?=\s|$|[*?#%]+\w)"
-_NUMBER = re.compile(rf"\s*(?:(?:{_ENCLOSED}|{_OPEN})\s*)+")
+_UNENCLOSED = rf"(?:(?:\d{{1,3}}[a-z]?|{_ROMAN})['′’]*[.)](?<!i\.(?= e\. ))|{_LETTER})(?=\s|$|[*?#%]+\w)"
+_NUMBER = re.compile(rf"\s*(?:(?:{_ENCLOSED}|{_UNENCLOSED})\s*)+")
 _BARE_NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d\d?)?[a-z]?|[A-H][.)]) (?=([A-Z][a-z]*\b(?!\.)|))")
 _MONTH = r"(?:Jan|Jän|Feb|März|April|Mai|Ju[nl]i|August|Sept|Okt|Nov|Dez)(?:[a-z]*(?:ar|er))?\b"
 _MARK = r"(?:[*?%✓√✗]|#(?!\d))+"
@@ -27,7 +27,7 @@ _SILENT = re.compile(
     rf"|\s?\[(?:e|ec|pro|Op|)\s?\]{_SUBSCRIPT}?(?!\w)"
 )
 _SILENT_IN_BRACKETS = re.compile(r"\s*(?:e|pro|Op)(?=\s*\])|\s*(?:e|pro|Op)(?= )")
-_LETTERS_TOO = ("t", "PRO", "Ø")
+_TRACE_OR_WORD = ("t", "PRO", "Ø")
 _BEFORE_A_NOUN = re.compile(r"(?i)\b(?:an?|the|my|your|our|their|its|every|letter|time)$")
 _AFTER_A_LETTER = re.compile(r"(?i) ?[=<>]| (?:tests?|values?|statistics?|scores?|distributions?|shirts?|cells?)\b")
 _FORMULA = re.compile(r"(?<!\w)(?!(?:I|He|It|We|Me|My|Us)[₀-₉])(?:[A-Z][a-z]?[₀-₉]*){1,8}(?<=[₀-₉])$")
@@ -63,9 +63,9 @@ class Notation:
     """One for each character of the line."""
     brackets: list[tuple[int, int]] = field(default_factory=list)
     """The places of each "[" and its "]", whether they are notation or punctuation."""
-    others: list[tuple[int, str]] = field(default_factory=list)
+    variants: list[tuple[int, str]] = field(default_factory=list)
     """Further lines that this one stands for, each with the place where it branches off."""
-    doubts: list[tuple[int, str]] = field(default_factory=list)
+    maybe_words: list[tuple[int, str]] = field(default_factory=list)
     """What was set aside although it may be a word, or part of one, each with its place."""
 
     def mark(self, span: tuple[int, int], role: Role) -> None:
@@ -115,12 +115,14 @@ def _mark_opening(line: str, lang: str, notation: Notation) -> int:
         if lang in ORDINAL_LANGUAGES and (rest[:1].islower() or re.match(_MONTH, rest)):
             opening = opening[: ordinal.start()]
         elif lang in ORDINAL_LANGUAGES or ordinal.start() or rest[:1].islower():
-            notation.doubts.append((ordinal.start(), ordinal[0].strip()))
+            notation.maybe_words.append((ordinal.start(), ordinal[0].strip()))
     elif not opening and (bare := _BARE_NUMBER.match(line)):
         judgement = _FIRST_JUDGEMENT.match(line, bare.end())
-        if (judgement and "%" not in judgement[0]) or (lang == "en" and bare[1].lower() in word_rules(lang).stop_words):
+        if (judgement and "%" not in judgement[0]) or (
+            lang == "en" and bare[1].lower() in spacy_rules(lang).stop_words
+        ):
             opening = line[: (judgement or bare).end()]
-            notation.doubts.append((0, bare[0].strip()))
+            notation.maybe_words.append((0, bare[0].strip()))
     notation.mark((0, len(opening)), Role.BEFORE)
     return len(opening)
 
@@ -130,11 +132,11 @@ def _mark_silent(line: str, notation: Notation) -> None:
     is_technical = notation.has_any(0, len(line)) or bool(re.search(r"\w_[i-n{]|[ᵢⱼₖ]", line))
     for found in _SILENT.finditer(line):
         start, stop = found.span()
-        if found[0].strip() in _LETTERS_TOO:
+        if found[0].strip() in _TRACE_OR_WORD:
             if _BEFORE_A_NOUN.search(line[max(0, start - 10) : start]) or _AFTER_A_LETTER.match(line, stop):
                 continue
             if not is_technical and line[start - 1 : start] != "[":
-                notation.doubts.append((stop - 1, found[0].strip()))
+                notation.maybe_words.append((stop - 1, found[0].strip()))
         notation.mark((start, stop), Role.AFTER)
 
 
@@ -146,7 +148,7 @@ def _mark_indices(line: str, notation: Notation) -> None:
         if formula and not (formula[0].istitle() and uses[found[0]]):  # "Al₁ likes himself₁"
             continue
         if uses[found[0]] == 1 and found[0][-1].isdigit() and not notation.has_any(*found.span()):
-            notation.doubts.append((found.start(), found[0]))
+            notation.maybe_words.append((found.start(), found[0]))
         notation.mark(found.span(), Role.AFTER)
 
 
@@ -170,7 +172,7 @@ def _mark_labels(line: str, pairs: list[_Pair], notation: Notation) -> None:
     for opening, closing in pairs:
         label = None if opening["label"] or not has_labels else _LABEL_OR_WORD.match(line, opening.end())
         if label:  # "[A old]" beside "[N man]", or else "[A man]"
-            notation.doubts.append((label.start(), label[0].strip()))
+            notation.maybe_words.append((label.start(), label[0].strip()))
         if label or opening["label"] or closing["closing"] or INDEX.match(line, closing.end()):
             notation.mark((opening.start(), (label or opening).end()), Role.BEFORE)
             notation.mark(closing.span(), Role.AFTER)
@@ -206,4 +208,4 @@ def _mark_alternatives(line: str, notation: Notation) -> None:
             for choice in choices:
                 rest = f"{line[number : found.start()]}{choice.strip()}{line[found.end() :]}".strip()
                 judged = rest if rest.startswith(judgement) else judgement + rest
-                notation.others.append((found.start(2), line[:number] + re.sub(r" (?=[ .,;:?!])", "", judged)))
+                notation.variants.append((found.start(2), line[:number] + re.sub(r" (?=[ .,;:?!])", "", judged)))

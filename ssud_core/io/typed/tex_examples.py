@@ -26,9 +26,9 @@ def from_tex(lines: Iterable[Example]) -> Iterator[Example]:
             yield first
             continue
         block = [first]
-        for line in itertools.islice(lines, 0 if _closes(first) else _MAX_LINES):
+        for line in itertools.islice(lines, 0 if _ends_example(first) else _MAX_LINES):
             block.append(line)
-            if not line.text.strip() or _closes(line):
+            if not line.text.strip() or _ends_example(line):
                 break
         try:
             yield from _examples(block)
@@ -36,7 +36,7 @@ def from_tex(lines: Iterable[Example]) -> Iterator[Example]:
             yield Example(first.line, "", fault=str(error))
 
 
-def _closes(line: Example) -> bool:
+def _ends_example(line: Example) -> bool:
     return bool(re.search(r"\\(end\{exe\}|xe|zl?|endgl)\s*$|\\(glt|trans)\b.*['’][\s}]*$", line.text))
 
 
@@ -57,20 +57,20 @@ def _examples(block: list[Example]) -> list[Example]:
         if name in ("glt", "glft", "trans") and found:
             found[-1] = replace(found[-1], translation=_plain(" ".join(rows)))
         elif name in ("glb", "glc") and found:
-            found[-1] = replace(found[-1], glosses=_units(rows[0]))
+            found[-1] = replace(found[-1], glosses=_gloss_units(rows[0]))
         elif name in ("gll", "glll") or name.endswith("g"):
             tiers = 3 if name == "glll" else 2
-            glosses = _units(rows[:tiers][-1]) if len(rows) > 1 else ()
-            text = " ".join(unit.replace(" ", "\u00a0") for unit in _units(rows[0]))
+            glosses = _gloss_units(rows[:tiers][-1]) if len(rows) > 1 else ()
+            text = " ".join(unit.replace(" ", "\u00a0") for unit in _gloss_units(rows[0]))
             found.append(Example(line, judgement + text, glosses, _plain(" ".join(rows[tiers:]))))
         elif name == "gla":
-            found.append(Example(line, judgement + " ".join(it.replace(" ", "\u00a0") for it in _units(rows[0]))))
+            found.append(Example(line, judgement + " ".join(it.replace(" ", "\u00a0") for it in _gloss_units(rows[0]))))
         elif re.fullmatch(_NEW_EXAMPLE, name) and not re.match(r"\\(gl|begin)", source[stop:]):
             found.append(Example(line, judgement + _plain(" ".join(rows))))  # not the heading of what follows
     return found
 
 
-def _units(row: str) -> tuple[str, ...]:
+def _gloss_units(row: str) -> tuple[str, ...]:
     """Braces make one unit of several words, and empty ones a unit with no gloss."""
     units, depth = [""], 0
     for char in row.strip():

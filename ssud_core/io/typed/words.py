@@ -2,7 +2,6 @@
 
 import functools
 import importlib.util
-import itertools
 import re
 import threading
 import unicodedata
@@ -12,14 +11,13 @@ from typing import Any
 from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.characters import HAN, KANA, NO_BREAK
 from ssud_core.io.typed.boundaries import keeps_full_stop
-from ssud_core.io.typed.word_rules import WordRules, word_rules
+from ssud_core.io.typed.spacy_rules import SpacyRules, spacy_rules
 from ssud_core.sentence import looks_like_punctuation
 
 Span = tuple[int, int]
 
 CHINESE = ("zh", "cmn", "yue", "wuu", "nan", "hak", "lzh")
-_SPACY_NEEDS = {"ko": "natto", "th": "pythainlp", "vi": "pyvi"}
-_NOT_CONTRACTIONS = ("wed", "id")  # spaCy takes these for "we'd" and "I'd"
+_DICTIONARY_PACKAGES = {"ko": "natto", "th": "pythainlp", "vi": "pyvi"}
 # The time for a string with no space grows with the square of its length.
 _MAX_WORD_CHARACTERS = 500
 _LONGEST_MEAN_WORD = 4
@@ -38,15 +36,17 @@ def split_words(text: str, lang: str) -> list[Span]:
     if segmenter := _segmenter(lang):
         with _lock:
             return _spans(text, segmenter(text))
-    rules = word_rules(lang)
-    pieces = [piece for chunk in _chunks(text) for part in _parts(chunk, rules) for piece in _split(part, rules, lang)]
+    rules = spacy_rules(lang)
+    pieces = [piece for chunk in _chunks(text) for part in _parts(chunk, rules) for piece in _split(part, rules)]
     return _with_full_stops(text, _spans(text, pieces), lang)
 
 
 def split_at_spaces(text: str, *, punctuation_apart: bool = False) -> list[Span]:
     """An apostrophe always stays on its word: in a transcription it is a letter."""
     chunks = _chunks(text)
-    return _spans(text, (piece for chunk in chunks for piece in _peeled(chunk)) if punctuation_apart else chunks)
+    return _spans(
+        text, (piece for chunk in chunks for piece in _punctuation_apart(chunk)) if punctuation_apart else chunks
+    )
 
 
 def _chunks(text: str) -> list[str]:
@@ -72,7 +72,7 @@ def _is_spaced(text: str) -> bool:
     return bool(has_space) and sum(map(len, runs)) <= _LONGEST_MEAN_WORD * len(runs)
 
 
-def _peeled(chunk: str) -> list[str]:
+def _punctuation_apart(chunk: str) -> list[str]:
     if looks_like_punctuation(chunk):
         return [chunk]
     inside = [place for place, char in enumerate(chunk) if char in "'-" or not looks_like_punctuation(char)]
@@ -85,13 +85,13 @@ def _segmenter(lang: str) -> Callable[[str], list[str]] | None:
     """For the languages that take a dictionary to split."""
     if lang == "ja":
         return _japanese()
-    if lang in _SPACY_NEEDS and importlib.util.find_spec(_SPACY_NEEDS[lang]):
+    if lang in _DICTIONARY_PACKAGES and importlib.util.find_spec(_DICTIONARY_PACKAGES[lang]):
         import spacy
 
         tokenizer: Any = spacy.blank(lang).tokenizer
         return lambda text: [token.text for token in tokenizer(text)]
     if lang == "th":
-        raise _needs("Thai", "pip install pythainlp")
+        raise _missing_package("Thai", "pip install pythainlp")
     return None
 
 
@@ -101,59 +101,36 @@ def _japanese() -> Callable[[str], list[str]]:
 
         tokenizer = sudachipy.Dictionary().tokenizer(mode="A")  # the short units, as in UD
     except ImportError as error:
-        raise _needs("Japanese", 'pip install ".[ja]" in the project\'s folder') from error
+        raise _missing_package("Japanese", 'pip install ".[ja]" in the project\'s folder') from error
     # Sudachi takes up to 48 kB at a time.
     return lambda text: [word.surface() for part in re.findall(".{1,4000}", text) for word in tokenizer.tokenize(part)]
 
 
-def _needs(language: str, remedy: str) -> SettingError:
+def _missing_package(language: str, remedy: str) -> SettingError:
     return SettingError(
         f"Splitting {language} into words needs another package: {remedy}. Or put spaces between the words "
         "and use them as they are (--spaces)."
     )
 
 
-def _parts(chunk: str, rules: WordRules) -> list[str]:
-    return [chunk] if "://" in chunk and rules.is_address(chunk) else list(filter(None, _ALWAYS_APART.split(chunk)))
+def _parts(chunk: str, rules: SpacyRules) -> list[str]:
+    return [chunk] if "://" in chunk and rules.is_url(chunk) else list(filter(None, _ALWAYS_APART.split(chunk)))
 
 
-def _exception(text: str, rules: WordRules, lang: str) -> tuple[str, ...] | None:
-    if lang == "en" and text.lower() in _NOT_CONTRACTIONS:
-        return None
-    return (text,) if re.fullmatch(_PENN_BRACKET, text) else rules.exceptions.get(text)
+def _split(text: str, rules: SpacyRules) -> list[str]:
+    if re.fullmatch(_PENN_BRACKET, text):
+        return [text]
+    # spaCy cuts at any space, so the one inside 26 000 passes for a digit.
+    spans = rules.spans(re.sub(f"[{NO_BREAK}]", "0", text))
+    return _with_whole_characters(text[start:stop] for start, stop in spans)
 
 
-def _split(text: str, rules: WordRules, lang: str) -> list[str]:
-    """spaCy's order: peel marks off both ends until a known string is left, then cut at marks inside."""
-    front: list[str] = []
-    back: list[str] = []
-    while text and not rules.is_whole(text) and not _exception(text, rules, lang):
-        start = found.end() if (found := rules.prefix.search(text)) else 0
-        stop = start + found.start() if (found := rules.suffix.search(text[start:])) else len(text)
-        if start and _exception(text[start:], rules, lang):
-            stop = len(text)
-        elif stop < len(text) and _exception(text[:stop], rules, lang):
-            start = 0
-        if (start, stop) == (0, len(text)):
-            break
-        front.append(text[:start])
-        back.append(text[stop:])
-        text = text[start:stop]
-    middle = _exception(text, rules, lang)
-    if middle is None:
-        marks = [] if rules.is_whole(text) or rules.is_address(text) else rules.infix.finditer(text)
-        cuts = [0, *(place for mark in marks if mark.start() for place in mark.span()), len(text)]
-        middle = tuple(text[start:stop] for start, stop in itertools.pairwise(cuts))
-    return _rejoined([piece for piece in (*front, *middle, *reversed(back)) if piece], rules, lang)
-
-
-def _rejoined(pieces: list[str], rules: WordRules, lang: str) -> list[str]:
-    """Mend what peeling broke: the "Mr." of "ex-Mr. Lee", a letter and its accent, an emoji of several parts."""
+def _with_whole_characters(pieces: Iterable[str]) -> list[str]:
+    """The rules can part a letter from its accent, and break up an emoji of several parts."""
     joined: list[str] = []
     for piece in pieces:
-        is_known = piece == "." and joined and len(joined[-1]) > 1 and _exception(f"{joined[-1]}.", rules, lang)
         is_mark = unicodedata.category(piece[0])[0] == "M" or piece[0] == "\u200d" or "🏻" <= piece[0] <= "🏿"
-        if is_known or (joined and (is_mark or joined[-1].endswith("\u200d"))):
+        if joined and (is_mark or joined[-1].endswith("\u200d")):
             joined[-1] += piece
         else:
             joined.append(piece)
