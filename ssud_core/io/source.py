@@ -25,8 +25,9 @@ _OTHER_KINDS = {
     rb"(?i:\s*<(\?xml|!doctype|html|svg))": "an XML or HTML document",
     rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': "a JSON file",
     rb"\s*\(\s*(\(\s*)?(S|ROOT|TOP)\s*\(": "a file of bracketed constituency trees",
+    rb"[^\xfe\xff]*\x00": "binary data, or text saved as UTF-16 in place of UTF-8",
 }
-_CHUNK = 1 << 20
+_CHUNK_CHARACTERS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,9 @@ class Source:
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{self.name} is a damaged or incomplete gzip file.") from error
         except UnicodeDecodeError as error:
-            raise self._not_utf8() from error
+            raise InputError(f"{self.name} is not UTF-8 text. Save the file as UTF-8 and try again.") from error
         except OSError as error:
             raise InputError(f"Cannot read {self.name}: {error.strerror}.") from error
-
-    def _not_utf8(self) -> InputError:
-        return InputError(f"{self.name} is not UTF-8 text. Save the file as UTF-8 and try again.")
 
     def check(self) -> int:
         """Refuse a file of the wrong kind, encoding or size before any work. Gives its line count."""
@@ -66,12 +64,10 @@ class Source:
                     raise InputError(f"{self.name} is {kind}, which cannot be read here.")
             file.seek(0)
             text, lines = io.TextIOWrapper(file, encoding="utf-8-sig"), 1
-            while chunk := text.read(_CHUNK):
+            while chunk := text.read(_CHUNK_CHARACTERS):
                 lines += chunk.count("\n")
                 if isinstance(file, gzip.GzipFile) and file.tell() > MAX_UNPACKED_MB * 1_000_000:
                     raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_MB} MB.")
-                if "\0" in chunk:
-                    raise self._not_utf8()
             return lines
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -82,8 +78,8 @@ class Source:
                 number += 1
                 rest = line
                 while rest and not rest.endswith("\n"):
-                    rest = text.readline(_CHUNK)
+                    rest = text.readline(_CHUNK_CHARACTERS)
                 line = line.removesuffix("\n")
-                if len(line) <= MAX_LINE_CHARACTERS:  # joined files have a byte-order mark each
-                    line = unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
+                if len(line) <= MAX_LINE_CHARACTERS:
+                    line = unicodedata.normalize("NFC", line)
                 yield number, line

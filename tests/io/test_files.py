@@ -54,11 +54,11 @@ def test_each_awkward_file_gives_valid_trees(parse, name, count, status, warning
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("\n", "\t \n").encode(),
         CLEAN.replace("\n\n", "\n").encode(),
-        CLEAN.replace("\n\n", "\n\n\n\ufeff").encode(),
+        CLEAN.replace("\n\n", "\n\n\n").encode(),
         unicodedata.normalize("NFD", CLEAN).encode(),
         CLEAN.replace("A baker opened", "A\u00a0baker\u00a0opened").encode(),
     ],
-    ids=["windows", "wide", "gzip", "spaces", "cr", "trailing", "no-blank", "joined", "decomposed", "no-break"],
+    ids=["windows", "wide", "gzip", "spaces", "cr", "trailing", "no-blank", "more-blanks", "decomposed", "no-break"],
 )
 def test_saved_another_way_gives_the_clean_result(parse, tmp_path, content):
     (tmp_path / "upload").write_bytes(content)
@@ -124,7 +124,8 @@ def test_no_gold_trees(ssud, name):
     [
         ((INPUTS / "not-utf8.txt").read_bytes(), "Save the file as UTF-8"),
         ("Dogs bark.".encode("utf-16"), "Save the file as UTF-8"),
-        ("Dogs bark.".encode("utf-16-le"), "Save the file as UTF-8"),
+        ("Dogs bark.".encode("utf-16-le"), "saved as UTF-16 in place of UTF-8"),
+        (b"\x7fELF\x02\x01\x01\x00", "is binary data"),
         (b"%PDF-1.7 words", "is a PDF"),
         (b"PK\x03\x04", "Word or Excel"),
         (b'{"format": 1}', "JSON"),
@@ -133,7 +134,7 @@ def test_no_gold_trees(ssud, name):
         (gzip.compress(b"\n" * 1_000_000) * 201, "more than the limit of 200 MB"),
         (b"\n\n", "is empty"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_wrong_file_is_named_as_such(parse, tmp_path, content, message):
     (tmp_path / "input").write_bytes(content)

@@ -42,6 +42,10 @@ def test_short_sentences_are_no_table(text, lang):
     assert len(read(text, lang=lang)) == 4
 
 
+def test_a_byte_order_mark_within_a_text_is_no_part_of_a_word():
+    assert [it.text for it in read("\ufeffDogs bark.\n\ufeff(2) Cats purr.")] == ["Dogs bark.", "Cats purr."]
+
+
 def test_withheld_words_give_no_sentence():
     withheld = (INPUTS / "withheld-words.conllu").read_text()
     for text in (withheld, withheld.replace("6\t_", "6\t.")):
