@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssud_core.errors import InputError, ModelError
-
-_CLINGING = re.compile(r"[,.;:!?…)\]}”’%]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
-"""Words that are written with no space before them."""
+from ssud_core.syntax.punctuation import takes_no_space_before
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ class Vocabulary:
         for token in self._special:  # a typed [MASK] is text
             word = word.replace(token, f"{token[0]} {token[1:]}")
         # Byte-level vocabularies mark the start of a word by the space before it.
-        is_unspaced = first or (self.start is not None and _CLINGING.fullmatch(word))
+        is_unspaced = first or (self.start is not None and takes_no_space_before(word))
         ids = self._tokenizer.encode(word if is_unspaced else self._space + word, add_special_tokens=False)
         return tuple(ids) or (self._tokenizer.unk_token_id,)
 

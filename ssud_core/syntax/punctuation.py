@@ -1,9 +1,22 @@
-"""Heads for the punctuation that a method leaves out. Neither rule makes an edge cross another."""
+"""How punctuation is spaced, and heads for the marks that a method leaves out. Neither kind of head crosses an edge."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 
 from ssud_core.sentence import Sentence
+
+_NO_SPACE_BEFORE = re.compile(
+    r"[;:!?)\]}，。、；：！？）،؛؟।]|,(?!\d)"
+    r"|[.…%”’»]++(?![^\W_])"  # these can also open a word: .5, ’90s, »Hallo«
+    r"|(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?![\w-])",
+    re.IGNORECASE,
+)
+
+
+def takes_no_space_before(text: str) -> bool:
+    """Whether a word or a phrase starts with closing punctuation or an English clitic."""
+    return bool(_NO_SPACE_BEFORE.match(text))
 
 
 def word_before(sentence: Sentence, heads: Mapping[int, int | None], mark: int) -> int:
