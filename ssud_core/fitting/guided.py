@@ -14,6 +14,7 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import SettingError
 from ssud_core.fitting.raw_text import LENGTHS, drawn, seed_heads, strongest_offsets
+from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays
 from ssud_core.readout.guided import DIRECTED_PROJECTIVE, FARTHEST, PUNCTUATED_ROWS, WordRows
 from ssud_core.readout.guided_arcs import PossibleArcs
@@ -23,7 +24,7 @@ from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.word_order import WordOrder, inferred_order
 
 _HIDDEN = 64
-_EPOCHS, _MIN_STEPS = 3, 300
+_REGIMEN = Regimen(stage="Teaching the read-out", min_epochs=3)
 _SENTENCES_A_STEP = 6
 _CHUNK = 32
 _CONVENTIONS_SHOWN = 0.7
@@ -102,9 +103,6 @@ def teach(course: Course, progress: Progress, seed: int = 0) -> Arrays:
     )
     distance = torch.zeros(2 * FARTHEST + 1, _HIDDEN, requires_grad=True)
     steps = -(-len(lessons) // _SENTENCES_A_STEP)
-    epochs = max(_EPOCHS, _MIN_STEPS // steps)
-    optimizer = torch.optim.AdamW([hidden, distance, output], weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, epochs * steps, pct_start=0.1)
 
     def loss(lesson: Lesson) -> torch.Tensor:
         rows = lesson.rows
@@ -113,13 +111,11 @@ def teach(course: Course, progress: Progress, seed: int = 0) -> Arrays:
         scores = student + _CONVENTIONS_SHOWN * torch.from_numpy(lesson.conventions[rows.owners])
         return torch.nn.functional.cross_entropy(scores, torch.from_numpy(lesson.heads[rows.owners]), reduction="sum")
 
-    for epoch in range(epochs):
-        progress("Teaching the read-out", epoch / epochs)
+    def losses() -> Iterator[torch.Tensor]:
         for batch in np.array_split(generator.permutation(len(lessons)), steps):
-            optimizer.zero_grad()
-            torch.autograd.backward(torch.stack([loss(lessons[index]) for index in batch]).mean())
-            optimizer.step()
-            schedule.step()
+            yield torch.stack([loss(lessons[index]) for index in batch]).mean()
+
+    _REGIMEN.train([hidden, distance, output], losses, steps, progress)
     return {
         "hidden": hidden.detach().half().numpy().reshape(_HIDDEN, 4, *course.seed_heads.shape),
         "distance": distance.detach().half().numpy(),

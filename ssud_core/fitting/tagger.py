@@ -1,6 +1,6 @@
 """Fitting the built-in tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -8,15 +8,15 @@ from torch import Tensor
 
 from ssud_core.base.progress import Progress
 from ssud_core.errors import InputError
+from ssud_core.fitting.training import Regimen, linear_decay
 from ssud_core.io.fitted import Arrays
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.passes import word_states
 from ssud_core.sentence import UPOS, Sentence
 from ssud_core.substitution.roles import Roles
 
-_EPOCHS = 8
+_REGIMEN = Regimen(stage="Fitting the tagger", min_epochs=8, min_steps=400, peak_rate=2e-3, schedule=linear_decay)
 _BATCH_WORDS = 256
-_MIN_STEPS = 400
 _WITHOUT_PUNCTUATION = 0.4
 """The share of training sentences read without punctuation, as substituted sentences are."""
 
@@ -67,16 +67,10 @@ def _features(model: LanguageModel, sentences: list[list[str]], layers: list[int
 def _train(features: Tensor, labels: Tensor, generator: torch.Generator, progress: Progress) -> tuple[Tensor, Tensor]:
     weights = torch.zeros(features.shape[1], len(UPOS), requires_grad=True)
     bias = torch.zeros(len(UPOS), requires_grad=True)
-    steps_an_epoch = -(-len(labels) // _BATCH_WORDS)
-    epochs = max(_EPOCHS, _MIN_STEPS // steps_an_epoch)
-    optimizer = torch.optim.AdamW([weights, bias], lr=2e-3, weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, epochs * steps_an_epoch)
-    for epoch in range(epochs):
+
+    def losses() -> Iterator[Tensor]:
         for batch in torch.randperm(len(labels), generator=generator).split(_BATCH_WORDS):
-            optimizer.zero_grad()
-            loss = torch.nn.functional.cross_entropy(features[batch].float() @ weights + bias, labels[batch])
-            torch.autograd.backward(loss)
-            optimizer.step()
-            schedule.step()
-        progress("Fitting the tagger", (epoch + 1) / epochs)
+            yield torch.nn.functional.cross_entropy(features[batch].float() @ weights + bias, labels[batch])
+
+    _REGIMEN.train([weights, bias], losses, -(-len(labels) // _BATCH_WORDS), progress)
     return weights.detach(), bias.detach()

@@ -1,12 +1,13 @@
 """Fitting the supervised read-out."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 
 from ssud_core.base.progress import Progress
+from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.model.pair_network import CausalPairNetwork, PairNetwork, read_features
@@ -15,7 +16,7 @@ from ssud_core.substitution.roles import Roles
 
 MAX_PAIRS = 6_000_000
 """Pairs of words whose attention is held in memory: 2 GB on bert-base, and all of EWT train."""
-_EPOCHS, _MIN_STEPS = 6, 300
+_REGIMEN = Regimen(stage="Fitting the read-out", min_epochs=6)
 _BATCH_WORDS = 130
 _IGNORED = -100
 
@@ -38,22 +39,18 @@ def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arra
     for size, same in itertools.groupby(examples, lambda example: len(example[1])):
         while batch := list(itertools.islice(same, max(1, _BATCH_WORDS // size))):
             batches.append(batch)
-    epochs = max(_EPOCHS, _MIN_STEPS // len(batches))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         kind = CausalPairNetwork if model.is_causal else PairNetwork
         readout = kind(examples[0][0].shape[-1], examples[0][1].shape[-1], len(labels))
         if isinstance(readout, CausalPairNetwork):
             readout.standardise(torch.cat([states for _, states, *_ in examples]))
-        optimizer = torch.optim.AdamW(readout.parameters(), weight_decay=0.05)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, epochs * len(batches), pct_start=0.1)
-        for epoch in range(epochs):
-            progress("Fitting the read-out", epoch / epochs)
+
+        def losses() -> Iterator[torch.Tensor]:
             for index in generator.permutation(len(batches)):
-                optimizer.zero_grad()
-                _loss(readout, *map(torch.stack, zip(*batches[index], strict=True))).backward()
-                optimizer.step()
-                schedule.step()
+                yield _loss(readout, *map(torch.stack, zip(*batches[index], strict=True)))
+
+        _REGIMEN.train(readout.parameters(), losses, len(batches), progress)
     return {"labels": np.array(labels), **{name: value.half().numpy() for name, value in readout.state_dict().items()}}
 
 

@@ -23,7 +23,7 @@ GOLD = list(read_treebank(EXAMPLE))
 @pytest.fixture
 def quick(monkeypatch):
     """Few steps, and the real tagger run once for each different sentence."""
-    monkeypatch.setattr(guided, "_MIN_STEPS", 40)
+    monkeypatch.setattr(guided, "_REGIMEN", replace(guided._REGIMEN, min_steps=40))
     known, tag = {}, LazyTagger.tagged
 
     def tagged(self, sentences, *progress):
