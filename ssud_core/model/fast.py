@@ -16,15 +16,26 @@ from ssud_core.model.passes import PackedPass, Projection, still_wanted
 from ssud_core.model.pieces import Encoding
 from ssud_core.model.stack import Stack
 
-SHORT = 10
-"""In pieces. Such a sentence has little time to save: it is masked exactly, and recomputes six from the start."""
+_SHORT = 10
+"""In pieces. Such a sentence has little time to save, so it is spared the two roughest steps.
+
+It is masked exactly, which protects the choice of substitutes, and recomputes six pieces from the first layer, which
+protects their attention. Neither follows from the other, and without either more edges differ from the exact tree's.
+"""
 _LARGEST_EXPONENT = 80
 _TINY = 1e-30
 
 
 def recomputed(pieces: int, height: float = 1) -> int:
     """How many of a sentence's pieces, at some share of the way up to the model's default layer."""
-    return min(pieces, 6 if pieces <= SHORT else math.ceil((6 + pieces / 14) * min(0.1 + height, 1)))
+    return min(pieces, 6 if pieces <= _SHORT else math.ceil((6 + pieces / 14) * min(0.1 + height, 1)))
+
+
+def place_to_mask(encoding: Encoding, position: int) -> int | None:
+    """The one piece that masking a word changes; None if the word is to be masked exactly."""
+    if len(encoding) <= _SHORT or encoding.owners.count(position) != 1:
+        return None
+    return encoding.owners.index(position)
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from ssud_core.base.progress import Progress
-from ssud_core.model.fast import SHORT, Change, recomputed
+from ssud_core.model.fast import Change, place_to_mask, recomputed
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.lazy import LazyModel
 from ssud_core.model.pieces import Encoding
@@ -62,9 +62,9 @@ def _as_changes(model: LanguageModel, slots: Sequence[tuple[Sentence, int]]) -> 
     """Masking a word of one piece changes one piece of its sentence."""
     wholes = [model.vocabulary.encode(sentence.readings) for sentence, _ in slots]
     places = {
-        number: whole.owners.index(position)
+        number: place
         for number, (whole, (_, position)) in enumerate(zip(wholes, slots, strict=True))
-        if whole.owners.count(position) == 1 and len(whole) > SHORT
+        if (place := place_to_mask(whole, position)) is not None
     }
     needed = list(dict.fromkeys(wholes[number] for number in places))
     bases = dict(zip(needed, model.bases(needed, model.layers), strict=True))
