@@ -61,10 +61,11 @@ def _explain(
         row: list[Any] = [arc.left, arc.right, round(tree.scores[arc.left, arc.right], 4), stability]
         row += [[span[end] for end in rival.edge], round(rival.margin, 4)] if rival else [None, None]
         row += [arc.level, arc.feet]
-        row += [arc.probability and round(arc.probability, 4), arc.opacity] * (
-            tree.directed or bool(tree.probabilities)
-        )
-        rows.append(row + ([arc.arrow, arc.label, round(arc.room, 1)] if tree.directed else []))
+        if tree.directed or tree.probabilities:
+            row += [arc.probability and round(arc.probability, 4), arc.opacity]
+        if tree.directed:
+            row += [arc.arrow, arc.label, round(arc.room, 1)]
+        rows.append(row)
     return rows
 
 

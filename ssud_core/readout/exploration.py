@@ -55,23 +55,22 @@ class Exploration:
 
     def pair_scores(self, k: int | None, layer: int | None, heads: HeadChoice | None = None) -> PairScores:
         chosen = None if heads is None else tuple(self.heads(layer, heads))
-        readout, made, used = self._readout_for(chosen), self.provenance, iter(self.weights([k])[0])
-        made = replace(made, k=self.stored.k if k is None else k)
-        made = (
-            replace(made, heads=chosen, weights=None, calibration=None)
-            if chosen
-            else replace(made, layer=layer or self.default_layer)
-        )
+        readout, used = self._readout_for(chosen), iter(self.weights([k])[0])
+        provenance = replace(self.provenance, k=self.stored.k if k is None else k)
+        if chosen:
+            provenance = replace(provenance, heads=chosen, weights=None, calibration=None)
+        else:
+            provenance = replace(provenance, layer=layer or self.default_layer)
         matrix = readout.pair_scores(self.sentence, self.scores(k=k, layer=layer, heads=chosen))
         scores = PairScores(
             sentence=self.sentence,
             span=self.sentence.content,
-            distribution=TreeDistribution(matrix, readout.kind, made.temperature),
+            distribution=TreeDistribution(matrix, readout.kind, provenance.temperature),
             labels=readout.labels(self.sentence),
             substitutes=tuple(tuple(c.word for c in slot.accepted if next(used)) for slot in self.stored.slots),
-            provenance=made,
+            provenance=provenance,
         )
-        return scores.constrained(made.constraints) if made.constraints else scores
+        return scores.constrained(provenance.constraints) if provenance.constraints else scores
 
     def constrained(self, constraints: Constraints) -> "Exploration":
         """Every tree of the copy obeys these as well."""

@@ -78,7 +78,8 @@ class _Search:
         """The rest of the pool, or just enough of it to reach k if all of that passes."""
         stop, wanted = len(self.seen), k - len(self.vectors)
         while stop < len(self.pool) and wanted:
-            wanted -= self.pool[stop].rejection is None and not whole
+            if self.pool[stop].rejection is None and not whole:
+                wanted -= 1
             stop += 1
         return self.pool[len(self.seen) : stop]
 
@@ -114,7 +115,8 @@ def _most_urgent(trials: list[tuple[_Search, Candidate]], count: int) -> list[tu
         rank, rate = float(len(search.vectors)), (len(search.vectors) + 0.5) / (len(search.seen) + 0.5)
         for trial in mine:
             ranked.append((rank, trial))
-            rank += rate * (trial[1].rejection is None)
+            if trial[1].rejection is None:
+                rank += rate
     last = sorted(rank for rank, (_, candidate) in ranked if candidate.rejection is None)[:count]
     return [trial for rank, trial in ranked if len(last) < count or rank <= last[-1]]
 
