@@ -48,6 +48,14 @@ def test_a_pinned_edge_gives_the_best_reading_that_has_it_and_says_what_it_cost(
 
 
 @slow
+def test_under_ensembles_unseating_the_verb_costs_only_what_the_edges_lose():
+    free = Parser(method="ensembles").parse("The dog chased the cat.", k=0)
+    held = free.constrained(require=[(0, 2)])
+    assert free.root == 2 != held.root
+    assert 0 < held.score_lost == pytest.approx(sum(free.scores.values()) - sum(held.scores.values()))
+
+
+@slow
 @pytest.mark.parametrize(
     ("constraints", "message"),
     [

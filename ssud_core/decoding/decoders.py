@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssud_core.base.arrays import Array
-from ssud_core.syntax.plain_tree import Edge, edge
+from ssud_core.syntax.plain_tree import edge
 
 Heads = NDArray[np.intp]
 """[trees, words]: each word's head, -1 for the root."""
@@ -92,8 +92,3 @@ def _contracted(scores: Array) -> Heads:
     heads[rest] = np.where(inner[:-1] == len(rest), cycle[leaving.argmax(1)], outer[inner[:-1]])
     heads[cycle[gains[:, inner[-1]].argmax()]] = outer[inner[-1]]
     return heads
-
-
-def edges_of(heads: Heads) -> list[Edge]:
-    """The sorted edges of one tree."""
-    return sorted(edge(word, head) for word, head in enumerate(heads.tolist()) if head >= 0)

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,18 +20,26 @@ _FIRM = 1e7
 """What a required edge gains and a forbidden one loses: more than any tree's scores can make up."""
 _MAX_DETOURS = 3_000
 _MAX_CASES = 60
-_TOGETHER = 16
-_NEVER = -1e5 * _FIRM
 
 
 @dataclass(frozen=True, kw_only=True)
 class TreeKind:
     directed: bool = False
     projective: bool = False
+    scores_root: bool = True
+    """If not, the diagonal only steers the choice of a root, and is no part of the score that a tree shows."""
+
+    @property
+    def decodes_stacks(self) -> bool:
+        """Whether a stack is quicker than its matrices one by one."""
+        return self.projective or not self.directed
 
     def decode(self, scores: Array) -> Heads:
         """The best tree for each of a stack of matrices."""
         return eisner(scores) if self.projective else arborescence(scores) if self.directed else prim(scores)
+
+    def sums(self, log_weights: Array) -> Sums:
+        return projective_sums(log_weights) if self.projective else crossing_sums(log_weights)
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,12 @@ class TreeDistribution:
         return replace(self, constraints=self.constraints + constraints)
 
     def score(self, heads: Heads) -> float:
-        return float(self._read(self.scores, heads).sum(dtype=np.float64))
+        return self._total(heads, with_root=self.kind.scores_root)
+
+    def _total(self, heads: Heads, *, with_root: bool = True) -> float:
+        words = np.arange(len(heads))
+        values = self.scores[words, np.where(heads < 0, words, heads)]
+        return float((values if with_root and self.kind.directed else values[heads >= 0]).sum(dtype=np.float64))
 
     def best(self) -> Heads:
         """[words]. There must be a tree that obeys."""
@@ -76,60 +90,74 @@ class TreeDistribution:
 
     def ranked(self, among: Collection[int] | None = None) -> Iterator[Heads]:
         """Every tree, best first (Lawler 1972). Of trees that give the words `among` the same heads, only the best."""
-        kind = replace(self.kind, directed=self.kind.directed or bool(self.constraints.annotated))
         waiting: list[tuple[float, int, Heads, Constraints]] = []
         cases, order, detours = [self.constraints], itertools.count(), 0
         while True:
-            found = kind.decode(np.stack([self._held(case, directed=True) for case in cases])) if cases else ()
-            for case, heads in zip(cases, found, strict=True):
-                if self._has_edges(heads, case):
-                    heapq.heappush(waiting, (-self.score(heads), next(order), heads, case))
+            for case, found in zip(cases, self._decoded(cases), strict=True):
+                if found is not None:
+                    heapq.heappush(waiting, (-self._total(found), next(order), found, case))
             if not waiting:
                 return
             *_, heads, case = heapq.heappop(waiting)
-            if broken := next((span for span in self._brackets if len(self._gates(heads, span)) > 1), None):
+            if broken := self._broken_bracket(heads):
                 cases, detours = self._by_gate(case, broken), detours + 1
                 if detours > _MAX_DETOURS:
                     raise InputError("So many brackets go against the scores that the search gave up. Remove some.")
                 continue
             yield heads
-            arcs = [arc for arc in self.arcs(heads) if among is None or arc[1] in among]
+            arcs = self.arcs(heads, among)
             cases = [case + Constraints(required=tuple(arcs[:n]), forbidden=(arc,)) for n, arc in enumerate(arcs)]
 
-    def arcs(self, heads: Heads) -> list[Pair]:
-        """(head, dependent). The root of a directed tree is its own head."""
-        pairs = enumerate(heads.tolist())
+    def arcs(self, heads: Heads, among: Collection[int] | None = None) -> list[Pair]:
+        """(head, dependent), for the dependents `among` or for all. The root of a directed tree is its own head."""
+        pairs = ((word, head) for word, head in enumerate(heads.tolist()) if among is None or word in among)
         return [(word if head < 0 else head, word) for word, head in pairs if head >= 0 or self.kind.directed]
 
-    def _read(self, matrix: Array, heads: Heads) -> Array:
-        words = np.arange(len(heads))
-        values = matrix[words, np.where(heads < 0, words, heads)]
-        return values if self.kind.directed else values[heads >= 0]
+    def _decoded(self, cases: Sequence[Constraints]) -> list[Heads | None]:
+        """The best tree with each case's edges, if there is one. It may break a bracket."""
+        if not cases:
+            return []
+        kind = replace(self.kind, directed=True) if self.constraints.annotated else self.kind
+        found = kind.decode(self._held(cases, directed=True))
+        return [heads if self._has_edges(heads, case) else None for heads, case in zip(found, cases, strict=True)]
 
-    def _held(self, case: Constraints, *, directed: bool) -> Array:
-        """The scores, with a case's edges made firm. `directed` is for the annotated heads of an undirected tree."""
-        firm = np.zeros(self.scores.shape)
-        annotated = [(word if head is None else head, word) for head, word in case.annotated]
-        for pairs, value in (([*case.required, *annotated * (not directed)], _FIRM), (case.forbidden, -_FIRM)):
-            for head, word in pairs:
-                firm[word, head] = value
-                if not self.kind.directed:
-                    firm[head, word] = value
-        for head, word in annotated * directed:
-            firm[word, head] = _FIRM + (0 if self.kind.directed else firm[word, head])
-        return firm + (self.scores if self.kind.directed else self.scores * (1 - np.eye(len(firm))))
+    def _held(self, cases: Sequence[Constraints], *, directed: bool) -> Array:
+        """Each case's scores, with its edges made firm. `directed` is for an undirected tree's annotated heads."""
+        stack = np.zeros((len(cases), *self.scores.shape))
+        for firm, case in zip(stack, cases, strict=True):
+            annotated = [(word if head is None else head, word) for head, word in case.annotated]
+            required = case.required if directed else (*case.required, *annotated)
+            for pairs, value in ((required, _FIRM), (case.forbidden, -_FIRM)):
+                for head, word in pairs:
+                    firm[word, head] = value
+                    if not self.kind.directed:
+                        firm[head, word] = value
+            if directed:
+                for head, word in annotated:
+                    firm[word, head] = _FIRM + (0 if self.kind.directed else firm[word, head])
+        stack += self.scores if self.kind.directed else self.scores * (1 - np.eye(len(self.scores)))
+        return stack
 
     def _has_edges(self, heads: Heads, case: Constraints) -> bool:
-        arcs = set(self.arcs(heads))
-        arcs |= set() if self.kind.directed else {(word, head) for head, word in arcs}
-        is_annotated = all(heads[word] == (-1 if head is None else head) for head, word in case.annotated)
-        return is_annotated and arcs.issuperset(case.required) and arcs.isdisjoint(case.forbidden)
+        found: list[int] = heads.tolist()
+
+        def has(pair: Pair) -> bool:
+            head, word = pair
+            if self.kind.directed:
+                return found[word] == (-1 if head == word else head)
+            return found[word] == head or found[head] == word
+
+        is_annotated = all(found[word] == (-1 if head is None else head) for head, word in case.annotated)
+        return is_annotated and all(map(has, case.required)) and not any(map(has, case.forbidden))
 
     @cached_property
     def _brackets(self) -> list[range]:
         """Innermost first. A single word and the whole sentence are subtrees of any tree."""
         spans = [range(first, last + 1) for first, last in self.constraints.brackets]
         return sorted((span for span in spans if 1 < len(span) < len(self.scores)), key=len)
+
+    def _broken_bracket(self, heads: Heads) -> range | None:
+        return next((span for span in self._brackets if len(self._gates(heads, span)) > 1), None)
 
     def _gates(self, heads: Heads, span: range) -> set[int]:
         """The words of a bracket that are linked to anything outside it. A subtree has one."""
@@ -145,13 +173,30 @@ class TreeDistribution:
             for gate in span
         ]
 
-    def _sums(self, cases: list[Constraints]) -> Sums:
+    def log_weights(self) -> Array:
+        """What `kind.sums` takes. It holds the constraints on edges, but no brackets."""
+        weights: Array = self._log_weights([self.constraints])[0]
+        return weights
+
+    def _log_weights(self, cases: Sequence[Constraints]) -> Array:
         assert self.temperature
-        arcs = np.stack([self._held(case, directed=self.kind.directed) for case in cases]) / self.temperature
+        arcs = self._held(cases, directed=self.kind.directed) / self.temperature
         if not self.kind.directed:  # each undirected tree is one directed tree from the first word
             words = np.arange(len(self.scores))
             arcs[:, words, words] = np.where(words, -len(words) * _FIRM / self.temperature, 0)
-        return projective_sums(arcs) if self.kind.projective else crossing_sums(arcs)
+        return arcs
+
+    def log_partition_from(self, total: float) -> float:
+        """From the sum over `log_weights`, less what the firm edges add to every tree that obeys."""
+        assert self.temperature
+        firm = self._held([self.constraints], directed=self.kind.directed)[0] > _FIRM / 2
+        count = int((firm if self.kind.directed else np.triu(firm, 1)).sum())
+        return total - count * _FIRM / self.temperature
+
+    def marginals_from(self, gradient: Array) -> Array:
+        """From that sum's gradient."""
+        both: Array = gradient if self.kind.directed else (gradient + gradient.T) * (1 - np.eye(len(gradient)))
+        return both.clip(0, 1)
 
     @cached_property
     def _mixture(self) -> tuple[float, Array, Sums]:
@@ -159,9 +204,9 @@ class TreeDistribution:
         cases = [self.constraints]
         for span in self._brackets:
             cases = [finer for case in cases for finer in self._by_gate(case, span)]
-            logs = self._sums(cases)[0]
+            logs = self.kind.sums(self._log_weights(cases))[0]
             cases = [cases[index] for index in np.argsort(-logs)[:_MAX_CASES] if logs[index] > logs.max() - 18]
-        sums = self._sums(cases)
+        sums = self.kind.sums(self._log_weights(cases))
         total = float(np.logaddexp.reduce(sums[0]))
         return total, np.exp(sums[0] - total), sums
 
@@ -169,35 +214,24 @@ class TreeDistribution:
     def marginals(self) -> Array:
         """The probability of each edge, laid out like `scores`."""
         _, shares, (_, gradients) = self._mixture
-        found = np.tensordot(shares, gradients(), 1)
-        both: Array = found if self.kind.directed else (found + found.T) * (1 - np.eye(len(found)))
-        return both.clip(0, 1)
-
-    def probability(self, heads: Heads, among: Collection[int] | None = None) -> float:
-        """Of a tree that obeys; or of all that give the words `among` its heads."""
-        assert self.temperature
-        arcs = self._arcs_of(heads, among)
-        if len(arcs) == len(self.arcs(heads)):
-            return min(1.0, float(np.exp(self.score(heads) / self.temperature - self._log_partition)))
-        if arcs not in self._log_partitions_with:
-            self._log_partitions_with[arcs] = self.given(Constraints(required=arcs))._log_partition
-        return min(1.0, float(np.exp(self._log_partitions_with[arcs] - self._log_partition)))
-
-    def _arcs_of(self, heads: Heads, among: Collection[int] | None) -> tuple[Pair, ...]:
-        return tuple(arc for arc in self.arcs(heads) if among is None or arc[1] in among)
-
-    @cached_property
-    def _log_partitions_with(self) -> dict[tuple[Pair, ...], float]:
-        """Over the trees that have certain arcs, for those that have been asked about."""
-        return {}
+        return self.marginals_from(np.tensordot(shares, gradients(), 1))
 
     @cached_property
     def _log_partition(self) -> float:
-        """Without what the firm edges add to every tree that obeys."""
+        return self.log_partition_from(self._mixture[0])
+
+    def log_weight(self, heads: Heads) -> float:
         assert self.temperature
-        firm = self._held(self.constraints, directed=self.kind.directed) > _FIRM / 2
-        count = int((firm if self.kind.directed else np.triu(firm, 1)).sum())
-        return self._mixture[0] - count * _FIRM / self.temperature
+        return self._total(heads) / self.temperature
+
+    def agreeing(self, heads: Heads, among: Collection[int]) -> "TreeDistribution":
+        """The trees that give the words `among` these heads."""
+        return self.given(Constraints(required=tuple(self.arcs(heads, among))))
+
+    def probability(self, heads: Heads, among: Collection[int] | None = None) -> float:
+        """Of a tree that obeys; or of all that give the words `among` its heads."""
+        log_mass = self.log_weight(heads) if among is None else self.agreeing(heads, among)._log_partition
+        return min(1.0, math.exp(log_mass - self._log_partition))
 
     def contrast(self, pair: Pair) -> tuple[Heads, Heads] | None:
         """The best tree with an edge and the best without it, if both exist."""
@@ -213,18 +247,10 @@ class TreeDistribution:
         """For each of the best tree's edges, the edge that would rejoin the tree without it, if any could."""
         best = self.best()
         arcs = [(head, word) for head, word in self.arcs(best) if head != word]
-        if not arcs:
-            return [None for _ in edges]
-        if self.constraints:
-            seconds = [self.given(Constraints(forbidden=(arc,)))._best for arc in arcs]
-        else:  # all at once, since the diagram asks this of every k and layer
-            barred, (heads, words) = np.repeat(self.scores[None], len(arcs), 0), np.array(arcs).T
-            barred[np.arange(len(arcs)), words, heads] = -_FIRM
-            if not self.kind.directed:
-                barred[np.arange(len(arcs)), heads, words] = -_FIRM
-            seconds = list(self.kind.decode(barred))
+        cases = [replace(self.constraints, forbidden=(*self.constraints.forbidden, arc)) for arc in arcs]
         found, total, words = {}, self.score(best), np.arange(len(best))
-        for arc, second in zip(arcs, seconds, strict=True):
+        for arc, case, decoded in zip(arcs, cases, self._decoded(cases), strict=True):
+            second = self.given(case)._best if decoded is not None and self._broken_bracket(decoded) else decoded
             if second is not None:
                 is_new = (second >= 0) & (second != best) & (self.kind.directed | (best[second] != words))
                 # A projective tree may need several new edges; the strongest stands for them.
@@ -232,44 +258,3 @@ class TreeDistribution:
                 if is_new[word]:
                     found[edge(*arc)] = Rival(edge(word, int(second[word])), max(0.0, total - self.score(second)))
         return [found.get(pair) for pair in edges]
-
-
-def solve_together(asked: Iterable[tuple[TreeDistribution, Collection[int] | None]]) -> None:
-    """Work out ahead each best tree, its marginals and its probability over some words, where that saves time.
-
-    One sentence's charts are so small that NumPy's cost for each call outweighs its arithmetic.
-    """
-    suited = TreeKind(directed=True, projective=True)
-    waiting = [
-        (d, among) for d, among in asked if d.kind == suited and d.temperature and len(d.scores) and not d.constraints
-    ]
-    waiting.sort(key=lambda pair: len(pair[0].scores))
-    for start in range(0, len(waiting), _TOGETHER):
-        _solve(waiting[start : start + _TOGETHER])
-
-
-def _solve(asked: Sequence[tuple[TreeDistribution, Collection[int] | None]]) -> None:
-    scaled = [each.scores.astype(np.float64) / (each.temperature or 1) for each, _ in asked]
-    totals, gradients = projective_sums(_padded(scaled))
-    found = zip(asked, eisner(_padded([each.scores for each, _ in asked])), totals, gradients(), scaled, strict=True)
-    partial = []
-    for (each, among), heads, total, marginals, scores in found:
-        size = len(each.scores)
-        # These are the cached properties of the same names.
-        vars(each).update(_best=heads[:size], _log_partition=float(total), marginals=marginals[:size, :size].clip(0, 1))
-        if len(arcs := each._arcs_of(heads[:size], among)) < size:
-            for head, word in arcs:
-                scores[word, np.arange(size) != head] = _NEVER
-            partial.append((each, arcs, scores))
-    if partial:
-        for (each, arcs, _), total in zip(partial, projective_sums(_padded([p[2] for p in partial]))[0], strict=True):
-            each._log_partitions_with[arcs] = float(total)
-
-
-def _padded(matrices: Sequence[Array]) -> Array:
-    """Each added word can only depend on the one before it, at no cost, so the projective trees stay the same."""
-    size = max(map(len, matrices))
-    padded = np.tile(np.where(np.eye(size, k=-1), 0, _NEVER), (len(matrices), 1, 1))
-    for out, matrix in zip(padded, matrices, strict=True):
-        out[: len(matrix), : len(matrix)] = matrix
-    return padded

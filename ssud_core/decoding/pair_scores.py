@@ -3,14 +3,16 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeVar
 
-from ssud_core.base.arrays import Labels
+from ssud_core.base.arrays import Array, Labels
 from ssud_core.base.settings import check_range
+from ssud_core.decoding.batch import Batch, batches
 from ssud_core.decoding.decoders import Heads
-from ssud_core.decoding.distribution import TreeDistribution, solve_together
+from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints, Pair
@@ -32,15 +34,17 @@ class PairScores:
     provenance: Provenance
     root: int | None = None
     """One that the user chose."""
+    batch: Batch = field(default_factory=Batch)
 
     @staticmethod
-    def prepare(many: "Iterable[PairScores]") -> None:
-        """Makes `best` quicker for each of these, and changes no result."""
-        solve_together((scores.distribution, scores._content) for scores in many)
+    def batched(many: "Sequence[PairScores]") -> "list[PairScores]":
+        """Copies that give the same results, and are quicker if most of them are asked."""
+        found = batches({scores.distribution: scores._content for scores in many})
+        return [replace(scores, batch=found.get(scores.distribution, scores.batch)) for scores in many]
 
     def best(self, make: type[T], root: int | None = None) -> T:
         scores = self.rooted(root)
-        return scores._tree(make, scores.distribution.best(), None)
+        return scores._tree(make, scores.batch.best(scores.distribution), None)
 
     def ranked(self, make: type[T], count: int, root: int | None = None) -> list[T]:
         """The best trees in order, as many as there are. They differ in more than their punctuation."""
@@ -68,8 +72,8 @@ class PairScores:
         if distribution.is_empty:
             raise InputError(self._conflict(held))
         text = wanted.text(self.sentence.forms, self.labels is not None)
-        made = replace(self.provenance, constraints=wanted, constraints_text=text or None)
-        return replace(self, distribution=distribution, provenance=made)
+        provenance = replace(self.provenance, constraints=wanted, constraints_text=text or None)
+        return replace(self, distribution=distribution, provenance=provenance)
 
     def _given(self, constraints: Constraints) -> TreeDistribution:
         def place(position: int) -> int:
@@ -119,27 +123,36 @@ class PairScores:
         content = self.sentence.content
         return [self.span.index(position) for position in content] if len(content) < len(self.span) else None
 
+    @cached_property
+    def _marginals(self) -> Array:
+        return self.batch.marginals(self.distribution)
+
+    @cached_property
+    def _free_score(self) -> float:
+        """Of the best tree under no constraint."""
+        free = self.distribution
+        if free.constraints:
+            free = replace(free, constraints=Constraints())
+        return free.score(self.batch.best(free))
+
     def _tree(self, make: type[T], heads: Heads, rank: int | None) -> T:
         span, distribution, temperature = self.span, self.distribution, self.distribution.temperature
         arcs = {edge(span[h], span[d]): (d, h) for h, d in distribution.arcs(heads) if h != d}
         scores = {pair: float(distribution.scores[arcs[pair]]) for pair in sorted(arcs)}
-        chances = {pair: float(distribution.marginals[arcs[pair]]) for pair in scores} if temperature else {}
+        chances = {pair: float(self._marginals[arcs[pair]]) for pair in scores} if temperature else {}
         annotated = {word: head for head, word in self.provenance.constraints.annotated}
         for word, head in annotated.items():  # punctuation, which the scores know nothing of
             if word not in span and head is not None and head in span:
                 scores[edge(word, head)] = 0
                 chances |= {edge(word, head): 1} if temperature else {}
         root, direction = self._root(heads, scores, annotated)
-        lost = None
-        if rank or self.provenance.constraints:
-            free = replace(distribution, constraints=Constraints())
-            lost = max(0.0, free.score(free.best()) - free.score(heads))
+        lost = max(0.0, self._free_score - distribution.score(heads)) if rank or self.provenance.constraints else None
         return make(
             sentence=self.sentence,
             edges=tuple(sorted(scores)),
             scores=scores,
             probabilities=chances,
-            probability=distribution.probability(heads, self._content) if temperature and span else None,
+            probability=self.batch.probability(distribution, heads, self._content) if temperature and span else None,
             rank=rank,
             score_lost=lost,
             times_less_likely=math.exp(min(700, lost / temperature)) if temperature and lost is not None else None,
@@ -175,6 +188,6 @@ class PairScores:
         """That two words are linked; or, if `directed`, that the first is the head. None for a method with none."""
         if not self.distribution.temperature or (directed and not self.distribution.kind.directed):
             return None
-        (head, word), chances = map(self.span.index, pair), self.distribution.marginals
+        (head, word), chances = map(self.span.index, pair), self._marginals
         either = self.distribution.kind.directed and not directed
         return min(1.0, float(chances[word, head] + (chances[head, word] if either else 0)))

@@ -78,7 +78,7 @@ METHOD = Method(
     summary="The paper's experiment 3: directed, labelled trees from a few heads for each relation.",
     supervision="Its heads were chosen on gold trees.",
     options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root"},
-    kind=TreeKind(directed=True),
+    kind=TreeKind(directed=True, scores_root=False),
     fitted="ensembles",
     checks_tags=PROCEDURE.uses_tags,
     default_k=3,

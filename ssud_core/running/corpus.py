@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ssud_core.base.progress import Progress, silent
 from ssud_core.decoding.pair_scores import PairScores
@@ -60,8 +61,8 @@ def score_chunk(
         if len(chunk) > 1:  # find the sentence at fault
             return [outcome for item in chunk for outcome in score_chunk(pipeline, [item], cells, progress)]
         return [InputError(str(error), chunk[0].line)]
-    PairScores.prepare(scores for grid in grids for scores in grid.cells.values())
-    scored = iter(grids)
+    batched = iter(PairScores.batched([scores for grid in grids for scores in grid.cells.values()]))
+    scored = (replace(grid, cells={cell: next(batched) for cell in grid.cells}) for grid in grids)
     return [next(scored) if isinstance(item, Sentence) else item for item in chunk]
 
 

@@ -7,7 +7,7 @@ import networkx
 import numpy as np
 import pytest
 
-from ssud_core.decoding.decoders import arborescence, edges_of, prim
+from ssud_core.decoding.decoders import arborescence, prim
 from ssud_core.decoding.distribution import TreeDistribution, TreeKind
 from ssud_core.syntax.constraints import Constraints
 
@@ -37,6 +37,10 @@ def arcs_of(heads, kind):
     if kind.directed:
         return frozenset((word if head < 0 else head, word) for word, head in enumerate(heads))
     return frozenset(tuple(sorted((head, word))) for word, head in enumerate(heads) if head >= 0)
+
+
+def edges_of(heads):
+    return sorted(arcs_of(heads.tolist(), KINDS[0]))
 
 
 def obeys(heads, kind, constraints):
@@ -164,3 +168,25 @@ def test_prim_and_edmonds_equal_networkx():
 
 def test_ties_go_to_earlier_words():
     assert edges_of(prim(np.ones((1, 4, 4)))[0]) == [(0, 1), (0, 2), (0, 3)]
+
+
+def test_a_root_that_only_steers_orders_the_trees_but_is_in_no_score():
+    kind = TreeKind(directed=True, scores_root=False)
+    distribution = TreeDistribution(np.array([[0.0, -3], [-2, -1e4]]), kind)
+    assert [(heads.tolist(), distribution.score(heads)) for heads in distribution.ranked()] == [
+        ([-1, 0], -2),
+        ([1, -1], -3),
+    ]
+    assert distribution.margin((0, 1)) == distribution.rivals([(0, 1)])[0].margin == 1
+
+
+@kinds
+def test_a_rival_keeps_to_the_brackets(kind):
+    constraints = Constraints(brackets=((1, 3),))
+    for seed in range(5):
+        scores = random_scores(seed, 5, kind)
+        (best, top), *others = every_tree(scores, kind, constraints)
+        arcs = [(head, word) for head, word in best if head != word]
+        rivals = TreeDistribution(scores, kind, None, constraints).rivals([tuple(sorted(arc)) for arc in arcs])
+        expected = [top - next(score for other, score in others if arc not in other) for arc in arcs]
+        assert [rival.margin for rival in rivals] == pytest.approx(expected)
