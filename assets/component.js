@@ -54,7 +54,7 @@ function drawHeads({ cells, size, layers, heads, chosen }, setTriggerValue) {
 }
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
-  if (data.parcel) return save(data.parcel, setTriggerValue);
+  if (data.fileToSave) return save(data.fileToSave, setTriggerValue);
   // Updates that arrive while this script is still loading are delivered in any order.
   if (data.stamp < parentElement.stamp) return;
   parentElement.stamp = data.stamp;

@@ -18,13 +18,13 @@ from benchmarks.results import (
 )
 from benchmarks.shared_passes import target_only, words_alone
 from ssud_core import Sentence, Tree
-from ssud_core.base.settings import CAUSAL_MODEL, DEFAULT_MODEL
+from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
 from ssud_core.metrics.attachment import Tally, chain_tree, gold_tree
 from ssud_core.metrics.calibration import Reliability
 from ssud_core.metrics.intervals import paired_bootstrap, with_interval
 from ssud_core.running.corpus import serial
 from ssud_core.running.incremental import prefix_trees
-from ssud_core.syntax.languages import setup_name
+from ssud_core.syntax.accuracy import setup_name
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.prefixes import Walk
 

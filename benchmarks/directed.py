@@ -41,7 +41,7 @@ from ssud_core.metrics.intervals import paired_bootstrap, wilson, with_interval
 from ssud_core.readout.guided import WordRows
 from ssud_core.readout.guided_conventions import convention_scores
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.syntax.languages import SURE_RIGHT
+from ssud_core.syntax.accuracy import SURE_RIGHT
 
 _NAMES = {"en": "English", **PUD_LANGUAGES}
 _SCORES = ("UUAS", "UAS", "LAS")

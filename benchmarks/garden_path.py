@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.results import ROOT, publish
+from ssud_core.base.models import brief_names
 from ssud_core.cli import main
 from ssud_core.metrics.intervals import with_interval
-from ssud_core.studies.study_plots import brief_names
 
 PAGE = "garden-path.md"
 COMMAND = ["suite", str(ROOT / "assets" / "example-suite.csv"), "--model=gpt2", "--model=bert-base-uncased", "--k=0"]

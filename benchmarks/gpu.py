@@ -18,7 +18,8 @@ import torch
 import transformers
 
 from ssud_core import Sentence, SSUDError, Tree, read_treebank
-from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, Settings
+from ssud_core.base.models import DEFAULT_MODEL
+from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import ModelError
 from ssud_core.model.devices import choose_device, product_rate
 from ssud_core.model.hub import locate

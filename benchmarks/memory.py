@@ -41,7 +41,7 @@ def main() -> None:
     peaks = {}
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder) / "corpus.txt"
-        corpus.write_text("".join(f"{item.sentence.text}\n" for item in generated(5_000)))
+        corpus.write_text("".join(f"{item.link.sentence.text}\n" for item in generated(5_000)))
         for count in (1_000, 10_000):
             name = f"{count:,} different sentences of 7 words, target-only, layer 2, no tagger"
             peaks[name] = peak_mb(corpus, "--k", 0, "--layer", 2, "--tagger", "none", "--limit", count)

@@ -32,7 +32,7 @@ from ssud_core.readout.grid import Grid
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies.evaluation import Evaluation
-from ssud_core.syntax.languages import accuracy_name
+from ssud_core.syntax.accuracy import accuracy_name
 
 TUNED_K = 5
 _TIMED_WORDS = 18

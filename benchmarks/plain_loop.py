@@ -9,7 +9,7 @@ import torch
 import transformers
 
 from ssud_core import Sentence
-from ssud_core.base.settings import DEFAULT_MODEL
+from ssud_core.base.models import DEFAULT_MODEL
 from ssud_core.model.hub import locate
 from ssud_core.readout.recipes import PUBLISHED
 from ssud_core.substitution.search import why_not_substituted

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from ssud_core.base.models import DEFAULT_MODEL
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import DEFAULT_MODEL, Settings
+from ssud_core.base.settings import Settings
 from ssud_core.io.fitted import Arrays, Fitted, write_fitted
 from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention

@@ -10,6 +10,7 @@ from benchmarks.results import (
     english,
     evaluated,
     interval,
+    observed,
     pipeline,
     publish,
     publish_in_app,
@@ -21,8 +22,8 @@ from ssud_core.base.progress import silent
 from ssud_core.fitting import ensembles
 from ssud_core.methods.ensembles import DIRECTIONS
 from ssud_core.metrics.intervals import paired_bootstrap
-from ssud_core.running.corpus import serial
 from ssud_core.studies import agreement
+from ssud_core.studies.study import NOUN_OR_DETERMINER
 
 KS = [0, 1, 3, 5, 10]
 # From the paper's tables 1, 2, 4 and 5. UUAS is by scheme, k and layer.
@@ -107,16 +108,17 @@ def experiment2(folder: Path) -> None:
         name = f"{kind}ect relatives"
         items = list(agreement.from_sentences(read_treebank(folder / "paper" / f"{kind}_rel_sampled.conllx"), name))
         for chosen, ks in ((items, [0]), (items[:AGREEMENT_WITH_SUBSTITUTES], [0, 10])):
-            outcomes = agreement.measure_agreement(chosen, base, serial(base), base.cells(ks))
-            by_item = [records for _, records in outcomes]
+            by_item = [each.links for each in observed(base, agreement.agreement_study(chosen), ks)]
             for number, k in enumerate(ks):
                 row = {"sentences": f"{name}, {'all' if len(ks) == 1 else 'first'} {len(chosen):,}", "k": k}
-                for measure, title in agreement.MEASURES.items():
-                    hits = [records[number][measure] for records in by_item]
-                    is_papers = measure == "noun_or_determiner" and k == ks[-1]
-                    row[title] = beside(100 * sum(hits) / len(hits), paper[number] if is_papers else None)
+                for measure in agreement.RATES:
+                    hits = [links[number].value(measure) for links in by_item]
+                    is_papers = measure == NOUN_OR_DETERMINER and k == ks[-1]
+                    row[measure.name] = beside(100 * sum(hits) / len(hits), paper[number] if is_papers else None)
                 if k:
-                    gains = [ssud["noun_or_determiner"] - target["noun_or_determiner"] for target, ssud in by_item]
+                    gains = [
+                        ssud.value(NOUN_OR_DETERMINER) - target.value(NOUN_OR_DETERMINER) for target, ssud in by_item
+                    ]
                     [(low, high)] = paired_bootstrap([gains], [1] * len(gains))
                     gain = interval({"difference": 100 * sum(gains) / len(gains), "low": low, "high": high})
                     row["gain, noun or determiner"] = f"{gain}; paper {paper[1] - paper[0]:+.1f}"
@@ -128,7 +130,7 @@ def experiment3(folder: Path) -> None:
     """The paper's protocol: heads chosen on the test set itself, the gold root given, labels whole."""
     golds, rows, selections = english(folder)[:1], [], {}
     for k, (uas, las) in PAPER_ENSEMBLES.items():
-        arrays = ensembles.fit(remembering(max(PAPER_ENSEMBLES)).roles, golds[0], silent, k)
+        arrays = ensembles.fit(remembering(max(PAPER_ENSEMBLES)).roles, [("en", golds[0])], silent, k)
         running = with_weights("ensembles", arrays, method="ensembles", at_least=max(PAPER_ENSEMBLES))
         [result] = evaluated(running, golds, running.cells([k]), gold_root=True)[0]["results"]
         rows.append({"k": k, "UAS": beside(result["uas"], uas), "LAS": beside(result["las_with_subtypes"], las)})

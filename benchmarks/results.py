@@ -11,6 +11,7 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from ssud_core import Sentence, read_treebank
+from ssud_core.base.progress import silent
 from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError
 from ssud_core.metrics.attachment import gold_tree
@@ -18,7 +19,11 @@ from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.run import Plan, Run
 from ssud_core.studies.evaluation import Evaluation
+from ssud_core.studies.measuring import measure
+from ssud_core.studies.observations import Observation
+from ssud_core.studies.study import Study
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = "en_pud-200-{}.conllu"
@@ -74,6 +79,15 @@ def evaluated(
         for evaluation, sentence in zip(evaluations, sentences, strict=True):
             evaluation.add(scores, gold_tree(sentence))
     return [evaluation.report() for evaluation in evaluations]
+
+
+def observed(running: Pipeline, study: Study, ks: Sequence[int] | None = None) -> list[Observation]:
+    run: Run[Observation] = Run(Plan((running.settings,), ks))
+    for each in run.take_turns([running], silent):
+        measure(run, study, each, serial(each))
+    if run.problems:
+        raise InputError(run.problems[0])
+    return run.results
 
 
 def beside(ours: float, theirs: float | None = None) -> str:

@@ -3,22 +3,15 @@
 import csv
 from pathlib import Path
 
-from benchmarks.results import pipeline, publish, run_parts
+from benchmarks.results import observed, pipeline, publish, run_parts
 from ssud_core import read_treebank
-from ssud_core.base.settings import CAUSAL_MODEL
+from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.io.source import Source
-from ssud_core.running.corpus import serial
-from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies import agreement
-from ssud_core.studies.items import shown_rate
+from ssud_core.studies.estimates import shown_rate, verdicts
 from ssud_core.studies.suite_files import read_suite
-from ssud_core.studies.suite_runs import ItemResult, SuiteOptions, SuiteRun
-from ssud_core.studies.suites import Suite
+from ssud_core.studies.suite_options import SuiteOptions, with_options
 from ssud_core.syntax.surprisal import SurprisalOptions
-
-
-def results(suite: Suite, running: Pipeline, options: SuiteOptions) -> list[ItemResult]:
-    return list(SuiteRun(suite, running, options).results(serial(running), running.cells()[0]))
 
 
 def suites(folder: Path) -> None:
@@ -31,7 +24,8 @@ def suites(folder: Path) -> None:
     pairs = []
     for name, theirs in published.items():
         suite = read_suite(Source(name, folder / "suites" / f"{name}.json"))
-        pairs += zip((result.met for result in results(suite, gpt2, options)), theirs, strict=True)
+        [ours] = verdicts(observed(gpt2, with_options(suite, options, "en"))).values()
+        pairs += zip(ours.values(), theirs, strict=True)
     same = sum(ours == theirs for ours, theirs in pairs)
     row = {
         "suites": len(published),
@@ -45,9 +39,8 @@ def behaviour(folder: Path) -> None:
     base, rows = pipeline(), []
     for kind in ("obj", "subj"):
         sentences = read_treebank(folder / "paper" / f"{kind}_rel_sampled.conllx")
-        items = list(agreement.from_sentences(sentences, f"{kind}ect relatives"))
-        outcomes = agreement.measure_agreement(items, base, serial(base), base.cells([0]))
-        papers, _ = agreement.report([record for _, [record] in outcomes])
+        study = agreement.agreement_study(agreement.from_sentences(sentences, f"{kind}ect relatives"))
+        papers, _ = agreement.report(observed(base, study, [0]))
         rows += [
             {
                 "sentences": papers["condition"],

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ssud_core.base.argument_checks import HeadChoice, WordPair, checks_arguments
 from ssud_core.base.arrays import Array
-from ssud_core.base.door import HeadChoice, WordPair, door
 from ssud_core.errors import excerpt
 from ssud_core.readout.exploration import Exploration
 from ssud_core.readout.movers import Mover
@@ -33,12 +33,12 @@ class Analysis:
         """For each word: its `accepted` and `rejected` candidates, or the `reason` that it has none."""
         return self._exploration.stored.slots
 
-    @door
+    @checks_arguments
     def scores(self, *, k: int | None = None, layer: int | None = None, heads: HeadChoice | None = None) -> Array:
         """score(i, j) for the words at `sentence.content`, before the two directions are joined."""
         return self._exploration.scores(k=k, layer=layer, heads=heads)
 
-    @door
+    @checks_arguments
     def tree(
         self,
         *,
@@ -50,12 +50,12 @@ class Analysis:
         """The tree for k substitutes a word, from all heads of `layer` or from `heads`."""
         return self._exploration.tree(k=k, layer=layer, heads=heads, root=root)
 
-    @door
+    @checks_arguments
     def movers(self, edge: WordPair, *, k: int | None = None, layer: int | None = None) -> list[Mover]:
         """For an edge on which target-only and SSUD differ: each substitute's `position`, `word` and `share`."""
         return self._exploration.movers(edge, k, layer)
 
-    @door
+    @checks_arguments
     def without(self, position: int, word: str) -> "Analysis":
         """A copy that leaves out one substitute. No other moves up to take its place."""
         return Analysis(self._exploration.without(position, word))

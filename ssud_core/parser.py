@@ -1,27 +1,30 @@
-"""The front door of the Python library."""
+"""The entry point of the Python library."""
 
+import inspect
 import io
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ParamSpec
 
 from ssud_core.analysis import Analysis, exploration_of
-from ssud_core.base.door import PathName, door, instance_of
-from ssud_core.base.settings import DEFAULT_K, Settings
+from ssud_core.base.argument_checks import PathName, checks_arguments, instance_of
+from ssud_core.base.settings import DEFAULT_K, OPTION_TYPES, OPTIONS, Settings
 from ssud_core.errors import InputError
 from ssud_core.io.characters import NO_BREAK
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import TextOptions, read_text
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import serial, streamed
+from ssud_core.running.exploring import explore, with_substitute
 from ssud_core.running.incremental import prefix_trees
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence, in_order
 from ssud_core.syntax.surprisal import Surprisal, SurprisalOptions
 from ssud_core.tree import Tree
+
+P = ParamSpec("P")
 
 
 def _input(given: Any) -> str | Sentence:
@@ -42,6 +45,20 @@ Inputs = Annotated[Iterable[Input], "a list of sentences, an open file or read_t
 _WORD = re.compile(rf"\S+([ {NO_BREAK}]\S+)*")
 
 
+def _with_every_option(function: Callable[P, None]) -> Callable[P, None]:
+    """Puts each of the settings in the place of `**options`, for `help` and for the check of the arguments."""
+    *own, _ = inspect.signature(function).parameters.values()
+    added = []
+    for name, option in OPTIONS.items():
+        kind, default = PathName if option.is_path else OPTION_TYPES[name], getattr(Settings, name)
+        if default == "":
+            kind, default = kind | None, None
+        if name != "model":
+            added.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind))
+    function.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    return function
+
+
 class Parser:
     """Induces trees with one model and one method. The model loads on first use.
 
@@ -49,86 +66,63 @@ class Parser:
     Use a parser from one thread at a time.
     """
 
-    @door
+    @checks_arguments
+    @_with_every_option
     def __init__(
         self,
         model: PathName | None = None,
         *,
-        proposer: PathName | None = None,
-        untrained: int | None = None,
-        method: str = Settings.method,
-        recipe: str = Settings.recipe,
-        punctuation: str = Settings.punctuation,
-        tagger: PathName = Settings.tagger,
-        weights: PathName | None = None,
-        lang: str = Settings.lang,
-        device: str = Settings.device,
-        precision: str = Settings.precision,
-        fast: bool = Settings.fast,
-        constrain: bool = Settings.constrain,
         cache: bool | PathName = True,
         spaces: bool = TextOptions.spaces,
         notation: bool = TextOptions.notation,
+        **options: Any,
     ) -> None:
         self._text_options = TextOptions(spaces=spaces, notation=notation)
-        settings = Settings(
-            model=os.fspath(model or ""),
-            proposer=os.fspath(proposer or ""),
-            untrained=untrained,
-            method=method,
-            recipe=recipe,
-            punctuation=punctuation,
-            tagger=os.fspath(tagger),
-            weights=os.fspath(weights or ""),
-            lang=lang,
-            device=device,
-            precision=precision,
-            fast=fast,
-            constrain=constrain,
-        )
+        given = {"model": model, **options}
+        settings = Settings(**{name: value for name, value in given.items() if value is not None})
         self._pipeline = Pipeline(
             settings, Cache(Path(cache).expanduser() if isinstance(cache, str) else None) if cache else None
         )
 
-    @door
+    @checks_arguments
     def analyze(self, sentence: Input, *, k: int = DEFAULT_K) -> Analysis:
         """Run the model once, for every layer and every k up to this one."""
-        return Analysis(self._pipeline.explore(self._one(sentence), k))
+        return Analysis(explore(self._pipeline, self._one(sentence), k))
 
-    @door
+    @checks_arguments
     def add_substitute(
         self, analysis: Annotated[Analysis, "a result of analyze", instance_of(Analysis)], position: int, word: str
     ) -> Analysis:
         """A copy of `analysis` with your own substitute, which counts at every k above 0."""
-        return Analysis(self._pipeline.with_substitute(exploration_of(analysis), position, word))
+        return Analysis(with_substitute(self._pipeline, exploration_of(analysis), position, word))
 
-    @door
+    @checks_arguments
     def parse(
         self, sentence: Input, *, k: int | None = None, layer: int | None = None, root: int | None = None
     ) -> Tree:
         """One tree, computing no more than it needs."""
         if root is not None:
             self._pipeline.check_options("root")
-        cells = self._pipeline.cells(None if k is None else [k], None if layer is None else [layer])
-        return self._pipeline.score([self._one(sentence)], cells)[0].tree(cells[0], root)
+        cell = self._pipeline.cell(k, layer)
+        return self._pipeline.score([self._one(sentence)], [cell])[0].tree(cell, root)
 
-    @door
+    @checks_arguments
     def parse_many(self, sentences: Inputs, *, k: int | None = None, layer: int | None = None) -> Iterator[Tree]:
         """Trees, lazily and in order. Text that holds several sentences gives a tree for each."""
-        [cell] = self._pipeline.cells(None if k is None else [k], None if layer is None else [layer])
+        cell = self._pipeline.cell(k, layer)
         read = with_unique_ids(sentence for given in sentences for sentence in self._read(given))
         for grid in streamed(self._pipeline, (each for each in read if isinstance(each, Sentence)), [cell]):
             if isinstance(grid, InputError):
                 raise grid
             yield grid.tree(cell)
 
-    @door
+    @checks_arguments
     def parse_prefixes(self, sentence: Input, *, k: int | None = None, layer: int | None = None) -> list[Tree]:
         """A tree for the first word, the first two, and so on. None is made with sight of a later word."""
-        [cell] = self._pipeline.cells(None if k is None else [k], None if layer is None else [layer])
+        cell = self._pipeline.cell(k, layer)
         return prefix_trees(self._one(sentence), serial(self._pipeline), cell)
 
-    @door
+    @checks_arguments
     def surprisal(self, sentence: Input, *, start_token: bool = True, word_boundary: bool = False) -> Surprisal:
         """Of each word, in bits: exact for a causal model, and a pseudo-log-likelihood for a masked one."""
         options = SurprisalOptions(start_token=start_token, word_boundary=word_boundary)

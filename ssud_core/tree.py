@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ssud_core.base.door import WordPairs, door
+from ssud_core.base.argument_checks import WordPairs, checks_arguments
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram, svg, tikz
 from ssud_core.errors import SettingError
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 class Tree(PlainTree):
     """A dependency tree. `edges` are pairs of word positions, counted from 0."""
 
-    @door
+    @checks_arguments
     def alternatives(self, count: int) -> "list[Tree]":
         """The `count` best trees for the same scores and constraints, the best first."""
         return self._scores.ranked(Tree, count)
 
-    @door
+    @checks_arguments
     def constrained(self, *, require: WordPairs = (), forbid: WordPairs = (), brackets: WordPairs = ()) -> "Tree":
         """The best tree that also obeys these. An edge is (head, dependent), and a bracket its first and last word."""
         wanted = Constraints(required=tuple(require), forbidden=tuple(forbid), brackets=tuple(brackets))

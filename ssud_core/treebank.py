@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
-from ssud_core.base.door import PathName, door, each
+from ssud_core.base.argument_checks import PathName, checks_arguments, each
 from ssud_core.errors import InputError
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
@@ -15,7 +15,7 @@ from ssud_core.sentence import Sentence
 from ssud_core.tree import Tree
 
 
-@door
+@checks_arguments
 def read_treebank(
     path: PathName,
     *,
@@ -32,7 +32,7 @@ def read_treebank(
         yield item
 
 
-@door
+@checks_arguments
 def score(
     trees: Annotated[Iterable[Tree], "trees", each(Tree)],
     gold: Annotated[Iterable[Sentence], "sentences, as from read_treebank(path)", each(Sentence)] | None = None,

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ssud_core import Parser
-from ssud_core.base.settings import DEFAULT_MODEL
+from ssud_core.base.models import DEFAULT_MODEL
 from ssud_core.cli import main
 from ssud_core.model import lazy
 from ssud_core.model.hub import locate

@@ -5,13 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssud_core import Sentence, SSUDError
+from ssud_core.base.settings import OPTIONS
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import read_text
 from ssud_core.metrics.alignment import align
 from ssud_core.sentence import UPOS, Range, Word
 from ssud_core.syntax.plain_tree import from_heads
 from ssud_core.tree import Tree
-from ssud_core.ui.link import View, from_query
+from ssud_core.ui.link import from_query, to_query
+from ssud_core.ui.view import View
 from tests.helpers import assert_valid, sentences_of, svg_words, tree_of
 
 AWKWARD = [*"*?#%_()[]{}/.!\"'’<>&\\ \t\n\u200b\u200d\u0301\u00a0\u2028", "t_i", "[CP ", "(1) ", "e", "I.", "the", " "]
@@ -84,9 +86,9 @@ JSON = st.recursive(
 @settings(max_examples=300)
 @given(
     st.dictionaries(
-        st.sampled_from([*View.__annotations__, "root", "words", "added", "settings", "other"]), JSON | TEXT
+        st.sampled_from([*View.__annotations__, *OPTIONS, "root", "words", "added", "settings", "other"]), JSON | TEXT
     )
 )
 def test_any_address_gives_a_view_that_its_own_address_restores(query):
     view, _ = from_query(query)
-    assert from_query(view.to_query()) == (view, None)
+    assert from_query(to_query(view)) == (view, None)

@@ -1,19 +1,15 @@
-"""Defaults and limits, defined once for the app, the command line and the API."""
+"""Options, defaults and limits, declared once for the app, the command line and the API."""
 
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal, get_args
 
+from ssud_core.base.models import DEFAULT_MODEL, ModelSpec, full_name, usual_model
 from ssud_core.errors import SettingError, excerpt
 
-DEFAULT_MODEL = "google-bert/bert-base-uncased"
-MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
-CAUSAL_MODEL = "openai-community/gpt2"
 DEFAULT_K = 10
-PUNCTUATION = ("recipe", "keep")
-PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
 MAX_K = 50
 MAX_WORDS = 120
@@ -28,79 +24,182 @@ MAX_TABLE_ROWS = 20_000
 MAX_WORKERS = 64
 """Local ones. Each holds a model."""
 
-_SHORT_NAMES = {
-    "bert-base-uncased": DEFAULT_MODEL,
-    "bert-base-cased": "google-bert/bert-base-cased",
-    "bert-large-uncased": "google-bert/bert-large-uncased",
-    "bert-base-multilingual-cased": MULTILINGUAL_MODEL,
-    "distilbert-base-uncased": "distilbert/distilbert-base-uncased",
-    "roberta-base": "FacebookAI/roberta-base",
-    "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
-    "gpt2": CAUSAL_MODEL,
-    "pythia-70m": "EleutherAI/pythia-70m",
-    "SmolLM2-135M": "HuggingFaceTB/SmolLM2-135M",
-}
-SUGGESTED_MODELS = tuple(_SHORT_NAMES.values())
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    """How one of the settings appears on the command line, in `Parser`, in the app and in what results state."""
+
+    help: str = ""
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    limits: tuple[int, int] | None = None
+    is_path: bool = False
+    """Whether it may name a file or a folder."""
+    is_about: Literal["model", "trees", "input"] = "trees"
+    """Commands take their options by this."""
+    applies_to: Literal["every method", "models", "some methods"] = "some methods"
+    """A `Method` lists those of the last kind that it takes."""
+    control: str = ""
+    """Its label in the app."""
+    tip: str = ""
+    in_link: bool = True
+    caption: str = ""
+    """With this, results state it wherever it is not the default. Other options are stated as the run resolved them."""
+    statement: str = ""
+    """Likewise, for the methods sentence."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What a parser is built from. k, the layer and the root are chosen for each call."""
+    """What a parser is built from, in the order in which results state it. k, the layer and the root go with a call."""
 
-    model: str = ""
-    """The reader: a folder, or NAME[@REVISION]. Left empty, the language's default."""
-    proposer: str = ""
-    """Left empty, the reader itself, or for a causal reader the language's default."""
-    untrained: int | None = None
-    """The seed of random weights for the reader, as a control."""
-    method: str = "attention"
-    recipe: str = "published"
-    punctuation: str = "recipe"
-    """With "keep" the model reads it, even by a recipe that would remove it."""
-    tagger: str = "builtin"
-    weights: str = ""
-    """A file from `ssud fit`; left empty, the shipped one for the model."""
-    lang: str = "en"
-    device: str = "auto"
-    precision: str = "auto"
-    fast: bool = False
-    constrain: bool = False
-    """Whether trees keep the input's filled-in heads, and make its typed brackets subtrees."""
+    model: Annotated[
+        str,
+        Option(
+            help=f"a masked or causal language model on the hub, or a folder (default: {DEFAULT_MODEL}). "
+            "Repeat it to compare models in evaluate, items, surprisal and suite",
+            metavar="NAME[@REVISION]",
+            is_path=True,
+            is_about="model",
+            applies_to="models",
+            control="Model",
+            tip="A masked or causal model on huggingface.co, as NAME or NAME@REVISION. It is downloaded on first use.",
+        ),
+    ] = ""
+    untrained: Annotated[
+        int | None,
+        Option(
+            help="give the model random weights, as a control",
+            metavar="SEED",
+            limits=(0, 2**32 - 1),
+            is_about="model",
+            applies_to="models",
+            control="Untrained control: seed",
+            tip="Gives the model random weights, to show what a tree owes to training.",
+            caption="untrained (seed {})",
+            statement="As a control, the model had random weights from seed {} in place of its own.",
+        ),
+    ] = None
+    proposer: Annotated[
+        str,
+        Option(
+            help="the masked model that suggests substitutes (default: the model, or BERT)",
+            metavar="NAME",
+            is_path=True,
+            control="Substitutes come from",
+            tip="It must be a masked model.",
+        ),
+    ] = ""
+    method: Annotated[str, Option(applies_to="every method", control="Method")] = "attention"
+    recipe: Annotated[str, Option(control="Method")] = "published"
+    weights: Annotated[
+        str,
+        Option(
+            help="from `ssud fit`, in place of the shipped ones",
+            metavar="FILE",
+            is_path=True,
+            control="Your own fitted file",
+            tip="From `ssud fit`. It takes the place of the shipped weights of its kind, for its model.",
+            in_link=False,
+        ),
+    ] = ""
+    punctuation: Annotated[
+        str,
+        Option(
+            help="keep: the model reads it, whatever the recipe; no tree holds it",
+            choices=("recipe", "keep"),
+            applies_to="models",
+            control="The model reads punctuation",
+            tip="The paper's recipes remove it, so a comma changes nothing. It never enters the tree.",
+            caption="punctuation kept",
+            statement="The model read the punctuation.",
+        ),
+    ] = "recipe"
+    lang: Annotated[
+        str,
+        Option(
+            help="en (default), or another language's code, which makes multilingual BERT the default",
+            is_about="model",
+            applies_to="every method",
+            control="Language",
+            tip="It decides how text is split into words, and which model and tagger are used.",
+            caption="lang {}",
+        ),
+    ] = "en"
+    tagger: Annotated[
+        str,
+        Option(
+            help="builtin (default), stanza, spacy, none, or a file from `ssud fit tagger`",
+            is_path=True,
+            applies_to="models",
+            control="Tagger",
+            tip="A substitute must have the word's part of speech.",
+        ),
+    ] = "builtin"
+    device: Annotated[
+        str,
+        Option(
+            help="auto (default), cpu, cuda, cuda:N or mps",
+            is_about="model",
+            applies_to="models",
+            control="Device",
+            tip="Where the model runs. auto takes a GPU if there is one.",
+        ),
+    ] = "auto"
+    precision: Annotated[
+        str,
+        Option(
+            help="default: auto, which is fp32 unless a GPU, or a CPU under --fast, passes a trial",
+            choices=("auto", "fp32", "bf16", "fp16"),
+            is_about="model",
+            applies_to="models",
+            in_link=False,
+        ),
+    ] = "auto"
+    fast: Annotated[
+        bool,
+        Option(
+            help="approximate the substituted sentences; a few edges in a hundred change",
+            control="Fast approximation",
+            tip="Recomputes only the words that a substitute affects most. A few edges in a hundred change.",
+        ),
+    ] = False
+    constrain: Annotated[
+        bool,
+        Option(
+            help="keep the input's filled-in heads, and make typed brackets subtrees",
+            is_about="input",
+            applies_to="every method",
+            in_link=False,
+        ),
+    ] = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z]{2,3}", self.lang):
             raise SettingError(f"A language is given by its ISO 639 code, such as de, and not as {excerpt(self.lang)}.")
-        object.__setattr__(self, "model", _in_full(self.model) or usual_model(self.lang))
-        object.__setattr__(self, "proposer", _in_full(self.proposer))
-        check_choice("punctuation setting", self.punctuation, PUNCTUATION)
-        check_choice("precision", self.precision, PRECISIONS)
-        if self.untrained is not None:
-            check_range("The seed", self.untrained, 0, 2**32 - 1)
+        object.__setattr__(self, "model", full_name(self.model) or usual_model(self.lang))
+        object.__setattr__(self, "proposer", full_name(self.proposer))
+        for name, option in OPTIONS.items():
+            value = getattr(self, name)
+            if option.choices:
+                check_choice(f"{name} setting", value, option.choices)
+            if option.limits and value is not None:
+                check_range(f"The {(option.metavar or name).lower()}", value, *option.limits)
 
     @property
-    def reader_name(self) -> str:
-        return model_label(self.model, self.untrained)
+    def reader(self) -> ModelSpec:
+        """The model under study."""
+        return ModelSpec(self.model, self.untrained)
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        """The options that are not at their defaults. That of the model depends on the language."""
+        usual = vars(Settings()) | {"model": usual_model(self.lang)}
+        return {name: value for name, value in vars(self).items() if value != usual[name]}
 
 
-def usual_model(lang: str) -> str:
-    return DEFAULT_MODEL if lang == "en" else MULTILINGUAL_MODEL
-
-
-def model_label(name: str, untrained: int | None) -> str:
-    """What tells one reader from another in a table or a chart."""
-    return name if untrained is None else f"{name} (untrained, seed {untrained})"
-
-
-def split_revision(name: str) -> tuple[str, str | None]:
-    repository, _, revision = name.partition("@")
-    return repository, revision or None
-
-
-def _in_full(name: str) -> str:
-    repository, revision = split_revision(name)
-    if repository not in _SHORT_NAMES and (revision != "main" or Path(name).is_dir()):
-        return name
-    return _SHORT_NAMES.get(repository, repository) + ("" if revision in (None, "main") else f"@{revision}")
+OPTION_TYPES: dict[str, Any] = {field.name: get_args(field.type)[0] for field in fields(Settings)}
+OPTIONS: dict[str, Option] = {field.name: get_args(field.type)[1] for field in fields(Settings)}
 
 
 def default_layer(layers: int) -> int:

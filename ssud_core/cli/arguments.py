@@ -4,17 +4,32 @@ import argparse
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ssud_core import __version__
-from ssud_core.base.settings import DEFAULT_K, DEFAULT_MODEL, PRECISIONS, PUNCTUATION
+from ssud_core.base.settings import DEFAULT_K, OPTION_TYPES, OPTIONS
 from ssud_core.cli import study_arguments
-from ssud_core.tagging import TAGGERS
 
 FORMATS = ("conllu", "json", "svg", "png", "pdf", "tikz", "html")
 
 
+class _Once(argparse.Action):
+    """By default the last of two values would win, and the first be dropped in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, option: str | None = None
+    ) -> None:
+        seen = vars(namespace).setdefault("values_seen", {})
+        if seen.setdefault(self.dest, values) != values:
+            raise argparse.ArgumentError(self, "it is given twice, and takes one value. Run the command once for each")
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"ssud: {message}. See `{self.prog} --help`.\n")
 
@@ -37,53 +52,43 @@ def _root(text: str) -> int | None:
     return None if text == "auto" else _positive(text) - 1
 
 
+def _add_settings(group: Any, about: str) -> None:
+    """The options that `Settings` declares. One that is left out is None, so that `Settings` gives its default."""
+    from ssud_core.methods import METHODS, RECIPES
+
+    tables = {"method": METHODS, "recipe": RECIPES}
+    for name, option in OPTIONS.items():
+        if option.is_about != about:
+            continue
+        details: dict[str, Any] = {"help": option.help}
+        if name in tables:
+            details = {"choices": tables[name], "help": " ".join(f"{n}: {m.summary}" for n, m in tables[name].items())}
+        elif OPTION_TYPES[name] is bool:
+            details["action"] = "store_true"
+        else:
+            details |= {"metavar": option.metavar, "choices": option.choices or None}
+            details["type"] = int if option.limits else str
+        if name == "model":
+            details |= {"action": "append", "dest": "models"}
+        group.add_argument(f"--{name}", **details)
+
+
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("model")
-    group.add_argument(
-        "--model",
-        action="append",
-        dest="models",
-        metavar="NAME[@REVISION]",
-        help=f"a masked or causal language model on the hub, or a folder (default: {DEFAULT_MODEL}). "
-        "Repeat it to compare models in evaluate, items, surprisal and suite",
-    )
-    group.add_argument("--untrained", type=int, metavar="SEED", help="give the model random weights, as a control")
-    group.add_argument(
-        "--lang", help="en (default), or another language's code, which makes multilingual BERT the default"
-    )
-    group.add_argument("--device", help="auto (default), cpu, cuda, cuda:N or mps")
-    group.add_argument(
-        "--precision",
-        choices=PRECISIONS,
-        help="default: auto, which is fp32 unless a GPU, or a CPU under --fast, passes a trial",
-    )
+    _add_settings(parser.add_argument_group("model"), "model")
 
 
 def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
-    from ssud_core.methods import METHODS, RECIPES
-
     group = parser.add_argument_group("trees")
     if several:
+        parser.set_defaults(adds_target_only=True)
         group.add_argument("--k", type=_numbers, help=f"substitutes a word, such as 0,1,3 (default: 0,{DEFAULT_K})")
         group.add_argument("--layer", type=_numbers, help="counted from 1, such as 6-10 (default: 10 of 12, 17 of 24)")
     else:
-        group.add_argument("--k", type=int, help=f"substitutes a word; 0 is target-only (default: {DEFAULT_K})")
-        group.add_argument("--layer", type=int, help="counted from 1 (default: 10 of 12, 17 of 24)")
-    group.add_argument("--method", choices=METHODS, help=" ".join(f"{m.name}: {m.summary}" for m in METHODS.values()))
-    group.add_argument(
-        "--recipe", choices=RECIPES, help=" ".join(f"{name}: {recipe.summary}" for name, recipe in RECIPES.items())
-    )
-    group.add_argument(
-        "--punctuation", choices=PUNCTUATION, help="keep: the model reads it, whatever the recipe; no tree holds it"
-    )
-    group.add_argument("--tagger", help=f"{', '.join(TAGGERS)}, or a file from `ssud fit tagger` (default: builtin)")
-    group.add_argument(
-        "--proposer", metavar="NAME", help="the masked model that suggests substitutes (default: the model, or BERT)"
-    )
-    group.add_argument("--weights", metavar="FILE", help="from `ssud fit`, in place of the shipped ones")
-    group.add_argument(
-        "--fast", action="store_true", help="approximate the substituted sentences; a few edges in a hundred change"
-    )
+        group.add_argument(
+            "--k", type=int, nargs=1, help=f"substitutes a word; 0 is target-only (default: {DEFAULT_K})"
+        )
+        group.add_argument("--layer", type=int, nargs=1, help="counted from 1 (default: 10 of 12, 17 of 24)")
+    _add_settings(group, "trees")
     _add_model_options(parser)
     _add_running_options(parser, can_spread=True)
 
@@ -108,12 +113,6 @@ def _add_text_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_constrain_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--constrain", action="store_true", help="keep the input's filled-in heads, and make typed brackets subtrees"
-    )
-
-
 def _add_input_options(parser: argparse.ArgumentParser, kinds: str) -> None:
     given = parser.add_mutually_exclusive_group()
     given.add_argument("file", nargs="?", metavar="FILE", help=f"{kinds}, maybe gzipped; - is standard input")
@@ -125,7 +124,7 @@ def _add_parse(parser: argparse.ArgumentParser) -> None:
     _add_input_options(parser, "text or CoNLL-U")
     parser.add_argument("--root", type=_root, help="auto (default: the first verb), or a word's position from 1")
     parser.add_argument("--format", choices=FORMATS, help="default: by the ending of OUT, or else conllu")
-    _add_constrain_option(parser)
+    _add_settings(parser, "input")
     more = parser.add_mutually_exclusive_group()
     more.add_argument("--best", type=_positive, metavar="N", help="the N best trees of each sentence, in order")
     more.add_argument(
@@ -140,8 +139,7 @@ def _add_parse(parser: argparse.ArgumentParser) -> None:
     _add_run_options(parser, several=False)
     group = parser.add_argument_group("figures (svg, png, pdf, tikz)")
     group.add_argument("--compare", action="store_true", help="draw target-only above the words and SSUD below")
-    group.add_argument("--width", type=float, metavar="CM", help="scale to a column of this width")
-    group.add_argument("--greyscale", action="store_true", help="use no colour")
+    study_arguments.add_print_options(group)
     group.add_argument(
         "--gloss", nargs="?", const="", help="a gloss for each word, between spaces; alone, MISC's Gloss"
     )
@@ -157,6 +155,7 @@ def _add_app(parser: argparse.ArgumentParser) -> None:
 def _add_evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="GOLD", help="CoNLL-U, CoNLL-U Plus or CoNLL-X, maybe gzipped")
     parser.add_argument("--json", action="store_true", help="give every table as JSON")
+    parser.add_argument("--words-only", action="store_true", help="ignore the file's tags, and use the tagger's")
     parser.add_argument("--details", action="store_true", help="also print recall by relation and by distance")
     parser.add_argument(
         "--root", choices=["auto", "gold"], default="auto", help="gold: give a directed method the root"
@@ -173,7 +172,7 @@ def _add_sheet_option(parser: argparse.ArgumentParser) -> None:
 
 def _add_items(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="TABLE", help="CSV, TSV or workbook: item, condition, sentence, word1, word2")
-    _add_constrain_option(parser)
+    _add_settings(parser, "input")
     _add_sheet_option(parser)
     study_arguments.add_contrast_options(parser)
     _add_text_options(parser)
@@ -202,11 +201,14 @@ def _add_agreement(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="the paper's files (default: generated sentences)")
     parser.add_argument("--format", choices=["table", "json", "csv"], help="csv has a row for each sentence")
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    study_arguments.leave_out_contrast_options(parser)
     _add_run_options(parser, several=True)
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("kind", choices=["tagger", "tuned", "guided", "ensembles", "weighted"])
+    from ssud_core.methods import fitters
+
+    parser.add_argument("kind", choices=fitters())
     parser.add_argument("files", nargs="+", metavar="FILE", help="treebanks; for tuned and guided, raw text will do")
     parser.add_argument("--k", type=int, help="for ensembles: substitutes a word while heads are chosen (default: 0)")
     parser.add_argument("--tagger", help="for guided: the tagger, as for parse (default: builtin)")

@@ -8,36 +8,43 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 from tabulate import tabulate
 from tqdm import tqdm
 
-from ssud_core.base.settings import MAX_WORKERS, Settings, check_range
+from ssud_core.base.progress import Downloading
+from ssud_core.base.settings import MAX_WORKERS, OPTIONS, Settings, check_range
 from ssud_core.cli.notes import Notes
-from ssud_core.errors import AlreadyReported, InputError, SettingError, SSUDError
+from ssud_core.errors import AlreadyReported, SettingError, SSUDError
 from ssud_core.io.atomic import saving
+from ssud_core.io.csv_out import csv_file
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
-from ssud_core.io.tables import csv_file
 from ssud_core.io.text import TextOptions
-from ssud_core.readout.grid import Cell
+from ssud_core.methods import method_of
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import Entry, Runner, serial
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.sentence import Sentence
+from ssud_core.running.run import Plan, Run
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
-def settings_of(arguments: argparse.Namespace) -> list[Settings]:
-    """Those of each model that was named, and then of any controls."""
-    given = {field.name: value for field in fields(Settings) if (value := vars(arguments).get(field.name)) is not None}
-    named = [Settings(**given, model=name) for name in arguments.models or [""]]
-    seed = vars(arguments).get("control")
-    return list(dict.fromkeys([*named, *(replace(each, untrained=seed) for each in named if seed is not None)]))
+def plan_of(arguments: argparse.Namespace) -> Plan:
+    """Its readers are each model that was named, and then any controls."""
+    given = vars(arguments)
+    options = {name: given[name] for name in OPTIONS if given.get(name) is not None}
+    readers = [Settings(**options, model=name) for name in arguments.models or [""]]
+    if given.get("control") is not None:
+        readers += [replace(each, untrained=arguments.control) for each in readers]
+    ks = given.get("k") if arguments.command != "fit" else None
+    if given.get("adds_target_only") and not ks:
+        ks = method_of(readers[0].method, readers[0].recipe).default_ks
+    text = TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
+    return Plan(tuple(dict.fromkeys(readers)), ks, given.get("layer"), text)
 
 
 def table(rows: Sequence[dict[str, Any]]) -> str:
@@ -49,41 +56,31 @@ class Console(ExitStack):
 
     def __init__(self, arguments: argparse.Namespace, *, several_models: bool = False) -> None:
         super().__init__()
-        settings = settings_of(arguments)
-        if len(settings) > 1 and not several_models:
+        plan = plan_of(arguments)
+        if len(plan.settings) > 1 and not several_models:
             raise SettingError(f"`ssud {arguments.command}` takes one --model. Run it once for each.")
         self.arguments = arguments
-        self.problems = 0
+        self.run: Run[Any] = Run(plan)
+        self.run.on_change = self._show
         self._inputs: list[Path] = []
-        self._total = 1
-        self._done = 0
         self._bar = self.enter_context(
             tqdm(total=1, bar_format=_BAR, disable=None, leave=False, delay=0.5, miniters=0, smoothing=0)
         )
-        self._notes = Notes(self.warn)
+        self._notes = Notes(self.run, self.say)
         self.callback(self._notes.finish)
         cache = None if getattr(arguments, "no_cache", True) else Cache()
-        self.pipelines = [Pipeline(each, cache) for each in settings]
+        self.pipelines = [Pipeline(each, cache) for each in plan.settings]
         self.pipeline = self.pipelines[0]
         """That of the model whose turn it is."""
         self._cluster = self.enter_context(ExitStack())
 
     @property
     def status(self) -> int:
-        return 1 if self.problems else 0
-
-    @property
-    def text_options(self) -> TextOptions:
-        given = vars(self.arguments)
-        return TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
+        return 1 if self.run.problems else 0
 
     def each_model(self) -> Iterator[Pipeline]:
-        """Make each model's pipeline `pipeline` in turn. A wrong name or layer is refused before any has run."""
-        for pipeline in self.pipelines:
-            if "model" in pipeline.options:
-                pipeline.roles.reader.files(self.progress)
-            pipeline.cells(None, getattr(self.arguments, "layer", None), self.progress)
-        for pipeline in self.pipelines:
+        """Make each model's pipeline `pipeline` in turn."""
+        for pipeline in self.run.take_turns(self.pipelines, self.progress):
             self.pipeline = pipeline
             yield pipeline
             self._cluster.close()
@@ -100,11 +97,6 @@ class Console(ExitStack):
             on_workers(pipeline, workers, self.progress) if workers else on_scheduler(pipeline, address, self.say)
         )
 
-    def cells(self) -> list[Cell]:
-        """For the commands that take lists."""
-        ks = self.arguments.k or self.pipeline.method.default_ks
-        return self.pipeline.cells(ks, self.arguments.layer, self.progress)
-
     def source(self, name: str) -> Source:
         path = Path(name)
         if name != "-" and not (path.is_fifo() or path.is_char_device()):
@@ -119,13 +111,13 @@ class Console(ExitStack):
         source.check()
         one_per_line = getattr(self.arguments, "one_per_line", False)
         items = read_source(
-            source, lang=self.pipeline.settings.lang, one_per_line=one_per_line, options=self.text_options
+            source, lang=self.pipeline.settings.lang, one_per_line=one_per_line, options=self.run.plan.text
         )
         return itertools.islice(items, self.arguments.limit)
 
     def expect(self, total: int) -> None:
         """So many sentences for each model."""
-        self._total, self._done = max(total * len(self.pipelines), 1), 0
+        self.run.sentences = total
 
     def expect_sentences(self, source: Source) -> None:
         """Counting costs a second reading of the file, which only a visible bar is worth."""
@@ -134,28 +126,19 @@ class Console(ExitStack):
 
     def progress(self, stage: str, share: float) -> None:
         self._bar.set_description_str(stage, refresh=False)
-        whole = share if self._total == 1 or stage.startswith("Downloading") else self._done / self._total
-        self._bar.update(whole - self._bar.n)
+        is_own_share = self.run.total <= 1 or isinstance(stage, Downloading)
+        self._bar.update((share if is_own_share else self.run.done / self.run.total) - self._bar.n)
 
-    def step(self, outcome: Sentence | InputError | None) -> None:
-        """Count one sentence as done, and report what there is to say about it."""
-        self._done += 1
-        self._bar.set_postfix_str(f"{self._done:,} of {self._total:,} sentences", refresh=False)
-        self.progress("Reading" if outcome is None else "Parsing", 1)
-        if isinstance(outcome, InputError):
-            self.problems += 1
-            self.say(str(outcome))
-        elif outcome is not None:
-            self._notes.add(outcome)
+    def _show(self) -> None:
+        self._notes.update()
+        if self.run.total > 1:
+            self._bar.set_postfix_str(f"{self.run.done:,} of {self.run.total:,} sentences", refresh=False)
+            self._bar.update(self.run.done / self.run.total - self._bar.n)
 
     def require_results(self) -> None:
         """If every sentence failed, stop before an earlier output file is replaced by nothing."""
-        if self.problems >= self._done:
+        if self.run.left_out >= self.run.done:
             raise AlreadyReported
-
-    def warn(self, *notes: str) -> None:
-        for note in notes:
-            self.say(f"Warning: {note}")
 
     def say(self, message: str) -> None:
         self._bar.clear()

@@ -9,42 +9,31 @@ from ssud_core.base.settings import MAX_K, check_range
 from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError
 from ssud_core.io.fitted import Fitted, write_fitted
-from ssud_core.methods.ensembles import ensemble_rows
+from ssud_core.methods import fitters
 from ssud_core.metrics.attachment import NoGoldTree, gold_tree
 from ssud_core.sentence import Sentence
 
-_USE = {
-    "tagger": "--tagger",
-    "tuned": "--recipe tuned --weights",
-    "guided": "--method guided --weights",
-    "ensembles": "--method ensembles --weights",
-    "weighted": "--method weighted --weights",
-}
-
 
 def run(arguments: argparse.Namespace) -> int:
-    kind, options = arguments.kind, {} if arguments.k is None else {"k": arguments.k}
-    for option, taker in (("k", "ensembles"), ("tagger", "guided")):
-        if getattr(arguments, option) is not None and kind != taker:
+    kind, (fitter, use) = arguments.kind, fitters()[arguments.kind]
+    for option in ("k", "tagger"):
+        if getattr(arguments, option) is not None and option not in fitter.options:
             raise SettingError(f"The option {option} does not apply to fitting {kind}.")
     check_range("k", arguments.k or 0, 0, MAX_K)
     with Console(arguments) as console:
         roles, path = console.pipeline.roles, arguments.output or Path(f"{kind}.npz")
-        needs_trees = kind in ("ensembles", "weighted")
-        files = [_sentences(console, name, needs_trees=needs_trees) for name in arguments.files]
-        sentences = [sentence for file in files for sentence in file]
-        if needs_trees and not any(len(sentence) > 1 for sentence in sentences):
+        files = [_sentences(console, name, needs_trees=fitter.needs_trees) for name in arguments.files]
+        if fitter.needs_trees and not any(len(sentence) > 1 for file in files for sentence in file):
             raise InputError("There are no gold trees to fit on: no sentence has a whole tree in its HEAD column.")
-        console.expect(1)
         credit = arguments.credit or ", ".join(Path(name).name for name in arguments.files)
         with console.output(path) as file:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
-            texts = {"tuned": files, "guided": list(zip(_languages(arguments), files, strict=True))}
-            arrays = fit(roles, texts.get(kind, sentences), console.progress, **options)
-            write_fitted(file, Fitted(kind, roles.settings.reader_name, credit, arrays))
-        if kind == "ensembles":
-            print(table(ensemble_rows(arrays)), end="")
-        console.say(f"Wrote {path}. Use it with {_USE[kind]} {path}")
+            texts = list(zip(_languages(arguments), files, strict=True))
+            arrays = fit(roles, texts, console.progress, **({} if arguments.k is None else {"k": arguments.k}))
+            write_fitted(file, Fitted(kind, roles.settings.reader.label, credit, arrays))
+        if fitter.table:
+            print(table(fitter.table(arrays)), end="")
+        console.say(f"Wrote {path}. Use it with {use} {path}")
         return console.status
 
 
@@ -61,7 +50,7 @@ def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Senten
     sentences = []
     for item in console.sentences(console.source(name)):
         if isinstance(item, InputError):
-            console.step(item)
+            console.run.step(item)
             continue
         try:
             if needs_trees:
@@ -70,7 +59,7 @@ def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Senten
         except NoGoldTree:
             continue
         except InputError as error:
-            console.step(error if error.line else InputError(str(error), item.line))
+            console.run.step(error if error.line else InputError(str(error), item.line))
         else:
             sentences.append(item)
     return sentences

@@ -9,8 +9,8 @@ from ssud_core.cli.console import Console
 from ssud_core.drawing.figures import Style, render
 from ssud_core.drawing.steps import steps_figure
 from ssud_core.errors import SettingError
+from ssud_core.io.csv_out import to_csv
 from ssud_core.io.steps_out import step_rows, steps_conllu, steps_json
-from ssud_core.io.tables import to_csv
 from ssud_core.readout.grid import Cell
 from ssud_core.running.incremental import walk
 from ssud_core.sentence import Sentence
@@ -50,4 +50,4 @@ def write(console: Console, file: IO[bytes], walks: Iterable[Walk[Tree]], form: 
         console.write(file, [steps_json(walks)])
     else:
         drawn = list(walks)
-        file.write(render(steps_figure([step for each in drawn for step in each.steps], drawn[0].measure, style), form))
+        file.write(render(steps_figure([each.steps for each in drawn], drawn[0].measure, style), form))

@@ -16,15 +16,16 @@ from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.figures import Style, contrast_figure, render, trees_figure
 from ssud_core.drawing.html import to_html
 from ssud_core.errors import InputError, SettingError
+from ssud_core.io.csv_out import csv_lines
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
-from ssud_core.io.tables import csv_lines
 from ssud_core.io.text import read_text
 from ssud_core.readout.diagram_data import explorer_data, tree_data
 from ssud_core.readout.grid import Cell
 from ssud_core.running.corpus import Entry
-from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
+from ssud_core.running.exploring import explore
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.length import ONLY_PUNCTUATION, check_length
 from ssud_core.tree import Tree
 
 _FIGURES = ("svg", "png", "pdf", "tikz")
@@ -53,12 +54,14 @@ def run(arguments: argparse.Namespace) -> int:
     check_range("--best", arguments.best or 1, 1, MAX_BEST)
     with Console(arguments) as console:
         pipeline = console.pipeline
-        pipeline.check_options(*["root"] * (arguments.root is not None), *["k"] * arguments.compare)
-        if arguments.explain and (not pipeline.method.is_explorable or arguments.k == 0):
+        if arguments.root is not None:
+            pipeline.check_options("root")
+        if arguments.compare:
+            pipeline.check_options("k")
+        if arguments.explain and (not pipeline.method.is_explorable or arguments.k == [0]):
             raise SettingError("--explain needs a method that has a target-only and an SSUD tree, and k above 0.")
         items = _input(console, form)
-        ks, layers = (None if value is None else [value] for value in (arguments.k, arguments.layer))
-        [cell] = pipeline.cells(ks, layers, console.progress)
+        [cell] = pipeline.cells(arguments.k, arguments.layer, console.progress)
         with console.output() as file:
             if arguments.incremental:
                 walks = _one_by_one(console, items, incremental.walker(console, cell))
@@ -93,7 +96,7 @@ def _input(console: Console, form: str) -> Iterable[Entry]:
             arguments.text,
             lang=console.pipeline.settings.lang,
             one_per_line=arguments.one_per_line,
-            options=console.text_options,
+            options=console.run.plan.text,
         )
         if not any(sentence.content for sentence in sentences):
             raise InputError(ONLY_PUNCTUATION)
@@ -118,14 +121,14 @@ def _input(console: Console, form: str) -> Iterable[Entry]:
 def _trees(console: Console, items: Iterable[Entry], cells: list[Cell]) -> Iterator[list[Tree]]:
     for scores in console.runner()(items, cells):
         if isinstance(scores, InputError):
-            console.step(scores)
+            console.run.step(scores)
             continue
         try:
             trees = [tree for cell in cells for tree in _readings(console, scores.cells[cell])]
         except (InputError, SettingError) as error:  # the root does not suit this one sentence
-            console.step(InputError(str(error), scores.sentence.line))
+            console.run.step(InputError(str(error), scores.sentence.line))
         else:
-            console.step(scores.sentence)
+            console.run.step(scores.sentence)
             yield trees
     console.require_results()
 
@@ -141,15 +144,15 @@ def _one_by_one(
     """For what needs a sentence's whole analysis. `make` also gives the sentence back, with its notes."""
     for item in items:
         if isinstance(item, InputError):
-            console.step(item)
+            console.run.step(item)
             continue
         try:
-            sentence, made = make(item)
+            sentence, results = make(item)
         except (InputError, SettingError) as error:
-            console.step(InputError(str(error), item.line))
+            console.run.step(InputError(str(error), item.line))
         else:
-            console.step(sentence)
-            yield from made
+            console.run.step(sentence)
+            yield from results
     console.require_results()
 
 
@@ -158,10 +161,10 @@ def _diagrams(console: Console, sentence: Sentence, cell: Cell) -> tuple[Sentenc
     if k is None or not pipeline.method.is_explorable or not sentence.content or console.arguments.best:
         [grid] = pipeline.score([sentence], [cell], console.progress)
         return grid.sentence, [tree_data(tree) for tree in _readings(console, grid.cells[cell])]
-    explored = pipeline.explore(sentence, k, console.progress)
+    explored = explore(pipeline, sentence, k, console.progress)
     return explored.tree(layer=layer, root=root).sentence, [explorer_data(explored, layer=layer, root=root)]
 
 
 def _movers(console: Console, sentence: Sentence, cell: Cell) -> tuple[Sentence, list[list[object]]]:
-    explored = console.pipeline.explore(sentence, cell[0] or 0, console.progress)
+    explored = explore(console.pipeline, sentence, cell[0] or 0, console.progress)
     return explored.sentence, list(mover_rows(explored, cell[1]))

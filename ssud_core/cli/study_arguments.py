@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 FIGURE_FORMATS = ("svg", "png", "pdf")
 
@@ -63,6 +64,18 @@ def add_suite_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_print_options(group: Any) -> None:
+    group.add_argument("--width", type=float, metavar="CM", help="for a column of this width")
+    group.add_argument("--greyscale", action="store_true", help="use no colour")
+
+
+def leave_out_contrast_options(parser: argparse.ArgumentParser) -> None:
+    """For a study that takes none of them."""
+    with_them = argparse.ArgumentParser()
+    add_contrast_options(with_them)
+    parser.set_defaults(**vars(with_them.parse_args([])))
+
+
 def add_contrast_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("contrasts")
     group.add_argument(
@@ -76,4 +89,12 @@ def add_contrast_options(parser: argparse.ArgumentParser) -> None:
         help="the conditions of (A - B) - (C - D), where their names do not show the 2 x 2",
     )
     group.add_argument("--control", type=int, metavar="SEED", help="run each model untrained as well, for one figure")
+    group = parser.add_argument_group("figure")
     group.add_argument("--figure", type=_figure, metavar="FILE", help="also draw the plots, as .svg, .png or .pdf")
+    add_print_options(group)
+    group.add_argument(
+        "--panels", type=_names, default=[], metavar="LETTER,…", help="only these of the whole figure's, in this order"
+    )
+    group.add_argument(
+        "--caption", action=argparse.BooleanOptionalAction, help="state the settings under it (the default), or not"
+    )

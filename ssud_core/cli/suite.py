@@ -2,101 +2,102 @@
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ssud_core.base.wording import counted
+from ssud_core.base.settings import OPTIONS
+from ssud_core.base.wording import counted, listed
 from ssud_core.cli.console import Console
-from ssud_core.cli.study_output import contrast_records, drawing, table_of
+from ssud_core.cli.study import as_table, contrast_rows, run_studies
 from ssud_core.cli.surprisal import surprisal_options
 from ssud_core.errors import AlreadyReported, InputError, SettingError
-from ssud_core.running.corpus import serial
-from ssud_core.studies.contrasts import check_crossed
-from ssud_core.studies.items import Record, with_factors
-from ssud_core.studies.suite_files import read_suite
-from ssud_core.studies.suite_runs import FORMAT, ItemResult, SuiteOptions, SuiteRun, accuracy, check_pair
-from ssud_core.studies.suites import Suite
+from ssud_core.io.csv_out import Record
+from ssud_core.io.source import Source
+from ssud_core.studies.estimates import accuracy, verdicts
+from ssud_core.studies.observations import Observation
+from ssud_core.studies.study import Study
+from ssud_core.studies.suite_files import at, read_suite
+from ssud_core.studies.suite_options import SuiteOptions, with_options
+
+FORMAT = 1
+_OF_TREES = (
+    "k",
+    "layer",
+    "precision",
+    "workers",
+    "scheduler",
+    *(n for n, o in OPTIONS.items() if o.is_about == "trees"),
+)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    as_json = arguments.json or (arguments.output is not None and arguments.output.suffix.lower() == ".json")
-    pair = tuple(arguments.pair) if arguments.pair else None
-    options = SuiteOptions(surprisal=surprisal_options(arguments), spaces=arguments.join == "spaces", pair=pair)
-    with Console(arguments, several_models=True) as console:
-        if "model" not in console.pipeline.options:
-            raise SettingError(f"Surprisal needs a language model, and the method {arguments.method} has none.")
-        suites = list(_suites(console, options))
-        if not suites:
-            raise AlreadyReported
-        conditions = [stimulus.condition for suite in suites for item in suite.items for stimulus in item.stimuli]
-        check_crossed(arguments.interaction, conditions)
-        console.expect(len(conditions))
-        records: list[Record] = []
-        summaries, said = [], set[str]()
-        with drawing(console, records), console.output() as file:
-            for pipeline in console.each_model():
-                runs = [SuiteRun(suite, pipeline, options) for suite in suites]
-                notes = [
-                    note for each in runs for note in (*each.notes(console.progress), *each.warnings(console.progress))
-                ]
-                console.warn(*(note for note in dict.fromkeys(notes) if note not in said))
-                said.update(notes)
-                for suite, results in _results(console, runs):
-                    records += with_factors([record for result in results for record in result.records])
-                    summaries.append(_summary(console, suite, results))
-            if as_json:
-                contrasts = {"contrasts": contrast_records(console, records)} if arguments.contrasts else {}
-                console.write(file, [json.dumps({"format": FORMAT, "suites": summaries, **contrasts}, indent=1), "\n"])
-            else:
-                console.write(file, [table_of(console, records)])
-        return console.status
+    return run_studies(arguments, _read, _write)
 
 
-def _suites(console: Console, options: SuiteOptions) -> Iterator[Suite]:
-    """Those that can be read. Each needs a name of its own, or their items would be pooled."""
-    arguments, names = console.arguments, set()
+def _read(console: Console) -> list[Study]:
+    """The suites that can be read. Each needs a name of its own, for its rows."""
+    arguments, suites = console.arguments, dict[str, Study]()
     for path in dict.fromkeys(arguments.files):
         try:
-            source = console.source(path)
-            suite = read_suite(
-                source, sheet=arguments.sheet, regions=arguments.regions, predictions=arguments.prediction
-            )
-            check_pair(suite, options.pair, source.name)
+            suite = _suite(console, console.source(path))
         except InputError as error:
-            console.problems += 1
-            console.say(str(error))
-            continue
-        if suite.reading:
-            console.say(f"{source.name}: {suite.reading}")
-        console.warn(*(f"{source.name}: {note}" for note in suite.notes))
-        names.add(name := f"{suite.name} ({path})" if suite.name in names else suite.name)
-        yield replace(suite, name=name, items=suite.items[: arguments.limit])
+            console.run.report(error)
+        else:
+            name = f"{suite.name} ({path})" if suite.name in suites else suite.name
+            suites[name] = replace(suite, name=name).first_items(arguments.limit)
+    if not suites:
+        raise AlreadyReported
+    for option in ("regions", "sheet"):
+        if vars(arguments)[option] and not any(suite.explanation for suite in suites.values()):
+            raise SettingError(f"--{option} is for tables, and a JSON suite has its own regions. Leave it out.")
+    if not any(suite.has_links for suite in suites.values()):
+        _check_no_trees(console)
+    return list(suites.values())
 
 
-def _results(console: Console, runs: list[SuiteRun]) -> Iterator[tuple[Suite, list[ItemResult]]]:
-    ks, layers = (None if value is None else [value] for value in (console.arguments.k, console.arguments.layer))
-    [cell] = console.pipeline.cells(ks, layers, console.progress)
-    runner = console.runner() if any(each.has_pairs for each in runs) else serial(console.pipeline)
-    for each in runs:
-        results = []
-        for result in each.results(runner, cell, console.progress):
-            results.append(result)
-            for sentence in result.sentences.values():
-                console.step(sentence)
-        yield each.suite, results
+def _suite(console: Console, source: Source) -> Study:
+    arguments = console.arguments
+    options = SuiteOptions(
+        predictions=tuple(arguments.prediction),
+        pair=tuple(arguments.pair) if arguments.pair else (None, None),
+        surprisal=surprisal_options(arguments),
+        spaces=arguments.join == "spaces",
+    )
+    suite = read_suite(source, sheet=arguments.sheet, regions=arguments.regions)
+    with at(source.name):
+        suite = with_options(suite, options, console.pipeline.settings.lang)
+    if suite.explanation:
+        console.say(f"{source.name}: {suite.explanation}")
+    console.run.warn(f"{source.name}: {note}" for note in suite.notes)
+    return suite
 
 
-def _summary(console: Console, suite: Suite, results: list[ItemResult]) -> Record:
-    model, share = console.pipeline.settings.reader_name, accuracy(results)
-    if share is not None:
-        met = sum(bool(result.met) for result in results)
-        console.say(f"{suite.name}, {model}: {met:,} of {counted(len(results), 'item')} as predicted ({share:.1f}%).")
-    return {
-        "name": suite.name,
-        "model": model,
-        "accuracy": share,
-        "items": [{"item": _as_written(result.name), "met": result.met} for result in results],
-    }
+def _check_no_trees(console: Console) -> None:
+    """Substitution is refused, since its user would take the surprisal for an average. The rest change no number."""
+    given, remedy = vars(console.arguments), "To measure an edge, name two regions with --pair."
+    if any(given["k"] or ()):
+        raise SettingError(f"--k does not apply: surprisal is not averaged over substitutes. {remedy}")
+    if unused := [f"--{name}" for name in _OF_TREES if given[name]]:
+        console.run.warn([f"No tree is made, so nothing here depends on {listed(unused)}. {remedy}"])
+
+
+def _write(console: Console, observations: Sequence[Observation]) -> str:
+    arguments, suites = console.arguments, []
+    for (reader, suite), met in verdicts(observations).items():
+        share = accuracy(met)["rate"]
+        if share is not None:
+            passed = sum(map(bool, met.values()))
+            console.say(
+                f"{suite.name}, {reader}: {passed:,} of {counted(len(met), 'item')} as predicted ({share:.1f}%)."
+            )
+        items = [{"item": _as_written(item), "met": verdict} for item, verdict in met.items()]
+        suites.append({"name": suite.name, "model": reader, "accuracy": share, "items": items})
+    if not arguments.json and not (arguments.output and arguments.output.suffix.lower() == ".json"):
+        return as_table(console, observations)
+    document: Record = {"format": FORMAT, "suites": suites}
+    if arguments.contrasts:
+        document["contrasts"] = contrast_rows(console, observations)
+    return json.dumps(document, indent=1) + "\n"
 
 
 def _as_written(item: str) -> int | str:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ssud_core.cli.console import Console
 from ssud_core.errors import InputError, SettingError
+from ssud_core.io.csv_out import csv_lines
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.source import Source
-from ssud_core.io.tables import csv_lines
 from ssud_core.io.text import read_text
 from ssud_core.running.corpus import Entry
 from ssud_core.running.surprisal import SurprisalReader
@@ -33,6 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     with Console(arguments, several_models=True) as console:
         source = console.source(arguments.file or "-") if arguments.text is None else None
         is_table = source is not None and (arguments.word_column or arguments.text_column or is_word_table(source))
+        if not is_table and (arguments.sheet or arguments.join == "spaces"):
+            raise SettingError("--sheet and --join are for a table with a word on each row. Leave them out.")
         header, rows = _of_table(console, source) if source and is_table else _of_sentences(console, source)
         with console.output() as file:
             console.write(file, csv_lines(_table(console, header, rows)))
@@ -45,7 +47,7 @@ def _table(console: Console, header: list[str], rows: _Rows) -> Iterator[Iterabl
     for pipeline in console.each_model():
         reader = SurprisalReader(pipeline, surprisal_options(console.arguments))
         settings = reader.settings(console.progress)
-        console.warn(*reader.notes())
+        console.run.warn_of_reader(reader.notes())
         for row in rows(reader):
             if is_first:
                 names = [*header, *settings]
@@ -62,7 +64,7 @@ def _rounded(bits: float | None) -> float | None:
 def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _Rows]:
     arguments, typed = console.arguments, []
     if source is None:
-        lang, options = console.pipeline.settings.lang, console.text_options
+        lang, options = console.pipeline.settings.lang, console.run.plan.text
         typed = read_text(arguments.text, lang=lang, one_per_line=arguments.one_per_line, options=options)
         console.expect(len(typed[: arguments.limit]))
     else:
@@ -74,7 +76,7 @@ def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _
         while chunk := list(itertools.islice(entries, _SENTENCES_A_CHUNK)):
             scored = iter(reader.sentences([s for s in chunk if isinstance(s, Sentence)], console.progress))
             for entry in chunk:
-                console.step(entry)
+                console.run.step(entry)
                 if isinstance(entry, Sentence):
                     found = next(scored)
                     for position, (word, bits, pieces) in enumerate(
@@ -95,16 +97,16 @@ def _of_table(console: Console, source: Source) -> tuple[list[str], _Rows]:
         spaces=arguments.join == "spaces",
         limit=arguments.limit,
     )
-    console.warn(*table.notes)
-    console.say(table.reading)
+    console.run.warn(table.notes)
+    console.say(table.explanation)
     console.expect(len(table.passages))
 
     def rows(reader: SurprisalReader) -> Iterator[tuple[object, ...]]:
         scored = []
         for parts in reader.passages(table.passages, console.progress):
             scored.append(parts)
-            console.step(None)
-        console.warn(*table.window_notes(scored, is_causal=reader.is_exact()))
+            console.run.step(None)
+        console.run.warn(table.window_notes(scored, is_causal=reader.is_exact()))
         for row, (bits, pieces, context) in zip(table.rows, table.values(scored), strict=True):
             yield *row.written, _rounded(bits), pieces, context
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
+from ssud_core.fitting.files import LanguageText, all_sentences
 from ssud_core.io.fitted import Arrays
 from ssud_core.methods.ensembles import LABELS, OTHER, PROCEDURE, mean_attention
 from ssud_core.metrics.attachment import gold_tree
-from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 
 MAX_SENTENCES = 1_000
@@ -22,7 +22,8 @@ _JOINED = {"iobj": "obj", "ccomp": "ccomp/xcomp", "xcomp": "ccomp/xcomp"}
 _CHUNK = 16
 
 
-def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress, k: int = 0) -> Arrays:
+def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, k: int = 0) -> Arrays:
+    sentences = all_sentences(files)
     drawn = [sentences[index] for index in np.random.default_rng(0).permutation(len(sentences))[:MAX_SENTENCES]]
     asked: dict[tuple[str, int], list[tuple[Array, int]]] = defaultdict(list)
     for start in range(0, len(drawn), _CHUNK):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import SettingError
+from ssud_core.fitting.files import LanguageText
 from ssud_core.fitting.raw_text import LENGTHS, drawn, seed_heads, strongest_offsets
 from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays
@@ -29,9 +30,6 @@ _SENTENCES_A_STEP = 6
 _CHUNK = 32
 _CONVENTIONS_SHOWN = 0.7
 """The student learns beside this share of the conventions, so that it leaves word order mostly to them."""
-
-LanguageText = tuple[str | None, Sequence[Sentence]]
-"""A file's language, if it is known, and its sentences."""
 
 
 @dataclass(frozen=True, eq=False)

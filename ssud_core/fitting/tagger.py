@@ -8,11 +8,12 @@ from torch import Tensor
 
 from ssud_core.base.progress import Progress
 from ssud_core.errors import InputError
+from ssud_core.fitting.files import LanguageText, all_sentences
 from ssud_core.fitting.training import Regimen, linear_decay
 from ssud_core.io.fitted import Arrays
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.passes import word_states
-from ssud_core.sentence import UPOS, Sentence
+from ssud_core.sentence import UPOS
 from ssud_core.substitution.roles import Roles
 
 _REGIMEN = Regimen(stage="Fitting the tagger", min_epochs=8, min_steps=400, peak_rate=2e-3, schedule=linear_decay)
@@ -21,9 +22,9 @@ _WITHOUT_PUNCTUATION = 0.4
 """The share of training sentences read without punctuation, as substituted sentences are."""
 
 
-def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arrays:
+def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress) -> Arrays:
     """Fit on the lower half of the layers, so that a rejected candidate can be dropped early."""
-    model = roles.reader.load(progress)
+    sentences, model = all_sentences(files), roles.reader.load(progress)
     layers = sorted({max(1, round(model.layers * sixths / 6)) for sixths in (1, 2, 3)})
     generator = torch.Generator().manual_seed(0)
     examples = []

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.decoders import eisner
+from ssud_core.fitting.files import LanguageText
 from ssud_core.fitting.raw_text import LENGTHS, drawn, seed_heads, strongest_offsets
 from ssud_core.io.fitted import Arrays
 from ssud_core.readout.recipes import ROWS, pair_features
@@ -54,10 +55,9 @@ class Text:
     shape: tuple[int, int]
 
 
-def fit(roles: Roles, files: Sequence[Sequence[Sentence]], progress: Progress) -> Arrays:
-    return self_train(
-        read(roles, files, progress), progress, ENGLISH if roles.settings.lang == "en" else OTHER_LANGUAGES
-    )
+def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress) -> Arrays:
+    text = read(roles, [sentences for _, sentences in files], progress)
+    return self_train(text, progress, ENGLISH if roles.settings.lang == "en" else OTHER_LANGUAGES)
 
 
 def read(roles: Roles, files: Sequence[Sequence[Sentence]], progress: Progress) -> Text:

@@ -7,11 +7,12 @@ import numpy as np
 import torch
 
 from ssud_core.base.progress import Progress
+from ssud_core.fitting.files import LanguageText, all_sentences
 from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.model.pair_network import CausalPairNetwork, PairNetwork, read_features
-from ssud_core.sentence import Sentence, universal_label
+from ssud_core.sentence import universal_label
 from ssud_core.substitution.roles import Roles
 
 MAX_PAIRS = 6_000_000
@@ -21,8 +22,8 @@ _BATCH_WORDS = 130
 _IGNORED = -100
 
 
-def fit(roles: Roles, sentences: Sequence[Sentence], progress: Progress) -> Arrays:
-    generator = np.random.default_rng(0)
+def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress) -> Arrays:
+    sentences, generator = all_sentences(files), np.random.default_rng(0)
     shuffled = [sentences[index] for index in generator.permutation(len(sentences))]
     fits = np.cumsum([len(sentence) ** 2 for sentence in shuffled]) <= MAX_PAIRS
     drawn = sorted(itertools.compress(shuffled, fits), key=len)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ssud_core.base.arrays import Array
-from ssud_core.io.tables import csv_lines, to_csv
+from ssud_core.io.csv_out import csv_lines, to_csv
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.slots import Slot

@@ -74,6 +74,7 @@ def _blocks(lines: Iterable[Line]) -> Iterator[tuple[list[Line], bool]]:
     block: list[Line] = []
     has_word = False
     for number, raw in lines:
+        raw = raw.removeprefix("\ufeff")  # files that were joined each bring a byte-order mark
         line = without_colours(raw).strip() if len(raw) <= MAX_LINE_CHARACTERS else raw
         if not line or (has_word and re.match(r"1(-\d+)?\s|#\s*(sent_id|text|newdoc|newpar)\b", line)):
             yield block, False

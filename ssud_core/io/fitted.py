@@ -52,9 +52,9 @@ def weights_for(kind: str, settings: Settings) -> Fitted:
     if path is None:
         raise ModelError(
             f"No weights for {kind} come with {settings.model}. "
-            f"Fit them with `ssud fit {kind} FILE --model {settings.model}`, and give them with --weights."
+            f"Fit them to that model with `ssud fit {kind}`, and give the file (--weights)."
         )
-    return read_fitted(path, kind, settings.reader_name, settings.model)
+    return read_fitted(path, kind, settings.reader.label, settings.model)
 
 
 def read_fitted(path: Path, kind: str, *models: str) -> Fitted:

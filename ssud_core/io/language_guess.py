@@ -1,9 +1,8 @@
-"""Whether a sentence is plainly in another language than the chosen one."""
+"""Whether some text is plainly in another language than the chosen one."""
 
 import functools
 from typing import Any
 
-from ssud_core.sentence import Sentence
 from ssud_core.syntax.languages import LANGUAGES
 
 ANOTHER = "xx"
@@ -23,10 +22,18 @@ def _chances(text: str) -> dict[str, float]:
     return dict(_identifier().rank(text))
 
 
-def other_language(sentence: Sentence, lang: str) -> str | None:
+def other_language(text: str, lang: str) -> str | None:
     """The key of LANGUAGES that fits it far better than `lang`, if one does."""
-    chances = _chances(sentence.text)
+    chances = _chances(text)
     likeliest = max(chances, key=chances.__getitem__)
     if lang not in chances or chances[likeliest] < max(0.5, _TIMES_LIKELIER * chances[lang]):
         return None
     return likeliest if likeliest in LANGUAGES else ANOTHER
+
+
+def language_name(code: str) -> str:
+    return "another language" if code == ANOTHER else LANGUAGES.get(code, code)
+
+
+def misread_note(other: str, lang: str) -> str:
+    return f"This looks like {language_name(other)}, and is being read as {language_name(lang)}."

@@ -56,8 +56,8 @@ def read_source(
     elif not one_per_line and _has_a_word_a_row(_start(source)):
         raise InputError(
             f"{source.name} looks like a table with a word on each row, as reading times come. For `ssud "
-            "surprisal`, give it a header with a column named word. Otherwise put each sentence on one line, or pass "
-            "--one-per-line if each row is a sentence."
+            "surprisal`, give it a header with a column named word. Otherwise put each sentence on one line, or say "
+            "that each row is one (--one-per-line)."
         )
     elif source.suffix in (".csv", ".tsv"):
         raise InputError(f"{source.name} is a table. Tables are for item sets; sentences go in plain text or CoNLL-U.")

@@ -1,32 +1,24 @@
-"""Tables as spreadsheets save them, and CSV that spreadsheets open rightly."""
+"""Tables as spreadsheets save them: a header, and the rows under it."""
 
-import codecs
-import csv
-import io
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_TABLE_ROWS
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import visible
+from ssud_core.io.csv_in import Cells, text_rows
+from ssud_core.io.csv_out import unguarded
 from ssud_core.io.source import Source
 from ssud_core.io.workbooks import Workbook, is_workbook
 
 _DELIMITERS = "\t,;|"
 """Tab comes first, so that in a table of one column a comma is text."""
 _HEADER_WITHIN = 50
-_MAX_LINES_IN_ROW = 100
 _MEAN_LINES_PER_ROW = 10
 """With empty rows and cells of several lines, a file may be this much longer than its table."""
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
-"""With any apostrophes before it, so that adding one and taking one off always gives the text back."""
-_NUMBER_OR_SIGN = re.compile(r"\s*[+-](?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?%?)?\s*")
-
-_Cells = tuple[int, list[str]]
-"""The line on which a row starts, and its cells."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +65,11 @@ def read_table(
     Titles above the header, empty rows and repeats of the header are left out. Unless `sheet` is given, the first
     sheet with such a header is read.
     """
-    known = {_standard(name): name for name in (*optional, *required)}
+    known = {name_key(name): name for name in (*optional, *required)}
     closest: set[str] = set()
 
     def names_in(cells: list[str]) -> list[str]:
-        return [known.get(_standard(cell), visible(_unguarded(cell))) for cell in cells]
+        return [known.get(name_key(cell), visible(unguarded(cell))) for cell in cells]
 
     def is_header(cells: list[str]) -> bool:
         found = set(names_in(cells)) & set(known.values())
@@ -96,7 +88,7 @@ def read_table(
                 if delimiter:
                     notes += _line_break_notes(body, delimiter)
                 notes += _nameless_column_notes(names, body)
-                return Table(tuple(map(_unguarded, header)), tuple(filter(None, names)), body, tuple(notes), sheet_name)
+                return Table(tuple(map(unguarded, header)), tuple(filter(None, names)), body, tuple(notes), sheet_name)
             closest = max(closest, set(names) & set(required), key=len)
     missing = ", ".join(name for name in required if name not in closest) or " or ".join(optional)
     where = source.name if sheet is None else f"The sheet {excerpt(sheet)} of {source.name}"
@@ -107,7 +99,7 @@ def read_table(
 
 def _candidates(
     source: Source, sheet: str | None, max_rows: int, is_header: Callable[[list[str]], bool]
-) -> Iterator[tuple[str | None, str | None, Iterator[_Cells | InputError]]]:
+) -> Iterator[tuple[str | None, str | None, Iterator[Cells | InputError]]]:
     """A sheet or a delimiter, and the rows that it gives. The delimiter with the earliest, widest header is first."""
     if is_workbook(source):
         workbook = Workbook(source)
@@ -125,94 +117,28 @@ def _candidates(
         lines.append(line)
 
     def rank(delimiter: str) -> tuple[float, int]:
-        rows = _first_rows(_text_rows(lines, delimiter))
+        rows = _first_rows(text_rows(lines, delimiter))
         return next(((number, -len(cells)) for number, cells in rows if is_header(cells)), (math.inf, 0))
 
     for delimiter in sorted(_DELIMITERS, key=rank):
-        yield None, delimiter, _text_rows(lines, delimiter)
+        yield None, delimiter, text_rows(lines, delimiter)
 
 
-def _first_rows(rows: Iterator[_Cells | InputError]) -> Iterator[_Cells]:
+def _first_rows(rows: Iterator[Cells | InputError]) -> Iterator[Cells]:
     return (row for row in itertools.islice(rows, _HEADER_WITHIN) if not isinstance(row, InputError))
-
-
-def _text_rows(lines: list[str], delimiter: str) -> Iterator[_Cells | InputError]:
-    """A row with a stray quotation mark takes only its first line, and reading goes on from the next."""
-    start, quotes_wrap_any_cell = 0, delimiter != "\t"
-    while start < len(lines):
-        cells = _raw_cells(lines, start, delimiter)
-        if cells is None and delimiter == "\t":  # nobody escapes a mark in typing TSV, so it is text
-            cells = lines[start].split("\t")
-        if cells is None:
-            yield InputError("A quotation mark opens a cell here and is never closed.", start + 1)
-            start += 1
-            continue
-        quoted = [_inside_quotes(cell, delimiter) is not None for cell in cells if cell]
-        if all(quoted) and (len(quoted) > 1 or (start == 0 and len(quoted) == len(cells) == 1)):
-            quotes_wrap_any_cell = True  # as R writes them, starting with the header
-        yield start + 1, [_cell_text(cell, delimiter, quotes_wrap_any_cell) for cell in cells]
-        start += 1 + "".join(cells).count("\n")
-
-
-def _raw_cells(lines: list[str], start: int, delimiter: str) -> list[str] | None:
-    """The cells of the row that starts at this line, with their quotation marks. None if one of those is stray."""
-    ahead = (f"{lines[at]}\n" for at in range(start, min(start + _MAX_LINES_IN_ROW, len(lines))))
-    reader = csv.reader(ahead, delimiter=delimiter, skipinitialspace=True)
-    try:
-        values = next(reader)
-    except csv.Error:  # past the module's limit on a cell's length
-        return None
-    # The reader also drops the marks of '"Stop" means go', so each cell is taken from the file's own text.
-    pieces = iter("\n".join(lines[start : start + reader.line_num]).split(delimiter))
-    cells = [delimiter.join(itertools.islice(pieces, value.count(delimiter) + 1)) for value in values]
-    for value, cell in zip(values, cells, strict=True):
-        if (delimiter in value or "\n" in value) and _inside_quotes(cell, delimiter) is None:
-            return None
-        if "\n" in value and _holds_other_rows(value, cells, delimiter):
-            return None
-    return cells
-
-
-def _inside_quotes(cell: str, delimiter: str) -> str | None:
-    """None unless the cell is quoted as CSV requires."""
-    if not cell.lstrip(" ").startswith('"'):
-        return None
-    try:
-        return next(csv.reader([cell.strip(" ")], delimiter=delimiter, strict=True))[0]
-    except csv.Error:
-        return None
-
-
-def _holds_other_rows(value: str, row: list[str], delimiter: str) -> bool:
-    """Whether the marks around a cell of several lines are a quotation that opens in one row and closes in another."""
-    if delimiter == "\t":
-        return "\t" in value or len(row) == 1
-    # In prose a space follows a comma, and between cells none does.
-    has_enough_cells = len(re.findall(rf"{re.escape(delimiter)}(?=\S)", value)) >= len(row) - 1
-    first_cells = (line.split(delimiter)[0] for line in value.split("\n")[1:])
-    return has_enough_cells and any(cell.isdigit() == row[0].isdigit() for cell in first_cells)
-
-
-def _cell_text(cell: str, delimiter: str, quotes_wrap_any_cell: bool) -> str:
-    content = _inside_quotes(cell, delimiter)
-    if content is None:
-        return cell
-    # Spreadsheets quote a TSV cell only for one of these characters. Around any other, the marks were typed.
-    if quotes_wrap_any_cell or re.search('[",;\t\n]|^$', content):
-        return content
-    return cell.strip(" ")
 
 
 def _too_long(max_rows: int) -> InputError:
     return InputError(f"A table may have up to {max_rows:,} rows. Split this one.")
 
 
-def _standard(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+def name_key(name: str) -> str:
+    """Names match whatever their case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name).lower() or name
 
 
 def _body(
-    rows: Iterator[_Cells | InputError], names: list[str], header: list[str], max_rows: int
+    rows: Iterator[Cells | InputError], names: list[str], header: list[str], max_rows: int
 ) -> tuple[Row | InputError, ...]:
     body: list[Row | InputError] = []
     for row in rows:
@@ -228,14 +154,14 @@ def _body(
 def _repeats_header(cells: list[str], header: list[str]) -> bool:
     """In a table of one column, "word" is a word."""
     return len(cells) == len(header) > 1 and all(
-        _standard(cell) == _standard(name) for cell, name in zip(cells, header, strict=True)
+        name_key(cell) == name_key(name) for cell, name in zip(cells, header, strict=True)
     )
 
 
 def _row(line: int, cells: list[str], names: list[str]) -> Row | InputError:
     if visible("".join(cells[len(names) :])):
         return InputError("This row has more cells than the header. Put quotes around the sentence.", line)
-    written = tuple(map(_unguarded, (cells + [""] * len(names))[: len(names)]))
+    written = tuple(map(unguarded, (cells + [""] * len(names))[: len(names)]))
     return Row(line, {name: visible(cell) for name, cell in zip(names, written, strict=True) if name}, written)
 
 
@@ -261,32 +187,3 @@ def _line_break_notes(body: Sequence[Row | InputError], delimiter: str) -> Itera
                 f"Lines {row.line} to {last} are read as one row, as quotation marks join them. "
                 "If they are separate rows, remove the marks."
             )
-
-
-def _is_formula(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _NUMBER_OR_SIGN.fullmatch(cell)
-
-
-def _unguarded(cell: str) -> str:
-    """Undoes `csv_lines`, so that a table that was saved here comes back as it was."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay numbers."""
-    for row in rows:
-        buffer = io.StringIO()
-        cells = [f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell for cell in row]
-        csv.writer(buffer, lineterminator="\n").writerow(cells)
-        yield buffer.getvalue()
-
-
-def to_csv(records: Sequence[dict[str, object]]) -> str:
-    """A record that lacks a column has an empty cell there."""
-    names = dict.fromkeys(name for record in records for name in record)
-    return "".join(csv_lines([names, *(map(record.get, names) for record in records)] if records else []))
-
-
-def csv_file(content: bytes) -> bytes:
-    """Excel takes a CSV for UTF-8 only if it starts with a byte-order mark. R and pandas skip the mark."""
-    return content if content.isascii() else codecs.BOM_UTF8 + content

@@ -5,7 +5,7 @@ Importing a method must not import torch, which a cached result never needs.
 
 from ssud_core.base.settings import check_choice
 from ssud_core.methods import attention, chain, cmi, cpmi, ensembles, guided, reference, weighted
-from ssud_core.methods.base import Method
+from ssud_core.methods.base import Fitter, Method
 
 RECIPES = attention.RECIPES
 METHODS = {
@@ -22,6 +22,24 @@ METHODS = {
         reference.SPACY,
     )
 }
+
+
+def variants() -> dict[str, Method]:
+    """Every method by its name, with each recipe standing by itself."""
+    return {name: each for m in METHODS.values() for name, each in (m.recipes or {m.name: m}).items()}
+
+
+def variant_name(method: str, recipe: str) -> str:
+    return recipe if method in METHODS and METHODS[method].recipes else method
+
+
+def fitters() -> dict[str, tuple[Fitter, str]]:
+    """By kind: each, with the options that put its file to use."""
+    found = {"tagger": (Fitter(kind="tagger"), "--tagger")}
+    for name, method in variants().items():
+        if method.fitter:
+            found[method.fitter.kind] = method.fitter, f"--{'recipe' if name in RECIPES else 'method'} {name} --weights"
+    return found
 
 
 def method_of(name: str, recipe: str) -> Method:

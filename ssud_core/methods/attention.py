@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ssud_core.decoding.distribution import TreeKind
-from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Method, ReadoutScorer
+from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Fitter, Method, ReadoutScorer
 from ssud_core.readout.recipes import PUBLISHED, ROWS, Readout, Tuned
 
 BELOW_THE_CHAIN = (
@@ -24,8 +24,10 @@ class AttentionScorer(ReadoutScorer):
         return Tuned(procedure=procedure, kind=self.method.kind, weights=arrays["weights"], bias=float(arrays["bias"]))
 
     def notes(self) -> list[str]:
-        is_unsuited = self.fitted is None and self.roles.reader.files().is_causal
-        return super().notes() + [BELOW_THE_CHAIN] * is_unsuited
+        notes = super().notes()
+        if self.fitted is None and self.roles.reader.files().is_causal:
+            notes.append(BELOW_THE_CHAIN)
+        return notes
 
 
 _ANY = Method(
@@ -47,7 +49,8 @@ RECIPES = {
         summary="Better trees from all layers. The model weighed its own heads on raw text, with no gold trees.",
         options=_ANY.options - {"layer"} | {"weights"},
         kind=TreeKind(projective=True),
-        fitted="tuned",
+        fitter=Fitter(kind="tuned"),
+        account="The attention heads were weighted, which is an addition to the paper's method.",
         temperature=4,
     ),
 }

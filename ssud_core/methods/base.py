@@ -1,7 +1,7 @@
 """What every method declares and provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,17 +9,29 @@ import numpy as np
 
 from ssud_core.base.arrays import Array, Labels
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import DEFAULT_K
+from ssud_core.base.settings import DEFAULT_K, OPTIONS
 from ssud_core.decoding.distribution import TreeKind
-from ssud_core.io.fitted import Fitted, weights_for
+from ssud_core.io.fitted import Arrays, Fitted, weights_for
 from ssud_core.readout.recipes import Readout
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.provenance import Calibration
 
-MODEL_OPTIONS = frozenset(["model", "untrained", "device", "precision", "tagger", "punctuation"])
+MODEL_OPTIONS = frozenset(name for name, option in OPTIONS.items() if option.applies_to == "models")
 SUBSTITUTION_OPTIONS = frozenset(["k", "proposer"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fitter:
+    """What `ssud fit KIND` needs to know. The work is done by `fit` in the module `fitting.KIND`."""
+
+    kind: str
+    needs_trees: bool = False
+    options: frozenset[str] = frozenset()
+    """Those that it takes, of k and tagger."""
+    table: Callable[[Arrays], list[dict[str, object]]] | None = None
+    """What to show of the result."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,13 +41,16 @@ class Method:
     """Its name in plain words."""
     summary: str
     supervision: str
+    """What it was given, in whole sentences."""
+    account: str = ""
+    """How it works, in whole sentences for a paper's methods section."""
     options: frozenset[str]
     """What applies to it. Any other option is refused."""
     scorer: "type[Scorer]"
     kind: TreeKind = field(default_factory=TreeKind)
     """Directed trees are labelled too."""
-    fitted: str | None = None
-    """The kind of file from `ssud fit` that it needs."""
+    fitter: Fitter | None = None
+    """For a method that needs a file from `ssud fit`."""
     needs_masked_model: bool = False
     checks_tags: bool = True
     """Whether a substitute must have its word's part of speech, given a tagger."""
@@ -47,6 +62,11 @@ class Method:
     @property
     def has_probabilities(self) -> bool:
         return self.temperature is not None
+
+    @property
+    def is_parser(self) -> bool:
+        """Whether its trees are directed and have probabilities."""
+        return self.kind.directed and self.has_probabilities
 
     @property
     def default_ks(self) -> list[int]:
@@ -82,7 +102,7 @@ class Scorer(ABC):
 
     def __init__(self, method: Method, roles: Roles) -> None:
         self.method, self.roles = method, roles
-        self.fitted: Fitted | None = weights_for(method.fitted, roles.settings) if method.fitted else None
+        self.fitted: Fitted | None = weights_for(method.fitter.kind, roles.settings) if method.fitter else None
 
     @property
     def calibration(self) -> Calibration | None:
@@ -92,14 +112,12 @@ class Scorer(ABC):
 
     def notes(self) -> list[str]:
         """Warnings that hold for all of its trees."""
-        settings = self.roles.settings
-        if settings.untrained is None:
+        reader = self.roles.settings.reader
+        if reader.is_trained:
             return []
         notes = ["This is a control: the model has random weights. Any tags and substitutes come from a trained one."]
-        if self.fitted and self.fitted.model != settings.reader_name:
-            notes.append(
-                "The read-out was fitted to the trained model. `ssud fit --untrained` gives a stricter control."
-            )
+        if self.fitted and self.fitted.model != reader.label:
+            notes.append("The read-out was fitted to the trained model. One fitted to this one is a stricter control.")
         return notes
 
     def identity(self) -> Any:

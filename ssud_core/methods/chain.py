@@ -21,7 +21,8 @@ METHOD = Method(
     name="chain",
     title="Each word to the next",
     summary="The baseline: each word is linked to the next.",
-    supervision="None.",
+    supervision="It is given nothing but the order of the words.",
+    account="This baseline links each word to the next.",
     options=frozenset(["root"]),
     scorer=ChainScorer,
 )

@@ -55,7 +55,11 @@ METHOD = Method(
     name="cmi",
     title="Conditional mutual information",
     summary="A slow baseline: the conditional mutual information of two positions.",
-    supervision="No trees.",
+    supervision="It is given no trees.",
+    account=(
+        "Each pair of positions was scored by its conditional mutual information (Zhang & Hashimoto, 2021), "
+        f"estimated over the {FILLERS} likeliest fillers."
+    ),
     options=MODEL_OPTIONS | {"root"},
     needs_masked_model=True,
     scorer=CmiScorer,

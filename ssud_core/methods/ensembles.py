@@ -8,7 +8,7 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.io.fitted import Arrays
-from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Method, Scored, Scorer
+from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Fitter, Method, Scored, Scorer
 from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
@@ -76,10 +76,11 @@ METHOD = Method(
     name="ensembles",
     title="Head ensembles",
     summary="The paper's experiment 3: directed, labelled trees from a few heads for each relation.",
-    supervision="Its heads were chosen on gold trees.",
+    supervision="Its attention heads were chosen on gold trees.",
+    account="It reads each relation from a few attention heads (Limisiewicz et al., 2020; Jian & Reddy, 2023).",
     options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, scores_root=False),
-    fitted="ensembles",
+    fitter=Fitter(kind="ensembles", needs_trees=True, options=frozenset(["k"]), table=ensemble_rows),
     checks_tags=PROCEDURE.uses_tags,
     default_k=3,
     scorer=EnsemblesScorer,

@@ -46,7 +46,7 @@ STANZA = Method(
     name="stanza",
     title="Stanza's parser",
     summary="Stanza's parser, as a reference tree.",
-    supervision="Fully supervised on UD treebanks.",
+    supervision="The parser is fully supervised, on UD treebanks.",
     options=frozenset(["device"]),
     kind=TreeKind(directed=True),
     scorer=ReferenceScorer,
@@ -56,6 +56,7 @@ SPACY = replace(
     name="spacy",
     title="spaCy's parser",
     summary="spaCy's parser, as a reference tree. Its English scheme is not UD.",
-    supervision="Fully supervised on a treebank.",
+    supervision="The parser is fully supervised, on a treebank.",
+    account="Its English scheme is not UD.",
     options=frozenset(),
 )

@@ -1,84 +1,149 @@
-"""The sentence for a paper's methods section: how some trees were made, and what they were given."""
+"""The sentences for a paper's methods section: how some results were made, and what they were given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ssud_core import __version__
+from ssud_core.base.settings import OPTIONS, Settings
 from ssud_core.base.wording import counted, listed
-from ssud_core.methods import METHODS
+from ssud_core.methods import method_of
+from ssud_core.methods.base import Method
 from ssud_core.readout.grid import Cell
 from ssud_core.syntax.provenance import Direction, Provenance
+from ssud_core.syntax.surprisal import EXACT
+
+_TOOL = f"SSUD Explorer {__version__}"
 
 
-def methods_sentence(made: Provenance, *, cells: Sequence[Cell] = (), has_own_tags: bool = False) -> str:
-    """`cells` are a run's values of k and layers. `has_own_tags` is whether its input brought any."""
-    if made.method == "gold":
+def method_behind(provenance: Provenance) -> Method:
+    return method_of(provenance.method or "", provenance.recipe or Settings.recipe)
+
+
+def supervision(provenance: Provenance) -> str:
+    """What some trees were given."""
+    if provenance.tagger == "none" and provenance.recipe:
+        return "No trees and no tagger."
+    return method_behind(provenance).supervision
+
+
+def methods_sentence(provenance: Provenance, *, cells: Sequence[Cell] = ()) -> str:
+    """`cells` are a run's values of k and layers."""
+    if provenance.method == "gold":
         return "The gold tree was supplied by the user."
-    method, tool = METHODS[made.method or ""], f"SSUD Explorer {__version__}"
-    ks, layers = (sorted({n for n in ns if n is not None}) for ns in zip(*cells or [(made.k, made.layer)], strict=True))
-    kind = "Directed" if method.kind.directed and not made.heads else "Undirected"
-    control = "" if made.untrained is None else f", with random weights from seed {made.untrained}"
-    model = f"{made.model} (revision {str(made.revision)[:12]}, {made.precision}{control})"
-    if made.recipe or made.heads:
-        named = f'recipe "{made.recipe}"' if made.recipe else f'attention read as for the method "{method.name}"'
-        first = (
-            f"{kind} dependency trees were induced with SSUD (Jian & Reddy, 2023) as implemented in {tool} "
-            f"({named}), from {_attention(made, layers)} of {model}, {_averaged(made, ks)}. "
-            "No gold tree was used to choose edges."
+    cells = cells or [(provenance.k, provenance.layer)]
+    ks = sorted({k for k, _ in cells if k is not None})
+    layers = sorted({layer for _, layer in cells if layer is not None})
+    return " ".join(filter(None, [*_how(provenance, ks, layers), *_given(provenance, any(ks))]))
+
+
+def surprisal_sentence(stated: Mapping[str, str | int]) -> str:
+    """From the settings that a surprisal states."""
+    model = f"{stated['model']} (revision {str(stated['revision'])[:12]})"
+    if stated["measure"] == EXACT:
+        start = "after a start token" if stated["start_token"] == "on" else "with no start token"
+        space = "it ends" if stated["word_boundary"] == "on" else "follows it"
+        said = (
+            f"Surprisal was computed in bits with {_TOOL} from {model}, {start}, and with each space charged to the "
+            f"word that {space}."
         )
     else:
-        source = [f"from {model}"] * bool(made.model) + [f"using {made.parser}"] * bool(made.parser)
-        how = ", ".join([tool, *source, *([_averaged(made, ks)] if ks else [])])
-        first = (
-            f'{kind} dependency trees were made with the method "{method.name}" of {how}. '
-            f"{method.summary} Supervision: {method.supervision}"
+        said = (
+            f"Pseudo-surprisal (PLL-word-l2r; Kauf & Ivanova, 2023) was computed in bits with {_TOOL} from the "
+            f"masked model {model}, which also saw the later words."
         )
-    return " ".join([first, *_given(made, any(ks), has_own_tags)])
+    return " ".join([said, *_statements(stated)])
 
 
-def _attention(made: Provenance, layers: Sequence[int]) -> str:
-    if made.heads:
-        heads = listed(f"{layer}-{head}" for layer, head in made.heads)
-        return f"{'the plain sum of attention heads' if made.heads[1:] else 'attention head'} {heads} (layer-head)"
+def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> Iterator[str]:
+    method = method_behind(provenance)
+    model = f"{provenance.model} (revision {str(provenance.revision)[:12]}, {provenance.precision})"
+    if provenance.heads:  # they are added up alike under every method
+        trees = "Undirected dependency trees"
+    else:
+        trees = f"{'Directed' if method.kind.directed else 'Undirected'} dependency trees"
+    if provenance.recipe or provenance.heads:
+        named = f'attention read as for the method "{method.name}"'
+        yield (
+            f"{trees} were induced with SSUD (Jian & Reddy, 2023) as implemented in {_TOOL} "
+            f"""({f'recipe "{provenance.recipe}"' if provenance.recipe else named}), """
+            f"from {_attention(provenance, layers)} of {model}."
+        )
+        yield _substitution(provenance, ks)
+        yield "" if provenance.heads else method.account
+        yield "No gold tree was used to choose edges."
+        if provenance.causal:
+            yield "The model is causal: attention is from the later word to the earlier, without the start token."
+        return
+    source = f", from {model}" if provenance.model else f", using {provenance.parser}" if provenance.parser else ""
+    yield f'{trees} were made with the method "{method.name}" of {_TOOL}{source}.'
+    yield method.account
+    yield _substitution(provenance, ks)
+    yield method.supervision
+
+
+def _attention(provenance: Provenance, layers: Sequence[int]) -> str:
+    if provenance.heads:
+        heads = listed(f"{layer}-{head}" for layer, head in provenance.heads)
+        what = "the plain sum of attention heads" if len(provenance.heads) > 1 else "attention head"
+        return f"{what} {heads} (layer-head)"
     if not layers:
-        return "the weighted attention of all layers"
-    return f"the attention of {'each of layers' if layers[1:] else 'layer'} {listed(layers)}"
+        return "the attention of all layers"
+    return f"the attention of {'each of layers' if len(layers) > 1 else 'layer'} {listed(layers)}"
 
 
-def _averaged(made: Provenance, ks: Sequence[int]) -> str:
-    alone, counts = "for the target sentence alone", [k for k in ks if k]
+def _substitution(provenance: Provenance, ks: Sequence[int]) -> str:
+    counts = [k for k in ks if k]
     if not counts:
-        return alone
-    is_checked = made.tagger != "none" and METHODS[made.method or ""].checks_tags
-    check = "checked for part of speech" if is_checked else "with no part-of-speech check"
-    most = f"{listed(counts)} substitutes" if counts[1:] else counted(counts[0], "substitute")
-    most += " a word" + f", proposed by {made.proposer}" * bool(made.proposer)
-    fast = ", with the fast approximation for the substituted sentences" * made.fast
-    return f"{f'{alone} and ' * (0 in ks)}averaged over up to {most}, {check}{fast}"
+        return "Attention was read from the target sentence alone." if ks else ""
+    said = "Attention was read from the target sentence alone, and also" if 0 in ks else "Attention was"
+    most = f"{listed(counts)} substitutes" if len(counts) > 1 else counted(counts[0], "substitute")
+    said += f" averaged over up to {most} a word"
+    if provenance.proposer:
+        said += f", proposed by {provenance.proposer}"
+    if provenance.tagger != "none" and method_behind(provenance).checks_tags:
+        said += ", each with the word's part of speech"
+    else:
+        said += ", with no part-of-speech check"
+    if provenance.fast:
+        said += ", using the fast approximation"
+    return f"{said}."
 
 
-def _given(made: Provenance, is_substituted: bool, has_own_tags: bool) -> Iterator[str]:
-    if made.causal and (made.recipe or made.heads):
-        yield "The model is causal: attention is from the later word to the earlier, without the start token."
-    if made.punctuation_kept:
-        yield "The model read the punctuation."
-    if made.weights:
-        addition = "Weighing the heads is an addition to the paper's method, self-taught on raw text. "
-        yield f"{addition * bool(made.recipe)}The weights were {made.weights}."
-    if made.calibration:
-        yield f"Edge probabilities are marginals over all trees, at temperature {made.calibration}."
-    if made.tagger not in (None, "none"):
-        yield f"Words were tagged by a supervised tagger ({made.tagger})."
-    if corrections := made.edits.corrections_text():
-        yield f"Words or tags were corrected: {corrections}."
-    elif made.edits.words:
-        yield "The sentence was given already split into words."
-    elif made.tagger and has_own_tags:
-        yield "Where the input had tags of its own, those were used."
-    if is_substituted and (edited := made.edits.substitutes_text()):
+def _statements(options: Mapping[str, str | int]) -> Iterator[str]:
+    for name, value in options.items():
+        if name in OPTIONS and OPTIONS[name].statement:
+            yield OPTIONS[name].statement.format(value)
+
+
+def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
+    yield from _statements(provenance.stated_options)
+    if weights := provenance.weights:
+        yield f"The fitted weights (digest {weights.digest}) come from {weights.source}."
+    if calibration := provenance.calibration:
+        trees = "projective trees" if method_behind(provenance).kind.projective else "trees"
+        yield f"Edge probabilities are marginals over all {trees}, at temperature {calibration}."
+    yield from _words(provenance)
+    if is_substituted and (edited := provenance.edits.substitutes_text()):
         yield f"Substitutes were edited: {edited}."
-    if made.constraints_text:
-        yield f"The trees were held to these constraints: {made.constraints_text}."
-    if made.gold_root:
+    if provenance.constraints_text:
+        yield f"The trees were held to these constraints: {provenance.constraints_text}."
+    if provenance.gold_root:
         yield "The gold root was given."
-    elif made.direction in (Direction.CHOSEN_ROOT, Direction.METHOD_FROM_ROOT):
-        yield f"Direction was {made.direction.value}."
+    elif provenance.direction is Direction.CHOSEN_ROOT:
+        yield "Direction was not induced: edges point away from a root that the user chose."
+    elif provenance.direction is Direction.METHOD_FROM_ROOT:
+        yield "The root was given."
+
+
+def _words(provenance: Provenance) -> Iterator[str]:
+    corrections, tagger = provenance.edits.corrections_text(), provenance.tagger
+    has_tagger = tagger not in (None, "none")
+    if provenance.own_tags and not corrections:
+        yield "The input's own part-of-speech tags were used."
+        if has_tagger:
+            yield f"Any other tags, such as those of substitutes, came from a supervised tagger ({tagger})."
+    elif has_tagger:
+        yield f"Words were tagged by a supervised tagger ({tagger})."
+    if corrections:
+        yield f"Words or tags were corrected: {corrections}."
+    elif provenance.edits.words:
+        yield "The sentence was given already split into words."

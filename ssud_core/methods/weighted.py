@@ -7,8 +7,9 @@ import numpy as np
 
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
-from ssud_core.methods.base import MODEL_OPTIONS, Method, Scored, Scorer
+from ssud_core.methods.base import MODEL_OPTIONS, Fitter, Method, Scored, Scorer
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.languages import FITTED_LANGUAGES
 from ssud_core.tagging import fill_tags
 
 if TYPE_CHECKING:
@@ -26,7 +27,12 @@ class WeightedScorer(Scorer):
     _network: "PairNetwork | None" = None
 
     def notes(self) -> list[str]:
-        return super().notes() + [_READS_AHEAD] * self.roles.reader.files().is_causal
+        notes, settings = super().notes(), self.roles.settings
+        if self.roles.reader.files().is_causal:
+            notes.append(_READS_AHEAD)
+        if not settings.weights and settings.lang not in FITTED_LANGUAGES:
+            notes.append("The weights were fitted on no tree of this language.")
+        return notes
 
     def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         from ssud_core.model.pair_network import load_network, read_features
@@ -49,10 +55,11 @@ METHOD = Method(
     name="weighted",
     title="Fitted to a treebank",
     summary="Directed, labelled UD trees from a small network that reads the frozen model's attention and states.",
-    supervision="Supervised: the network was fitted on gold trees.",
+    supervision="The network is supervised: it was fitted on gold trees.",
+    account="A small network scored and labelled the arcs from the frozen model's attention and hidden states.",
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, projective=True),
-    fitted="weighted",
+    fitter=Fitter(kind="weighted", needs_trees=True),
     temperature=1.5,
     scorer=WeightedScorer,
 )

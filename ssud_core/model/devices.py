@@ -34,10 +34,10 @@ def choose_device(name: str) -> torch.device:
     if kind not in present or not (index or "0").isdecimal():
         raise SettingError(f"There is no device {excerpt(name)}. Choose from: auto, cpu, cuda, cuda:N, mps.")
     if int(index or 0) >= present[kind]:
-        raise SettingError(f"PyTorch finds no {name} device on this computer. Use --device auto or cpu.")
+        raise SettingError(f"PyTorch finds no {name} device on this computer. Choose auto or cpu (--device).")
     name = f"{kind}:{index}" if index else kind
     if fault := _fault(name):
-        raise SettingError(f"The {name} device cannot be used ({fault}). Use --device cpu.")
+        raise SettingError(f"The {name} device cannot be used ({fault}). Choose cpu (--device).")
     return torch.device(name)
 
 

@@ -10,7 +10,7 @@ import huggingface_hub
 from huggingface_hub import errors
 from tqdm import tqdm
 
-from ssud_core.base.progress import Progress
+from ssud_core.base.progress import Downloading, Progress
 from ssud_core.errors import ModelError, excerpt, first_line
 
 _SHOWN_BYTES = 10_000_000
@@ -63,7 +63,8 @@ class Repository:
             def display(self, msg: str | None = None, pos: int | None = None) -> None:
                 if not self.disable and self.total and self.total > _SHOWN_BYTES:
                     try:
-                        progress(f"Downloading {name} ({self.total / 1e6:.0f} MB, once)", min(1, self.n / self.total))
+                        stage = Downloading(f"Downloading {name} ({self.total / 1e6:.0f} MB, once)")
+                        progress(stage, min(1, self.n / self.total))
                     except Exception as error:
                         raise _Cancelled(error) from error
 

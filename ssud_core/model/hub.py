@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ssud_core.base.models import split_revision
 from ssud_core.base.progress import Progress, silent
-from ssud_core.base.settings import split_revision
 from ssud_core.errors import ModelError
 from ssud_core.model.architectures import check_readable, count_layers, is_causal, not_a_language_model
 from ssud_core.model.architectures import in_bert_family as in_bert_family

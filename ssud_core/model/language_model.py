@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
+from ssud_core.base.models import ModelSpec
 from ssud_core.errors import ModelError, first_line
 from ssud_core.model.architectures import no_attention, no_output_head, not_a_language_model
 from ssud_core.model.devices import DTYPES, after_batch, batch_pieces, choose_device, is_out_of_memory
@@ -43,16 +44,16 @@ def _loading(files: ModelFiles) -> Iterator[None]:
         raise ModelError(f"Cannot load {files.name} as a {kind} language model: {first_line(error)}") from error
 
 
-def _stock_network(files: ModelFiles, dtype: torch.dtype, untrained: int | None) -> Any:
+def _stock_network(files: ModelFiles, dtype: torch.dtype, spec: ModelSpec) -> Any:
     transformers = _transformers()
     auto = transformers.AutoModelForCausalLM if files.is_causal else transformers.AutoModelForMaskedLM
     options = {"attn_implementation": "eager", "trust_remote_code": False}  # no other gives attention weights
-    if untrained is None:
+    if spec.is_trained:
         network, loading = auto.from_pretrained(files.folder, dtype=dtype, output_loading_info=True, **options)
     else:
         config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(untrained)
+            torch.manual_seed(spec.untrained)
             network, loading = auto.from_config(config, dtype=torch.float32, **options).to(dtype), {}
     # transformers fills in a missing output head at random, which would give nonsense silently.
     if loading.get("missing_keys"):
@@ -64,7 +65,7 @@ def _stock_network(files: ModelFiles, dtype: torch.dtype, untrained: int | None)
 class LanguageModel:
     """It has a `stack` if it is of the BERT family, and otherwise transformers' own `network`."""
 
-    def __init__(self, files: ModelFiles, device: torch.device, dtype: torch.dtype, untrained: int | None) -> None:
+    def __init__(self, files: ModelFiles, device: torch.device, dtype: torch.dtype, spec: ModelSpec) -> None:
         self.name, self.layers, self.is_causal = files.name, files.layers, files.is_causal
         self.device, self.dtype = device, dtype
         self.is_accelerated, self.batch_pieces = device.type != "cpu", batch_pieces(device)
@@ -76,9 +77,9 @@ class LanguageModel:
             if tokenizer is None:
                 tokenizer = _transformers().AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
             if files.in_bert_family and not files.is_causal:
-                self.stack = _stack(files, config, device, dtype, untrained)
+                self.stack = _stack(files, config, device, dtype, spec)
             else:
-                self.network = _stock_network(files, dtype, untrained).to(device)
+                self.network = _stock_network(files, dtype, spec).to(device)
         self.tokenizer: Any = tokenizer
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise no_tokenizer(files.name)
@@ -92,10 +93,10 @@ class LanguageModel:
 
     @classmethod
     def load(
-        cls, files: ModelFiles, *, device: str = "auto", precision: str = "fp32", untrained: int | None = None
+        cls, files: ModelFiles, *, device: str = "auto", precision: str = "fp32", spec: ModelSpec | None = None
     ) -> "LanguageModel":
-        """With `untrained`, the weights are drawn at random from that seed."""
-        return cls(files, choose_device(device), DTYPES[precision], untrained)
+        """Without `spec`, the model as its files have it."""
+        return cls(files, choose_device(device), DTYPES[precision], spec or ModelSpec(files.name))
 
     def _check_attention(self) -> None:
         """Some architectures have no attention, or pool pieces, or attend within a window."""
@@ -185,9 +186,9 @@ def _start_token(tokenizer: Any, name: str) -> int:
 
 
 def _stack(
-    files: ModelFiles, config: dict[str, Any], device: torch.device, dtype: torch.dtype, untrained: int | None
+    files: ModelFiles, config: dict[str, Any], device: torch.device, dtype: torch.dtype, spec: ModelSpec
 ) -> Stack:
-    weights = read_weights(files.folder) if untrained is None else _stock_network(files, dtype, untrained).state_dict()
+    weights = read_weights(files.folder) if spec.is_trained else _stock_network(files, dtype, spec).state_dict()
     try:
         return bert_stack(config, weights, device, dtype)
     except KeyError as error:

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ssud_core.base.models import ModelSpec
 from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import ModelError
 from ssud_core.model.hub import ModelFiles, complete, describe
@@ -15,19 +16,15 @@ _MODELS_IN_MEMORY = 3
 
 
 @functools.lru_cache(maxsize=_MODELS_IN_MEMORY)
-def _load(files: ModelFiles, device: str, precision: str, untrained: int | None) -> "LanguageModel":
+def _load(spec: ModelSpec, files: ModelFiles, device: str, precision: str) -> "LanguageModel":
     from ssud_core.model.language_model import LanguageModel
 
-    return LanguageModel.load(files, device=device, precision=precision, untrained=untrained)
+    return LanguageModel.load(files, device=device, precision=precision, spec=spec)
 
 
 class LazyModel:
-    """`untrained` is the seed of random weights to use in place of the model's own."""
-
-    def __init__(
-        self, name: str, device: str, precision: Callable[[Progress], str], untrained: int | None = None
-    ) -> None:
-        self.name, self._device, self._precision, self.untrained = name, device, precision, untrained
+    def __init__(self, spec: ModelSpec, device: str, precision: Callable[[Progress], str]) -> None:
+        self.spec, self.name, self._device, self._precision = spec, spec.name, device, precision
         self._files: ModelFiles | None = None
         self.has_loaded = False
 
@@ -37,7 +34,7 @@ class LazyModel:
         return self._files
 
     def download(self, progress: Progress = silent) -> ModelFiles:
-        return complete(self.files(progress), progress, weights=self.untrained is None)
+        return complete(self.files(progress), progress, weights=self.spec.is_trained)
 
     def require_masked(self, purpose: str, progress: Progress = silent) -> None:
         if self.files(progress).is_causal:
@@ -48,5 +45,5 @@ class LazyModel:
         precision = self._precision(progress)
         if not self.has_loaded:
             progress("Loading the model", 0)
-        model, self.has_loaded = _load(files, self._device, precision, self.untrained), True
+        model, self.has_loaded = _load(self.spec, files, self._device, precision), True
         return model

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ssud_core.base.argument_checks import HeadChoice
 from ssud_core.base.arrays import Array
-from ssud_core.base.door import HeadChoice
 from ssud_core.base.settings import check_range, default_layer
 from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.decoding.pair_scores import PairScores

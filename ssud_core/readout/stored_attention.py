@@ -104,5 +104,5 @@ class StoredAttention:
         )
 
 
-Grown = Callable[[list[StoredAttention]], None]
+OnPartialResult = Callable[[list[StoredAttention]], None]
 """Called during a search, each time that it is complete for a larger k. It may raise, to cancel."""

@@ -6,9 +6,10 @@ from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import InputError
 from ssud_core.readout.grid import Cell
 from ssud_core.running.corpus import Runner, serial
-from ssud_core.running.pipeline import Pipeline, check_length
+from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.length import check_length
 from ssud_core.syntax.prefixes import Walk, prefixes
 from ssud_core.tree import Tree
 

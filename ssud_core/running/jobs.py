@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Generic, TypeVar
 
-from ssud_core.base.progress import Progress
+from ssud_core.base.progress import Downloading, Progress
 from ssud_core.errors import SSUDError
 
 T = TypeVar("T")
@@ -147,7 +147,7 @@ class Worker:
     def _run(self, job: Job[Any]) -> None:
         def progress(stage: str, share: float) -> None:
             job.stage, job.share = stage, share
-            if threading.current_thread() is not self._thread or stage.startswith("Downloading"):
+            if threading.current_thread() is not self._thread or isinstance(stage, Downloading):
                 return  # a download is worth finishing, whoever it was for
             while urgent := self._take(job.priority):
                 self._run(urgent)

@@ -5,11 +5,13 @@ import os
 import sys
 import threading
 
+from ssud_core.base.models import SUGGESTED_MODELS, full_name
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import SUGGESTED_MODELS, Settings, configured_bytes
+from ssud_core.base.settings import Settings, configured_bytes
 from ssud_core.io.language_guess import other_language
 from ssud_core.io.text import read_text
 from ssud_core.running.cache import Cache
+from ssud_core.running.exploring import explore
 from ssud_core.running.jobs import Priority, Worker
 from ssud_core.running.pipeline import Pipeline
 
@@ -18,9 +20,7 @@ _starting = threading.Lock()
 
 def offered_models() -> list[str]:
     """SSUD_MODELS, a list between commas, is how a host restricts the models or offers a folder."""
-    listed = [
-        Settings(model=name.strip()).model for name in os.environ.get("SSUD_MODELS", "").split(",") if name.strip()
-    ]
+    listed = [full_name(name.strip()) for name in os.environ.get("SSUD_MODELS", "").split(",") if name.strip()]
     return listed or list(SUGGESTED_MODELS)
 
 
@@ -47,8 +47,8 @@ def warm_up() -> None:
 
 def _warm_up(progress: Progress) -> None:
     [sentence] = read_text("Dogs bark.")
-    Pipeline(Settings(model=offered_models()[0]), None).explore(sentence, 0, progress)
-    other_language(sentence, "en")
+    explore(Pipeline(Settings(model=offered_models()[0]), None), sentence, 0, progress)
+    other_language(sentence.text, "en")
 
 
 @functools.cache

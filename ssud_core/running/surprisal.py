@@ -10,7 +10,6 @@ from ssud_core.model.lazy import LazyModel
 from ssud_core.running.cache import cache_key
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.provenance import Provenance
 from ssud_core.syntax.surprisal import (
     EXACT,
     PSEUDO,
@@ -32,9 +31,8 @@ class SurprisalReader:
     """With a pipeline's reader and cache. It needs no tagger, proposer or method."""
 
     def __init__(self, pipeline: Pipeline, options: SurprisalOptions | None = None) -> None:
-        self._settings, self._cache, self._options = pipeline.settings, pipeline.cache, options or SurprisalOptions()
-        settings = pipeline.settings
-        self._model = LazyModel(settings.model, settings.device, lambda _: _PRECISION, settings.untrained)
+        self._cache, self._options = pipeline.cache, options or SurprisalOptions()
+        self._model = LazyModel(pipeline.settings.reader, pipeline.settings.device, lambda _: _PRECISION)
 
     def is_exact(self, progress: Progress = silent) -> bool:
         return self._model.files(progress).is_causal
@@ -45,18 +43,22 @@ class SurprisalReader:
         switches = {"start_token": options.start_token, "word_boundary": options.word_boundary}
         return {
             "measure": EXACT if is_exact else PSEUDO,
-            **Provenance(model=model.name, revision=model.files().revision, untrained=model.untrained).record(),
+            "model": model.name,
+            "revision": model.files().revision,
+            **model.spec.changes,
             **{name: ("on" if is_on else "off") if is_exact else "" for name, is_on in switches.items()},
         }
 
     def notes(self, progress: Progress = silent) -> list[str]:
         if self.is_exact(progress):
             return []
-        unused = " The start token and word boundary options do not apply." * (self._options != SurprisalOptions())
-        return [
-            f"{self._settings.model} is a masked model, so it gives pseudo-surprisal, for which it also sees the "
-            f"later words. For surprisal from the earlier words alone, choose a causal model such as gpt2.{unused}"
-        ]
+        note = (
+            f"{self._model.name} is a masked model, so it gives pseudo-surprisal, for which it also sees the "
+            "later words. For surprisal from the earlier words alone, choose a causal model such as gpt2."
+        )
+        if self._options != SurprisalOptions():
+            note += " The start token and word boundary options do not apply."
+        return [note]
 
     def sentences(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Surprisal]:
         """Each sentence is read by itself."""

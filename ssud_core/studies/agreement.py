@@ -12,17 +12,17 @@ from typing import Any
 
 from ssud_core.errors import InputError
 from ssud_core.io.bundles import Bundle
-from ssud_core.readout.grid import Cell, Grid
-from ssud_core.running.corpus import Runner
+from ssud_core.io.csv_out import Record
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence
-from ssud_core.studies.item_tables import Item
-from ssud_core.studies.items import Record, measure, rate, shown_rate
-from ssud_core.syntax.plain_tree import edge
+from ssud_core.studies.estimates import rate, shown_rate
+from ssud_core.studies.observations import LinkFinding, Observation, VerbFinding
+from ssud_core.studies.study import NOUN, NOUN_OR_DETERMINER, PROBABILITY, RIGHT_VERB, Link, Measure, Stimulus, Study
 
 FORMAT = 1
-MEASURES = {"noun_or_determiner": "noun or determiner", "linked": "noun alone"}
+RATES = (NOUN_OR_DETERMINER, NOUN)
+"""The first is what the paper counts."""
 NUMBERS = ("singular", "plural")
 WHY_BY_NUMBER = (
     "Compare the right verb with and without the edge within one number. A model may favour one verb form whatever "
@@ -30,14 +30,25 @@ WHY_BY_NUMBER = (
 )
 
 _GROUPED_BY = ("condition", "k", "layer")
-_RATES = ("recall", "right_verb_with_edge", "right_verb_without_edge")
+_REPORTED = ("recall", "right_verb_with_edge", "right_verb_without_edge")
 _NOUNS = "baker doctor dancer lawyer nurse painter sailor singer soldier student driver poet".split()
 _TRANSITIVES = "help know trust follow meet praise visit avoid".split()
 # Both forms of each are one piece for BERT, and neither is commonly a noun.
 _INTRANSITIVES = "wait speak agree arrive disappear sing survive succeed".split()
 
 
-def generated(count: int) -> list[Item]:
+def agreement_study(rows: Iterable[Stimulus | InputError]) -> Study:
+    return Study(rows=tuple(rows), measures=(*RATES, PROBABILITY, RIGHT_VERB))
+
+
+def _stimulus(number: int, condition: str, sentence: Sentence, determiner: int, noun: int, verb: int) -> Stimulus:
+    link = Link(sentence, [noun], [verb], ("subject", "main verb"), determiner)
+    return Stimulus(
+        item=str(number), condition=condition, link=link, extras={"determiner_position": str(determiner + 1)}
+    )
+
+
+def generated(count: int) -> list[Stimulus]:
     """`count` object relatives and as many subject relatives, the same on every run.
 
     The two templates are Marvin & Linzen's (2018); the words are this project's.
@@ -63,7 +74,7 @@ def generated(count: int) -> list[Item]:
                 (".", "PUNCT"),
             ]
             sentence = Sentence.from_words([form for form, _ in words], [tag for _, tag in words])
-            items.append(Item(str(number), condition, sentence, 1, 6, {"determiner_position": "1"}))
+            items.append(_stimulus(number, condition, sentence, 0, 1, 6))
     return items
 
 
@@ -71,7 +82,7 @@ def _agreeing(verb: str, noun: str) -> str:
     return verb if noun.endswith("s") else f"{verb}s"
 
 
-def from_sentences(sentences: Iterable[Sentence | InputError], condition: str) -> Iterator[Item | InputError]:
+def from_sentences(sentences: Iterable[Sentence | InputError], condition: str) -> Iterator[Stimulus | InputError]:
     """The paper's files, where the words labelled det_subj and n_subj point at the main verb."""
     for number, sentence in enumerate(sentences, 1):
         if isinstance(sentence, InputError):
@@ -86,14 +97,7 @@ def from_sentences(sentences: Iterable[Sentence | InputError], condition: str) -
         if verb not in [str(position + 1) for position in range(len(sentence)) if position != noun]:
             yield InputError("The head of the word labelled n_subj must be the main verb.", sentence.line)
             continue
-        yield Item(
-            str(number),
-            condition,
-            sentence,
-            noun,
-            int(verb) - 1,
-            {"determiner_position": str(labels.index("det_subj") + 1)},
-        )
+        yield _stimulus(number, condition, sentence, labels.index("det_subj"), noun, int(verb) - 1)
 
 
 def other_number(verb: str) -> str:
@@ -113,7 +117,7 @@ def other_number(verb: str) -> str:
 
 def number_of(verb: str) -> str:
     """That of the subject with which an English verb agrees. Nouns are less regular."""
-    return NUMBERS[not verb.lower().endswith("s") or verb.lower().endswith("ss")]
+    return "singular" if verb.lower().endswith("s") and not verb.lower().endswith("ss") else "plural"
 
 
 def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | None:
@@ -142,46 +146,37 @@ def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | Non
     return found
 
 
-def measure_agreement(
-    items: Sequence[Item | InputError], pipeline: Pipeline, run: Runner, cells: Sequence[Cell]
-) -> Iterator[tuple[Grid, list[Record]] | InputError]:
-    for item, outcome in zip(items, measure(items, run, cells), strict=True):
-        if isinstance(item, Item) and not isinstance(outcome, InputError):
-            scores, records = outcome
-            gap = preference(pipeline, item.sentence, item.second) if "model" in pipeline.options else None
-            by_determiner = edge(int(item.extras["determiner_position"]) - 1, item.second)
-            for cell, record in zip(cells, records, strict=True):
-                record["noun_or_determiner"] = int(bool(record["linked"]) or by_determiner in scores.tree(cell).edges)
-                record["prefers_right_verb"] = None if gap is None else int(gap > 0)
-                record["log_odds_of_right_verb"] = None if gap is None else round(gap, 4)
-                record["subject_number"] = number_of(item.sentence.forms[item.second])
-        yield outcome
+def verb_finding(pipeline: Pipeline, sentence: Sentence, verb: int) -> VerbFinding:
+    log_odds = preference(pipeline, sentence, verb) if "model" in pipeline.options else None
+    return VerbFinding(number=number_of(sentence.forms[verb]), log_odds=log_odds)
 
 
-def report(records: Sequence[Record]) -> list[Record]:
+def report(observations: Iterable[Observation]) -> list[Record]:
     """For each condition, k, layer and measure: recall, and the verb preference with and without the edge."""
-    groups: dict[tuple[object, ...], list[Record]] = defaultdict(list)
-    for record in records:
-        groups[tuple(record[key] for key in _GROUPED_BY)].append(record)
+    groups: dict[tuple[object, ...], list[tuple[LinkFinding, VerbFinding]]] = defaultdict(list)
+    for observation in observations:
+        for link in observation.links:
+            assert observation.verb
+            groups[observation.stimulus.condition, *link.cell].append((link, observation.verb))
     return [
         {
             **dict(zip(_GROUPED_BY, key, strict=True)),
-            "measure": title,
-            **_rates(group, name),
-            "by_number": {n: _rates([r for r in group if r["subject_number"] == n], name) for n in NUMBERS},
+            "measure": measure.name,
+            **_rates(group, measure),
+            "by_number": {n: _rates([each for each in group if each[1].number == n], measure) for n in NUMBERS},
         }
-        for name, title in MEASURES.items()
+        for measure in RATES
         for key, group in groups.items()
     ]
 
 
-def _rates(records: Sequence[Record], measure: str) -> dict[str, Record]:
-    found = {"recall": rate(sum(bool(record[measure]) for record in records), len(records))}
-    judged = [record for record in records if record["prefers_right_verb"] is not None]
-    for key, has_edge in (("right_verb_with_edge", 1), ("right_verb_without_edge", 0)):
-        verdicts = [bool(record["prefers_right_verb"]) for record in judged if record[measure] == has_edge]
-        found[key] = rate(sum(verdicts), len(verdicts))
-    return found
+def _rates(group: Sequence[tuple[LinkFinding, VerbFinding]], measure: Measure) -> dict[str, Record]:
+    edges = [(bool(link.value(measure)), verb.is_right) for link, verb in group]
+    return {
+        "recall": rate(has_edge for has_edge, _ in edges),
+        "right_verb_with_edge": rate(right for has_edge, right in edges if right is not None and has_edge),
+        "right_verb_without_edge": rate(right for has_edge, right in edges if right is not None and not has_edge),
+    }
 
 
 def report_rows(results: Sequence[Mapping[str, Any]]) -> list[Record]:
@@ -190,7 +185,7 @@ def report_rows(results: Sequence[Mapping[str, Any]]) -> list[Record]:
         {
             **{key: result[key] for key in (*_GROUPED_BY, "measure")},
             "subject": number,
-            **{key.replace("_", " "): shown_rate(found[key]) if key in found else "" for key in _RATES},
+            **{key.replace("_", " "): shown_rate(found[key]) if key in found else "" for key in _REPORTED},
         }
         for result in results
         for number, found in {"either": {"recall": result["recall"]}, **result["by_number"]}.items()

@@ -66,7 +66,8 @@ class Evaluation:
         before = self.chain.gold.total()
         self._chain_found.append(self.chain.add(chain_tree(gold.sentence), gold))
         self._edges.append(self.chain.gold.total() - before)
-        self.provenance = replace(scores.provenance, gold_root=root is not None)
+        own_tags = self.provenance.own_tags or scores.provenance.own_tags
+        self.provenance = replace(scores.provenance, gold_root=root is not None, own_tags=own_tags)
         return found
 
     def report(self) -> dict[str, Any]:

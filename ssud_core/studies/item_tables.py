@@ -1,60 +1,22 @@
-"""From the rows of an item table to sentences, each with its pair of words."""
+"""Item tables: a sentence on each row, with the two words whose edge is measured."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import overload
+from dataclasses import replace
 
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, read_table
 from ssud_core.io.text import USUAL, TextOptions, read_text
 from ssud_core.sentence import Sentence, Word
+from ssud_core.studies.study import LINK, PROBABILITY, Link, Stimulus, Study
 
 REQUIRED = ("sentence", "word1", "word2")
 OPTIONAL = ("item", "condition")
 _POOLED = "all"
 
 
-@dataclass(frozen=True)
-class Item:
-    name: str
-    condition: str
-    sentence: Sentence
-    first: int
-    second: int
-    extras: dict[str, str]
-    """The table's other columns, which are passed through."""
-    parts: tuple[Sequence[int], Sequence[int]] | None = None
-    """All the words that each of the two cells names: several for one such as "editor-in-chief"."""
-
-    @property
-    def pairs(self) -> list[tuple[int, int]]:
-        """The pairs of words, any of which may carry the item's edge."""
-        return list(itertools.product(*self.parts)) if self.parts else [(self.first, self.second)]
-
-
-@dataclass(frozen=True)
-class Items(Sequence[Item | InputError]):
-    """For each row, its item or what is wrong with it."""
-
-    rows: tuple[Item | InputError, ...]
-    notes: tuple[str, ...]
-    """Warnings about the table as a whole."""
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    @overload
-    def __getitem__(self, index: int) -> Item | InputError: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Item | InputError]: ...
-    def __getitem__(self, index: int | slice) -> Item | InputError | Sequence[Item | InputError]:
-        return self.rows[index]
-
-
-def read_items(source: Source, lang: str = "en", *, sheet: str | None = None, options: TextOptions = USUAL) -> Items:
+def read_items(source: Source, lang: str = "en", *, sheet: str | None = None, options: TextOptions = USUAL) -> Study:
     table = read_table(source, REQUIRED, OPTIONAL, sheet=sheet)
     if not table.rows:
         raise InputError(" ".join([f"{source.name} has a header but no items.", *table.notes]))
@@ -62,7 +24,7 @@ def read_items(source: Source, lang: str = "en", *, sheet: str | None = None, op
     return replace(items, notes=(*table.notes, *items.notes))
 
 
-def to_items(rows: Sequence[Row | InputError], lang: str, options: TextOptions = USUAL) -> Items:
+def to_items(rows: Sequence[Row | InputError], lang: str, options: TextOptions = USUAL) -> Study:
     read = [row for row in rows if isinstance(row, Row)]
     labels = {name for name in OPTIONAL if any(row.cells.get(name) for row in read)}
     items = [
@@ -71,14 +33,15 @@ def to_items(rows: Sequence[Row | InputError], lang: str, options: TextOptions =
     spellings: dict[str, str] = {}
     for index, item in enumerate(items):
         if (
-            isinstance(item, Item)
+            isinstance(item, Stimulus)
+            and isinstance(item.link, Link)
             and (first := spellings.setdefault(item.condition.lower(), item.condition)) != item.condition
         ):
             note = (
                 f"The conditions {excerpt(first)} and {excerpt(item.condition)} differ only in case, and count as two."
             )
-            items[index] = replace(item, sentence=item.sentence.with_notes(note))
-    return Items(tuple(items), tuple(_missing_labels(read, labels)))
+            items[index] = replace(item, link=replace(item.link, sentence=item.link.sentence.with_notes(note)))
+    return Study(rows=tuple(items), measures=(LINK, PROBABILITY), notes=tuple(_missing_labels(read, labels)))
 
 
 def _missing_labels(rows: Sequence[Row], labels: set[str]) -> Iterator[str]:
@@ -91,7 +54,7 @@ def _missing_labels(rows: Sequence[Row], labels: set[str]) -> Iterator[str]:
         yield f"The item cell is empty on line {lines[0]}{more}, so the results there have no item name."
 
 
-def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptions) -> Item | InputError:
+def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptions) -> Stimulus | InputError:
     """`labels` are the optional columns that the table uses."""
     cells = row.cells
     try:
@@ -107,14 +70,11 @@ def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptio
             raise InputError("word1 and word2 are the same word.")
     except InputError as error:
         return InputError(str(error), row.line)
-    return Item(
-        cells["item"] if "item" in labels else str(number),
-        cells["condition"] if "condition" in labels else _POOLED,
-        replace(sentence, line=row.line).with_notes(*_naming_notes(sentence, named)),
-        first[0],
-        second[0],
-        {name: cell for name, cell in cells.items() if name not in (*REQUIRED, *OPTIONAL)},
-        (first, second),
+    return Stimulus(
+        item=cells["item"] if "item" in labels else str(number),
+        condition=cells["condition"] if "condition" in labels else _POOLED,
+        link=Link(replace(sentence, line=row.line).with_notes(*_naming_notes(sentence, named)), first, second),
+        extras={name: cell for name, cell in cells.items() if name not in (*REQUIRED, *OPTIONAL)},
     )
 
 

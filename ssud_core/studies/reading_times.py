@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from ssud_core.base.wording import counted, listed
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
-from ssud_core.io.tables import Row, Table, read_table
+from ssud_core.io.tables import Row, Table, name_key, read_table
 from ssud_core.io.workbooks import is_workbook
-from ssud_core.studies.suites import region_key
 from ssud_core.syntax.surprisal import Passage, ScoredPiece, word_bits
 
 MAX_ROWS = 1_000_000
@@ -33,7 +32,7 @@ class WordTable:
     passages: tuple[Passage, ...]
     places: tuple[tuple[int, int] | None, ...]
     """For each row, its passage and its part of that. None for a row with no word."""
-    reading: str
+    explanation: str
     """How the rows were put together into texts, for the user to check."""
     notes: tuple[str, ...]
 
@@ -82,9 +81,9 @@ def read_word_table(
     filled = [row for row in rows if row.cells[word]]
     if not filled:
         raise InputError(f"{source.name} has a header but no words.")
-    if missing := next((name for name in text_columns if not _first(table, [region_key(name)])), None):
+    if missing := next((name for name in text_columns if not _first(table, [name_key(name)])), None):
         raise InputError(f"{source.name} has no column {excerpt(missing)}, only {', '.join(table.columns)}.")
-    keys = [column for name in text_columns for column in _first(table, [region_key(name)])]
+    keys = [column for name in text_columns for column in _first(table, [name_key(name)])]
     keys = keys or [*_first(table, _TEXT), *_first(table, ["condition"])]
     for key, row in itertools.product(keys, filled):
         if not row.cells[key]:
@@ -111,7 +110,7 @@ def read_word_table(
 
 def _first(table: Table, keys: Sequence[str]) -> list[str]:
     """The column of the first of these names that the table has, or none."""
-    columns = {region_key(column): column for column in table.columns}
+    columns = {name_key(column): column for column in table.columns}
     return [columns[key] for key in keys if key in columns][:1]
 
 

@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from ssud_core.base.progress import Progress, silent
-from ssud_core.errors import InputError, excerpt
+from ssud_core.errors import excerpt
 from ssud_core.methods.base import ReadoutScorer
 from ssud_core.model.spelling import input_identity
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.studies.item_tables import Item
+from ssud_core.sentence import Sentence
 
 _ITEMS_NAMED = 5
 
@@ -24,16 +24,17 @@ class Presented:
     """What is left of it for the model."""
 
 
-def tree_warnings(pipeline: Pipeline, items: Iterable[Item | InputError], progress: Progress = silent) -> list[str]:
+def tree_warnings(
+    pipeline: Pipeline, sentences: Iterable[tuple[str, str, Sentence]], progress: Progress = silent
+) -> list[str]:
+    """Each sentence comes with its item and its condition."""
     if "model" not in pipeline.options:
         return []
     scorer, presented = pipeline.scorer, []
-    for item in items:
-        if isinstance(item, Item):
-            words = item.sentence.readings
-            span = scorer.readout.procedure.span(item.sentence) if isinstance(scorer, ReadoutScorer) else None
-            read = words if span is None else [words[position] for position in span]
-            presented.append(Presented(item.name, item.condition, " ".join(words), " ".join(read)))
+    for item, condition, sentence in sentences:
+        words = sentence.readings
+        span = scorer.readout.procedure.span(sentence) if isinstance(scorer, ReadoutScorer) else range(len(words))
+        presented.append(Presented(item, condition, " ".join(words), " ".join(words[position] for position in span)))
     return input_warnings(pipeline, presented, "trees", progress)
 
 
@@ -51,15 +52,19 @@ def input_warnings(pipeline: Pipeline, presented: Sequence[Presented], what: str
         elif input_identity(files, first.text) == input_identity(files, later.text):
             cause = "its tokenizer ignores how they differ, such as by case or by words that it does not know"
         else:
-            cause = "punctuation is removed first. To have the model read it, keep punctuation (--punctuation keep)"
+            cause = "punctuation is removed first. The model can be made to read it (--punctuation keep)"
         alike[first.condition, later.condition, cause][later.item] = None
     return [
-        f"For the {what} of {_named(list(items))}, the conditions {excerpt(one)} and {excerpt(other)} reach "
+        f"For the {what}{_of_items(list(items))} {excerpt(one)} and {excerpt(other)} reach "
         f"{files.name} as the same input, since {cause}."
         for (one, other, cause), items in alike.items()
     ]
 
 
-def _named(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _ITEMS_NAMED:,} more" if items[_ITEMS_NAMED:] else ""
-    return f"item{'s' * (len(items) > 1)} {', '.join(name[:20] for name in items[:_ITEMS_NAMED])}{more}"
+def _of_items(items: Sequence[str]) -> str:
+    """Two sentences that were typed as a pair have no item's name."""
+    if not any(items):
+        return ","
+    names = ", ".join(name[:20] for name in items[:_ITEMS_NAMED])
+    more = f" and {len(items) - _ITEMS_NAMED:,} more" if len(items) > _ITEMS_NAMED else ""
+    return f" of {'items' if len(items) > 1 else 'item'} {names}{more}, the conditions"

@@ -1,15 +1,19 @@
 """The usual plots of a study, for the page and the exported figure alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
+from ssud_core.base.models import brief_names
+from ssud_core.drawing.figures import Style
 from ssud_core.drawing.plots import Plot, Point, lay_out_plots
 from ssud_core.drawing.scene import Scene
 from ssud_core.errors import InputError
-from ssud_core.methods import method_of
-from ssud_core.studies.contrasts import LINK, PROBABILITY, Estimate
-from ssud_core.syntax.surprisal import PSEUDO
+from ssud_core.methods.statement import supervision
+from ssud_core.studies.estimates import Estimate, Variable
+from ssud_core.studies.evaluation import cell_name
+from ssud_core.studies.observations import Observation, by_study
+from ssud_core.studies.study import PROBABILITY, PSEUDO_SURPRISAL, Link
 
 K = TypeVar("K", bound=Hashable)
 
@@ -18,11 +22,17 @@ INTERVALS = (
     "Judge a difference by its paired contrast, and not by the overlap of two means."
 )
 _MOST_PLOTS, _MOST_POINTS = 60, 40
-_OF_EDGES = {
-    LINK: ("How often the two words are linked", "share of items"),
-    PROBABILITY: ("The probability of the link", "mean probability"),
-}
-_STATED = ("method", "recipe", "tagger", "punctuation", "start_token", "word_boundary", "metric")
+_STATED = (
+    "method",
+    "recipe",
+    "tagger",
+    "tags",
+    "punctuation",
+    "approximation",
+    "start_token",
+    "word_boundary",
+    "metric",
+)
 
 
 def _grouped(estimates: Iterable[Estimate], key: Callable[[Estimate], K]) -> dict[K, list[Estimate]]:
@@ -32,91 +42,109 @@ def _grouped(estimates: Iterable[Estimate], key: Callable[[Estimate], K]) -> dic
     return groups
 
 
-def brief_names(models: Collection[str]) -> dict[str, str]:
-    """Without their owners or folders, unless that would make two alike."""
-    brief = {model: model.rstrip("/").rpartition("/")[2] for model in models}
-    return brief if len(set(brief.values())) == len(brief) else {model: model for model in models}
-
-
-def series_names(estimates: Sequence[Estimate], *, with_trees: bool = True) -> dict[Estimate, str]:
-    """The model of each, as briefly as tells them apart, with the k and the layer of its trees."""
-    brief = brief_names({estimate.of.model for estimate in estimates})
-    return {
-        e: brief[e.of.model]
-        + f", k = {e.of.k}" * (with_trees and e.of.k is not None)
-        + f", layer {e.of.layer}" * (with_trees and e.of.layer is not None)
-        for e in estimates
-    }
-
-
 def main_contrast(estimates: Sequence[Estimate]) -> str | None:
     """The interaction if there is one, or else the first difference."""
     return next((e.name for kind in ("interaction", "difference") for e in estimates if e.kind == kind), None)
 
 
-def plots(estimates: Sequence[Estimate], contrast: str | None = None, *, named: bool = True) -> list[Plot]:
-    """For each suite: each model's surprisal by region; a contrast, with a line for each model; and the edge."""
-    return [
-        plot
-        for suite, found in _grouped(estimates, lambda e: e.of.suite).items()
-        for plot in _suite_plots(f"{suite}: " if suite and named else "", found, contrast or main_contrast(found))
-    ]
+def link_name(observations: Sequence[Observation]) -> str:
+    """The two ends of the edge that was measured, with the words of its first stimulus."""
+    names = {each.stimulus.link.names for each in observations if isinstance(each.stimulus.link, Link)}
+    first, second = names.pop() if len(names) == 1 else Link.names
+    found = next(link for observation in observations for link in observation.links)
+    return f"{first} and {second}, as in “{found.sentence.forms[found.first]}” – “{found.sentence.forms[found.second]}”"
 
 
-def _suite_plots(prefix: str, estimates: Sequence[Estimate], contrast: str | None) -> Iterator[Plot]:
-    names = series_names(estimates)
-    surprisals = sorted((e for e in estimates if e.of.region), key=lambda e: e.of.region_number or 0)
-    models = list(dict.fromkeys(names[e] for e in estimates if e.of.region))
-    conditions = list(dict.fromkeys(e.name for e in estimates if e.kind == "mean"))
-
-    def model(estimate: Estimate) -> str:
-        return names[estimate] + ", pseudo-surprisal" * (estimate.of.measure == PSEUDO)
-
-    def by_region(title: str, unit: str, lines: Iterable[tuple[str, list[Estimate]]]) -> Plot:
-        regions = {e.of.region_number: e.of.region for e in surprisals}
-        points = ((name, _points({e.of.region_number: e for e in line}, regions)) for name, line in lines)
-        return Plot(prefix + title, unit, tuple(regions.values()), tuple(points))
-
-    def by_condition(title: str, unit: str, means: Iterable[Estimate], *, is_share: bool) -> Plot:
-        lines = (
-            (name, _points({e.name: e for e in line}, conditions)) for name, line in _grouped(means, model).items()
-        )
-        return Plot(
-            prefix + title, unit, tuple(name.replace("/", " / ") for name in conditions), tuple(lines), is_share
-        )
-
-    means = [e for e in surprisals if e.kind == "mean"]
-    if len({e.of.region_number for e in means}) == 1:
-        yield by_condition("Surprisal", "bits", means, is_share=False)
-    elif means:
-        for name in models:
-            own = _grouped((e for e in means if names[e] == name), lambda e: e.name)
-            measure = next(iter(own.values()))[0].of.measure
-            yield by_region(f"{name}, by region", f"{measure}, bits", ((c, own[c]) for c in conditions if c in own))
-        if effects := _grouped((e for e in surprisals if e.kind != "mean" and e.name == contrast), model):
-            yield by_region(str(contrast), "paired contrast, bits", effects.items())
-    for measure, (title, unit) in _OF_EDGES.items():
-        if means := [e for e in estimates if e.kind == "mean" and e.of.measure == measure]:
-            yield by_condition(title, unit, means, is_share=True)
+def plots(
+    estimates: Sequence[Estimate], observations: Sequence[Observation], contrast: str | None = None
+) -> list[Plot]:
+    """For each study: each reader's surprisal by region; a contrast, with a line for each reader; and the edge."""
+    studies, own = _grouped(estimates, lambda e: e.of.study), by_study(observations)
+    found: list[Plot] = []
+    for study, each in studies.items():
+        prefix = f"{study.name}: " if len(studies) > 1 else ""
+        found += _surprisal_plots(prefix, [e for e in each if e.of.region], contrast or main_contrast(each))
+        found += _link_plots(prefix, [e for e in each if not e.of.region and e.kind == "mean"], own[study])
+    return found
 
 
 def _points(found: Mapping[K, Estimate], xs: Iterable[K]) -> tuple[Point | None, ...]:
-    return tuple(Point(found[x].value, found[x].low, found[x].high) if x in found else None for x in xs)
+    means = (found[x].mean if x in found else None for x in xs)
+    return tuple(Point(mean.value, mean.low, mean.high) if mean else None for mean in means)
 
 
-def scene(estimates: Sequence[Estimate], records: Sequence[Mapping[str, Any]], contrast: str | None = None) -> Scene:
-    """The plots as one figure, whose caption says from the records what the results were given."""
-    found = plots(estimates, contrast, named=len({estimate.of.suite for estimate in estimates}) > 1)
-    if not found:
-        raise InputError("No region has a surprisal, so there is nothing to draw.")
-    if len(found) > _MOST_PLOTS or any(max(len(plot.xs), len(plot.lines)) > _MOST_POINTS for plot in found):
+def _by_condition(title: str, unit: str, means: Sequence[Estimate], name: Callable[[Variable], str]) -> Plot:
+    conditions = list(dict.fromkeys(estimate.name for estimate in means))
+    lines = _grouped(means, lambda estimate: name(estimate.of)).items()
+    return Plot(
+        title,
+        unit,
+        tuple(condition.replace("/", " / ") for condition in conditions),
+        tuple((line, _points({e.name: e for e in own}, conditions)) for line, own in lines),
+        is_share=not means[0].of.region,
+        is_joined=False,
+    )
+
+
+def _surprisal_plots(prefix: str, estimates: Sequence[Estimate], contrast: str | None) -> Iterator[Plot]:
+    readers, means = brief_names(e.of.reader for e in estimates), [e for e in estimates if e.kind == "mean"]
+    regions = dict(sorted((e.of.region_number, e.of.region) for e in estimates))
+
+    def reader(of: Variable) -> str:
+        return f"{readers[of.reader]}, {of.measure.title}" if of.measure == PSEUDO_SURPRISAL else readers[of.reader]
+
+    def by_region(title: str, unit: str, lines: Mapping[str, list[Estimate]]) -> Plot:
+        points = ((name, _points({e.of.region_number: e for e in line}, regions)) for name, line in lines.items())
+        return Plot(prefix + title, unit, tuple(regions.values()), tuple(points))
+
+    if len(regions) == 1:
+        yield _by_condition(f"{prefix}Surprisal", "bits", means, reader)
+        return
+    conditions = list(dict.fromkeys(estimate.name for estimate in means))
+    for name, own in _grouped(means, lambda e: readers[e.of.reader]).items():
+        lines = {condition: [e for e in own if e.name == condition] for condition in conditions}
+        yield by_region(f"{name}, by region", f"{own[0].of.measure.name}, bits", lines)
+    if effects := _grouped((e for e in estimates if e.kind != "mean" and e.name == contrast), lambda e: reader(e.of)):
+        yield by_region(str(contrast), "paired contrast, bits", effects)
+
+
+def _link_plots(prefix: str, means: Sequence[Estimate], observations: Sequence[Observation]) -> Iterator[Plot]:
+    readers = brief_names(estimate.of.reader for estimate in means)
+    rates = [estimate for estimate in means if estimate.of.measure.is_rate]
+    has_several_rates = len({estimate.of.measure for estimate in rates}) > 1
+
+    def line(of: Variable) -> str:
+        measure = of.measure.name if has_several_rates and of.measure.is_rate else ""
+        return ", ".join(filter(None, [measure, readers[of.reader], cell_name(*of.cell, "")]))
+
+    if rates:
+        yield _by_condition(f"{prefix}Links between {link_name(observations)}", "share of items", rates, line)
+    if chances := [estimate for estimate in means if estimate.of.measure == PROBABILITY]:
+        title = f"{prefix}Probability of a link between {link_name(observations)}"
+        yield _by_condition(title, "mean probability", chances, line)
+
+
+def caption(estimates: Sequence[Estimate], observations: Sequence[Observation]) -> str:
+    """What the plots show, and what the results were given."""
+    counts = [estimate.mean.items for estimate in estimates if estimate.kind == "mean"]
+    items = " to ".join(map(str, dict.fromkeys([min(counts), max(counts)])))
+    trees = list(dict.fromkeys(each.links[0].provenance for each in observations if each.links))
+    records = [provenance.columns() for provenance in trees]
+    records += [{**each.surprisal.settings, "metric": each.study.metric} for each in observations if each.surprisal]
+    stated = {name: dict.fromkeys(str(record[name]) for record in records if record.get(name)) for name in _STATED}
+    settings = "; ".join(f"{name.replace('_', ' ')} {' or '.join(values)}" for name, values in stated.items() if values)
+    given = (f"What the trees were given: {said}" for said in dict.fromkeys(map(supervision, trees)))
+    return " ".join([f"Items: {items}.", INTERVALS, f"Settings: {settings}.", *given])
+
+
+def figure(chosen: Sequence[Plot], style: Style, said: str) -> Scene:
+    """`said` is the caption, if the style asks for one."""
+    if not chosen:
+        raise InputError("There is no plot to draw.")
+    if len(chosen) > _MOST_PLOTS or any(max(len(plot.xs), len(plot.lines)) > _MOST_POINTS for plot in chosen):
         raise InputError(
             f"A figure holds up to {_MOST_PLOTS} plots, each with up to {_MOST_POINTS} regions, conditions or lines."
         )
-    stated = {name: dict.fromkeys(str(r[name]) for r in records if r.get(name)) for name in _STATED}
-    settings = "; ".join(f"{name.replace('_', ' ')} {' or '.join(values)}" for name, values in stated.items() if values)
-    counts = sorted({estimate.items for estimate in estimates if estimate.kind == "mean"})
-    items = " to ".join(map(str, dict.fromkeys([counts[0], counts[-1]])))
-    methods = dict.fromkeys((r["method"], r.get("recipe") or "published") for r in records if r.get("linked") in (0, 1))
-    given = "".join(f" What the method was given: {method_of(*method).supervision}" for method in methods)
-    return lay_out_plots(found, f"Items: {items}. {INTERVALS} Settings: {settings}.{given}")
+    return lay_out_plots(
+        chosen, width_cm=style.width_cm, greyscale=style.greyscale, caption=said if style.caption else ""
+    )

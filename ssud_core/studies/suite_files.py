@@ -1,8 +1,9 @@
 """The field's stimulus files: SyntaxGym JSON, BLiMP JSONL, and tables with a column for each region."""
 
+import itertools
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +14,9 @@ from ssud_core.base.wording import counted, listed
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import visible
 from ssud_core.io.source import Source
-from ssud_core.io.tables import Row, Table, read_table
+from ssud_core.io.tables import Row, name_key, read_table
 from ssud_core.studies.formulas import Formula, parse_formula
-from ssud_core.studies.suites import METRICS, Region, Stimulus, Suite, SuiteItem, region_key
+from ssud_core.studies.study import METRICS, SURPRISAL, Region, Stimulus, Study, in_condition
 
 T = TypeVar("T")
 
@@ -27,29 +28,25 @@ _NUMBER = re.compile(r"([-+]?\d+([.,]\d+)?|NA)?")
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
-def read_suite(
-    source: Source, *, sheet: str | None = None, regions: Sequence[str] = (), predictions: Sequence[str] = ()
-) -> Suite:
-    """`regions` names a table's region columns, and `predictions` take the place of the file's own.
+def read_suite(source: Source, *, sheet: str | None = None, regions: Sequence[str] = ()) -> Study:
+    """`regions` names a table's region columns.
 
     Any fault refuses the whole suite, since an accuracy over part of it would pass for the whole one's.
     """
-    is_json = _is_json(source)
-    with _at(source.name, unless_named=True):
-        suite = _from_json(source) if is_json else _from_table(source, sheet, regions)
-        if not suite.items:
+    with at(source.name, unless_named=True):
+        suite = _from_json(source) if _is_json(source) else _from_table(source, sheet, regions)
+        if not suite.rows:
             raise InputError("The suite has no items.")
-        if sum(len(item.stimuli) for item in suite.items) > MAX_TABLE_ROWS:
+        if len(suite.rows) > MAX_TABLE_ROWS:
             raise InputError(f"A suite may have up to {MAX_TABLE_ROWS:,} sentences. Split this one.")
-        suite = with_predictions(suite, list(map(parse_formula, predictions)) or suite.predictions)
+        check_items(suite)
     return replace(suite, notes=(*suite.notes, *_unpaired(suite)))
 
 
-def with_predictions(suite: Suite, predictions: Sequence[Formula]) -> Suite:
+def check_items(suite: Study) -> None:
     for item in suite.items:
-        with _at(f"item {item.name}"):
-            _check(item, predictions)
-    return replace(suite, predictions=tuple(predictions))
+        with at(f"item {item[0].item}"):
+            _check(item, suite.predictions)
 
 
 def is_suite(source: Source, sheet: str | None = None) -> bool:
@@ -57,7 +54,7 @@ def is_suite(source: Source, sheet: str | None = None) -> bool:
     if _is_json(source):
         return True
     try:
-        keys = set(map(region_key, read_table(source, _LABELS, sheet=sheet).columns))
+        keys = set(map(name_key, read_table(source, _LABELS, sheet=sheet).columns))
     except InputError:
         return False
     return "sentence" not in keys or not keys & set(_PAIR)
@@ -69,20 +66,20 @@ def _is_json(source: Source) -> bool:
     return source.suffix in (".json", ".jsonl") or bool(re.match(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', start))
 
 
-def _unpaired(suite: Suite) -> Iterator[str]:
+def _unpaired(suite: Study) -> Iterator[str]:
     """A slip in an item's or a condition's name shows as a gap in the design."""
-    had = [{stimulus.condition for stimulus in item.stimuli} for item in suite.items]
+    had = [{stimulus.condition for stimulus in item} for item in suite.items]
     every = set().union(*had)
     if gaps := [(item, every - own) for item, own in zip(suite.items, had, strict=True) if own != every]:
         item, lacking = gaps[0]
         yield (
-            f"Item {item.name} has no condition {excerpt(min(lacking))}. Contrasts leave out what is unpaired, "
+            f"Item {item[0].item} has no condition {excerpt(min(lacking))}. Contrasts leave out what is unpaired, "
             f"here in {counted(len(gaps), 'item')}."
         )
 
 
 @contextmanager
-def _at(place: str, *, unless_named: bool = False) -> Iterator[None]:
+def at(place: str, *, unless_named: bool = False) -> Iterator[None]:
     """Put the place in front of any error."""
     try:
         yield
@@ -92,19 +89,17 @@ def _at(place: str, *, unless_named: bool = False) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from error
 
 
-def _check(item: SuiteItem, predictions: Sequence[Formula]) -> None:
-    conditions = [stimulus.condition for stimulus in item.stimuli]
-    if not conditions:
-        raise InputError("It has no conditions.")
-    for stimulus in item.stimuli:
+def _check(item: Sequence[Stimulus], predictions: Sequence[Formula]) -> None:
+    conditions = [stimulus.condition for stimulus in item]
+    for stimulus in item:
         if conditions.count(stimulus.condition) > 1:
             raise InputError(f"The condition {excerpt(stimulus.condition)} occurs twice.")
         if not any(region.content for region in stimulus.regions):
             raise InputError(f"Every region of the condition {excerpt(stimulus.condition)} is empty.")
     for formula in predictions:
-        with _at(f"formula {excerpt(formula.text, 60)}"):
+        with at(f"formula {excerpt(formula.text, 60)}"):
             for region, condition in formula.regions:
-                item.stimulus(condition).places(region)
+                in_condition(item, condition).places(region)
 
 
 def _stem(source: Source) -> str:
@@ -127,7 +122,7 @@ def _field(holder: object, name: str, kind: type[T], default: T | None = None) -
     return value
 
 
-def _from_json(source: Source) -> Suite:
+def _from_json(source: Source) -> Study:
     with source.open() as file:
         content = file.read(MAX_UPLOAD_MB * 1_000_000 + 1)
         if len(content) > MAX_UPLOAD_MB * 1_000_000:
@@ -154,21 +149,27 @@ def _json_values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _syntaxgym(document: dict[str, Any], stem: str) -> Suite:
+def _syntaxgym(document: dict[str, Any], stem: str) -> Study:
     meta, names = _field(document, "meta", dict, {}), _field(document, "region_meta", dict, {})
-    items: dict[str, SuiteItem] = {}
+    items: dict[str, list[Stimulus]] = {}
     for position, item in enumerate(_field(document, "items", list), 1):
-        with _at(f"item {position}"):
+        with at(f"item {position}"):
             name = _tidy(_field(item, "item_number", str, "")) or str(position)
-        with _at(f"item {name}"):
+        with at(f"item {name}"):
             name = f"{name} (position {position})" if name in items else name  # or the two would be pooled
-            items[name] = SuiteItem(name, tuple(_condition(given, names) for given in _field(item, "conditions", list)))
+            items[name] = [_condition(name, given, names) for given in _field(item, "conditions", list)]
+            if not items[name]:
+                raise InputError("It has no conditions.")
     predictions = []
     for number, prediction in enumerate(_field(document, "predictions", list, []), 1):
-        with _at(f"prediction {number}"):
+        with at(f"prediction {number}"):
             predictions.append(parse_formula(_formula(prediction)))
-    name = _tidy(_field(meta, "name", str, "")) or stem
-    return Suite(name, tuple(items.values()), tuple(predictions), _metric(meta.get("metric") or "sum"))
+    suite = _suite(_tidy(_field(meta, "name", str, "")) or stem, items.values())
+    return replace(suite, predictions=tuple(predictions), metric=_metric(meta.get("metric") or "sum"))
+
+
+def _suite(name: str, items: Iterable[Iterable[Stimulus]]) -> Study:
+    return Study(name=name, rows=tuple(itertools.chain.from_iterable(items)), measures=(SURPRISAL,))
 
 
 def _metric(given: object) -> str:
@@ -190,9 +191,9 @@ def _formula(prediction: object) -> str:
     return f"({region};%{left}%) {_RELATIONS.get(relation, relation)} ({region};%{right}%)"
 
 
-def _condition(condition: object, names: dict[str, Any]) -> Stimulus:
+def _condition(item: str, condition: object, names: dict[str, Any]) -> Stimulus:
     name, regions = _tidy(_field(condition, "condition_name", str)), {}
-    with _at(f"condition {excerpt(name)}"):
+    with at(f"condition {excerpt(name)}"):
         for region in _field(condition, "regions", list):
             if not re.fullmatch(r"[0-9]{1,4}", given := _field(region, "region_number", str)):
                 raise InputError(f'"region_number" must be a whole number, not {excerpt(given)}.')
@@ -201,35 +202,33 @@ def _condition(condition: object, names: dict[str, Any]) -> Stimulus:
             title = _tidy(_field(names, str(number), str, "")) or str(number)
             content = "" if region.get("content", "") is None else _field(region, "content", str)
             regions[number] = Region(number, title, _tidy(content))
-    return Stimulus(name, tuple(regions[number] for number in sorted(regions)))
+    return Stimulus(item=item, condition=name, regions=tuple(regions[number] for number in sorted(regions)))
 
 
-def _blimp(pairs: Sequence[Any], stem: str) -> Suite:
-    items = []
+def _blimp(pairs: Sequence[Any], stem: str) -> Study:
+    names, sentences = [], []
     for position, pair in enumerate(pairs, 1):
-        with _at(f"pair {position}"):
-            stimuli = tuple(
-                Stimulus(condition, (Region(1, "sentence", _tidy(_field(pair, key, str))),))
-                for condition, key in _BLIMP.items()
-            )
-            items.append(SuiteItem(_field(pair, "pairID", str, str(position)), stimuli))
-    if len({item.name for item in items}) < len(items):  # as when paradigms are joined into one file
-        items = [replace(item, name=str(position)) for position, item in enumerate(items, 1)]
+        with at(f"pair {position}"):
+            sentences.append({condition: _tidy(_field(pair, key, str)) for condition, key in _BLIMP.items()})
+            names.append(_field(pair, "pairID", str, str(position)))
+    if len(set(names)) < len(names):  # as when paradigms are joined into one file
+        names = [str(position) for position in range(1, len(names) + 1)]
+    items = [
+        [Stimulus(item=name, condition=c, regions=(Region(1, "sentence", text),)) for c, text in texts.items()]
+        for name, texts in zip(names, sentences, strict=True)
+    ]
     paradigms = {_tidy(_field(pair, "UID", str, "")) for pair in pairs}
     name = paradigms.pop() if len(paradigms) == 1 else ""
-    return Suite(name or stem, tuple(items), (parse_formula("(*;%good%) < (*;%bad%)"),))
+    return replace(_suite(name or stem, items), predictions=(parse_formula("(*;%good%) < (*;%bad%)"),))
 
 
-def _from_table(source: Source, sheet: str | None, regions: Sequence[str]) -> Suite:
-    return table_suite(read_table(source, _LABELS, sheet=sheet, kind="a suite"), _stem(source), regions)
-
-
-def table_suite(table: Table, name: str, regions: Sequence[str] = ()) -> Suite:
+def _from_table(source: Source, sheet: str | None, regions: Sequence[str]) -> Study:
+    table = read_table(source, _LABELS, sheet=sheet, kind="a suite")
     rows = [row for row in table.rows if isinstance(row, Row)]
     if fault := next((row for row in table.rows if isinstance(row, InputError)), None):
         raise fault
-    keys = {region_key(column): column for column in table.columns}
-    others = [column for column in table.columns if region_key(column) not in (*_LABELS, *_PAIR)]
+    keys = {name_key(column): column for column in table.columns}
+    others = [column for column in table.columns if name_key(column) not in (*_LABELS, *_PAIR)]
     columns = [_column(region, others) for region in regions] or _region_columns(others, rows)
     if not columns:
         raise InputError("Beside item and condition, the table needs a column for each region.")
@@ -240,28 +239,28 @@ def table_suite(table: Table, name: str, regions: Sequence[str] = ()) -> Suite:
             raise InputError(f"The {empty} cell is empty. Fill it in: a CSV file does not keep merged cells.", row.line)
         first, second = (row.cells[keys[key]] if key in keys else "" for key in _PAIR)
         stimulus = Stimulus(
-            row.cells["condition"],
-            tuple(Region(number, column, row.cells[column]) for number, column in enumerate(columns, 1)),
-            (first, second) if first or second else None,
-            {column: row.cells[column] for column in passed},
+            item=row.cells["item"],
+            condition=row.cells["condition"],
+            regions=tuple(Region(number, column, row.cells[column]) for number, column in enumerate(columns, 1)),
+            pair=(first, second) if first or second else None,
+            extras={column: row.cells[column] for column in passed},
         )
         items.setdefault(row.cells["item"], []).append(stimulus)
     notes = (*table.notes, *(() if regions else _doubts(columns, passed, rows)))
     example = [excerpt(" ".join(filter(None, (row.cells[column] for column in columns))), 200) for row in rows[:1]]
-    reading = f"The regions are {listed(map(excerpt, columns))}, so the first sentence reads: {''.join(example)}"
-    found = tuple(SuiteItem(key, tuple(stimuli)) for key, stimuli in items.items())
-    return Suite(name, found, reading=reading, notes=notes)
+    said = f"The regions are {listed(map(excerpt, columns))}, so the first sentence reads: {''.join(example)}"
+    return replace(_suite(_stem(source), items.values()), explanation=said, notes=notes)
 
 
 def _column(name: str, columns: Sequence[str]) -> str:
-    if found := next((column for column in columns if region_key(column) == region_key(name)), None):
+    if found := next((column for column in columns if name_key(column) == name_key(name)), None):
         return found
     raise InputError(f"There is no column {excerpt(name)}. Choose from: {excerpt(', '.join(columns), 200)}.")
 
 
 def _region_columns(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
     """Those that are named like regions; or those that spell out a column of sentences; or all but numbers."""
-    keys = {region_key(column): column for column in columns}
+    keys = {name_key(column): column for column in columns}
     if "content" in keys and keys.keys() & {"region", "regionnumber"}:
         raise InputError("This table has a row for each region. Give it a row for each sentence instead.")
     if numbered := [column for key, column in keys.items() if re.match(r"(region|r)\d", key)]:
@@ -269,7 +268,7 @@ def _region_columns(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
     if whole := keys.get("sentence"):
         parts = [c for c in columns if c != whole and all(row.cells[c] in row.cells[whole] for row in rows)]
         spelt = (("".join(row.cells[column] for column in parts), row.cells[whole]) for row in rows)
-        return parts if all(region_key(joined) == region_key(given) for joined, given in spelt) else [whole]
+        return parts if all(name_key(joined) == name_key(given) for joined, given in spelt) else [whole]
     cells = {column: [row.cells[column] for row in rows] for column in columns}
     return [c for c in columns if not (any(cells[c]) and all(map(_NUMBER.fullmatch, cells[c])))]
 
@@ -277,8 +276,8 @@ def _region_columns(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
 def _doubts(columns: Sequence[str], passed: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
     if passed:
         named = ", ".join(map(excerpt, passed))
-        yield f"Not read as regions, but passed through: {named}. To choose the regions, use --regions."
+        yield f"Not read as regions, but passed through: {named}. You can choose the regions (--regions)."
     # "ambiguous" in "ambiguous/comma" is a factor's level, but "that" in "that_gap" is a word of the sentence.
     for column in columns:
         if rows and all(row.cells[column] and row.cells[column] in row.cells["condition"] for row in rows):
-            yield f"The model reads the column {excerpt(column)} as a region. If it is a factor, use --regions."
+            yield f"The model reads the column {excerpt(column)} as a region. Leave out a factor (--regions)."

@@ -4,11 +4,12 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from ssud_core.base.models import ModelSpec, usual_model
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import Settings, usual_model
+from ssud_core.base.settings import Settings
 from ssud_core.model.lazy import LazyModel
 from ssud_core.readout.procedure import Procedure
-from ssud_core.readout.stored_attention import Grown, StoredAttention
+from ssud_core.readout.stored_attention import OnPartialResult, StoredAttention
 from ssud_core.sentence import Sentence
 from ssud_core.tagging.choice import LazyTagger
 
@@ -19,21 +20,17 @@ if TYPE_CHECKING:
 class Roles:
     def __init__(self, settings: Settings, precision: Callable[[Progress], str]) -> None:
         self.settings = settings
-        self._trained = functools.cache(lambda name: LazyModel(name, settings.device, precision))
-        self.reader = self._trained(settings.model)
+        self._model = functools.cache(lambda spec: LazyModel(spec, settings.device, precision))
+        self.reader = self._model(settings.reader)
         """The model under study."""
-        if settings.untrained is not None:
-            self.reader = LazyModel(settings.model, settings.device, precision, settings.untrained)
-        self.tagger = LazyTagger(
-            settings, lambda name: self.reader if name == settings.reader_name else self._trained(name)
-        )
+        self.tagger = LazyTagger(settings, self._model)
 
     @property
     def proposer(self) -> LazyModel:
         """The masked model that suggests substitutes. A control gets those of the trained model."""
         settings = self.settings
         usual = usual_model(settings.lang) if self.reader.files().is_causal else settings.model
-        return self._trained(settings.proposer or usual)
+        return self._model(ModelSpec(settings.proposer or usual))
 
     @property
     def is_fast(self) -> bool:
@@ -54,7 +51,7 @@ class Roles:
         k: int,
         depth: int | None,
         progress: Progress,
-        grown: Grown | None = None,
+        on_partial: OnPartialResult | None = None,
     ) -> list[StoredAttention]:
         """Tag sentences, and run them and their substitutions up to layer `depth` or through all."""
         from ssud_core.substitution.proposer import Proposer
@@ -70,4 +67,4 @@ class Roles:
         proposer = Proposer(self.proposer, is_reader=self.proposer.name == self.reader.name, fast=self.is_fast)
         apart = self.tagger.load(progress) if checks_tags and not shared else None
         substituter = Substituter(reader, proposer, apart, self.settings.lang, self.is_fast, target_tagger)
-        return substituter.run(tagged, k, progress, grown)
+        return substituter.run(tagged, k, progress, on_partial)

@@ -12,7 +12,7 @@ from ssud_core.base.progress import Progress
 from ssud_core.model.fast import Base
 from ssud_core.model.pieces import Encoding
 from ssud_core.readout.procedure import Procedure, as_vectors
-from ssud_core.readout.stored_attention import Grown, StoredAttention
+from ssud_core.readout.stored_attention import OnPartialResult, StoredAttention
 from ssud_core.sentence import Sentence, Word
 from ssud_core.substitution.probing import Prober, Site
 from ssud_core.substitution.proposer import Proposer
@@ -136,7 +136,7 @@ class Substituter:
     """For sentences that come without tags, if the pass over the target can give them."""
 
     def run(
-        self, sentences: Sequence[Sentence], k: int, progress: Progress, grown: Grown | None = None
+        self, sentences: Sequence[Sentence], k: int, progress: Progress, on_partial: OnPartialResult | None = None
     ) -> list[StoredAttention]:
         procedure, vocabulary = self.reader.procedure, self.reader.model.vocabulary
         read = [vocabulary.encode([s.words[position].reading for position in procedure.span(s)]) for s in sentences]
@@ -163,14 +163,14 @@ class Substituter:
             return [self._stored(*each, up_to) for each in zip(sentences, targets, plans, strict=True)]
 
         if searches:
-            if grown:
-                grown(stored(0))
+            if on_partial:
+                on_partial(stored(0))
             self._fill_pools(searches, k, progress)
         for wave in self._waves(searches):
-            for _ in self._rounds(wave, bases if self.fast else None, k, report, paced=grown is not None):
+            for _ in self._rounds(wave, bases if self.fast else None, k, report, paced=on_partial is not None):
                 reached = min((len(s.vectors) for s in searches if s.next_candidates(k, whole=False)), default=k)
-                if grown and shown < reached < k:
-                    grown(stored(shown := reached))
+                if on_partial and shown < reached < k:
+                    on_partial(stored(shown := reached))
             finished += len(wave)
         return stored(k)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ssud_core.base.door import door
+from ssud_core.base.argument_checks import checks_arguments
 from ssud_core.base.settings import check_range
 from ssud_core.errors import SettingError, excerpt
 from ssud_core.sentence import Sentence
@@ -100,7 +100,7 @@ class PlainTree:
         shown = {name: value for name, value in facts.items() if value is not None and self.score_lost is not None}
         return {name: value if name == "rank" else float(f"{value:.4g}") for name, value in shown.items()}
 
-    @door
+    @checks_arguments
     def distance(self, one: int, other: int) -> int:
         """The number of edges on the path between two words."""
         for position in (one, other):

@@ -1,9 +1,10 @@
 """How a tree was made. Captions, comments, columns and the methods sentence are all written from this."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from ssud_core.base.settings import model_label
+from ssud_core.base.settings import OPTIONS, Settings
+from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.edits import Edits
 
@@ -27,33 +28,47 @@ class Direction(Enum):
 class Calibration:
     temperature: float
     source: str | None
-    """The gold trees that it was chosen on; None if the weights came without one of their own."""
+    """The gold trees that it was chosen on, as in "300 gold trees of X"; None if the weights brought none."""
 
     def __str__(self) -> str:
-        origin = f"chosen on the gold trees of {self.source}" if self.source else "not calibrated for these weights"
+        origin = f"chosen on {self.source}" if self.source else "not calibrated for these weights"
         return f"{self.temperature:g}, {origin}"
+
+
+@dataclass(frozen=True)
+class FittedWeights:
+    digest: str
+    source: str
+    """The data that they were fitted on."""
+
+    def __str__(self) -> str:
+        return f"{self.digest}, fitted on {self.source}"
+
+
+_CAPTIONS = {"k": "k = {}", "approximation": "{} approximation"} | {
+    name: option.caption for name, option in OPTIONS.items() if option.caption
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
     """None stands for what does not apply to the method."""
 
+    settings: Settings = field(default_factory=Settings)
+    """As they were asked for. A field below with an option's name is what the run made of that option."""
     model: str | None = None
     revision: str | None = None
-    untrained: int | None = None
-    """The seed of the reader's random weights."""
     causal: bool = False
     proposer: str | None = None
     """Stated only where it is another model than the reader."""
     method: str | None = None
     recipe: str | None = None
-    punctuation_kept: bool = False
-    """Whether the user asked that the model read it."""
-    weights: str | None = None
+    weights: FittedWeights | None = None
     calibration: Calibration | None = None
     parser: str | None = None
-    lang: str = "en"
     tagger: str | None = None
+    own_tags: bool = False
+    """Whether the input brought tags, which stand in place of the tagger's."""
     precision: str | None = None
     fast: bool = False
     heads: tuple[AttentionHead, ...] = ()
@@ -66,25 +81,41 @@ class Provenance:
     direction: Direction | None = None
     gold_root: bool = False
 
+    def given(self, sentence: Sentence) -> "Provenance":
+        """That of this sentence's trees."""
+        return replace(self, own_tags=self.tagger is not None and any(sentence.tags))
+
     @property
     def reader_name(self) -> str | None:
-        return self.model and model_label(self.model, self.untrained)
+        return self.model and replace(self.settings.reader, name=self.model).label
 
     @property
     def temperature(self) -> float | None:
         return self.calibration.temperature if self.calibration else None
 
+    @property
+    def stated_options(self) -> dict[str, str | int]:
+        """Those that are stated as they were given. They are all about the model."""
+        changed = self.settings.changed if self.model else {}
+        return {name: value for name, value in changed.items() if OPTIONS[name].caption}
+
     def record(self) -> dict[str, str | int]:
         """The settings that exports state. Their names are part of the output formats."""
-        named: dict[str, str | int | None] = {
-            **{name: getattr(self, name) for name in ("model", "revision", "untrained", "proposer")},
-            **{name: getattr(self, name) for name in ("method", "recipe", "weights", "parser")},
-            "temperature": str(self.calibration) if self.calibration else None,
-            "punctuation": "keep" if self.punctuation_kept else None,
-            "lang": None if self.lang == "en" else self.lang,
-            "tagger": self.tagger,
-            "precision": self.precision,
-            "approximation": "fast" if self.fast else None,
+        resolved: dict[str, dict[str, str | None]] = {
+            "model": {"model": self.model, "revision": self.revision},
+            "weights": {
+                "weights": str(self.weights) if self.weights else None,
+                "parser": self.parser,
+                "temperature": str(self.calibration) if self.calibration else None,
+            },
+            "tagger": {"tagger": self.tagger, "tags": "from the input" if self.own_tags else None},
+            "fast": {"approximation": "fast" if self.fast else None},
+        }
+        given = vars(self) | self.stated_options
+        named: dict[str, str | int | None] = {}
+        for name in OPTIONS:
+            named |= resolved.get(name, {name: given.get(name)})
+        named |= {
             "heads": " ".join(f"{layer}-{head}" for layer, head in self.heads) or None,
             "layer": self.layer,
             "k": self.k,
@@ -105,10 +136,5 @@ class Provenance:
         }
 
     def caption(self) -> str:
-        forms = {
-            "k": "k = {}",
-            "approximation": "{} approximation",
-            "untrained": "untrained (seed {})",
-            "punctuation": "punctuation kept",
-        }
-        return ", ".join(forms.get(n, n.replace("_", " ") + " {}").format(v) for n, v in self.columns().items())
+        columns = self.columns().items()
+        return ", ".join(_CAPTIONS.get(name, name.replace("_", " ") + " {}").format(value) for name, value in columns)

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ssud_core.base.models import DEFAULT_MODEL, MULTILINGUAL_MODEL, ModelSpec
 from ssud_core.base.progress import Progress, silent
-from ssud_core.base.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL, Settings, check_choice
+from ssud_core.base.settings import Settings, check_choice
 from ssud_core.io.fitted import Fitted, read_fitted, shipped_path
 from ssud_core.model.lazy import LazyModel
 from ssud_core.sentence import Sentence
@@ -13,9 +14,9 @@ from ssud_core.tagging.external import EXTERNAL
 
 
 class LazyTagger:
-    """`host` gives the model of some name, for the built-in tagger to read."""
+    """`host` gives a model for the built-in tagger to read."""
 
-    def __init__(self, settings: Settings, host: Callable[[str], LazyModel]) -> None:
+    def __init__(self, settings: Settings, host: Callable[[ModelSpec], LazyModel]) -> None:
         self._external = EXTERNAL[settings.tagger](settings) if settings.tagger in EXTERNAL else None
         self._fitted: Fitted | None = None
         if settings.tagger == "builtin":
@@ -23,11 +24,12 @@ class LazyTagger:
             hosts = [settings.model, DEFAULT_MODEL] if settings.lang == "en" else [MULTILINGUAL_MODEL]
             self._fitted = read_fitted(next(filter(None, (shipped_path("tagger", name) for name in hosts))), "tagger")
         elif not self._external and (settings.tagger.endswith(".npz") or Path(settings.tagger).is_file()):
-            self._fitted = read_fitted(Path(settings.tagger), "tagger", settings.reader_name, settings.model)
+            self._fitted = read_fitted(Path(settings.tagger), "tagger", settings.reader.label, settings.model)
         else:
             check_choice("tagger", settings.tagger, TAGGERS)
-        self._host = host(self._fitted.model if self._fitted else settings.reader_name)
-        self.is_borrowed = self._host is not host(settings.reader_name)
+        reads_reader = self._fitted is None or self._fitted.model == settings.reader.label
+        self._host = host(ModelSpec(self._fitted.model) if self._fitted and not reads_reader else settings.reader)
+        self.is_borrowed = not reads_reader
         """Whether it has to run on another model than the one being studied."""
         own_name = self._external.name if self._external else Path(settings.tagger).name
         self.name = f"builtin, on {self._host.name}" if self.is_borrowed else own_name

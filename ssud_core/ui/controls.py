@@ -9,18 +9,18 @@ import streamlit as st
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import DEFAULT_K, MAX_WORDS
 from ssud_core.errors import InputError, SSUDError
-from ssud_core.io.language_guess import ANOTHER, other_language
+from ssud_core.io.language_guess import language_name, misread_note
 from ssud_core.io.text import variants_of, with_words
 from ssud_core.methods import METHODS
 from ssud_core.readout.exploration import Exploration
-from ssud_core.running.pipeline import ONLY_PUNCTUATION, check_length
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
-from ssud_core.syntax.languages import LANGUAGES
+from ssud_core.syntax.length import parsable
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 from ssud_core.ui import plain, settings_menu, shell
-from ssud_core.ui.link import MAX_TEXT, View
+from ssud_core.ui.offered import MAX_TEXT
+from ssud_core.ui.view import View
 from ssud_core.ui.work import Request
 
 K_HELP = "How many substitutes of each word are averaged over. 0 is the sentence alone: target-only."
@@ -39,7 +39,7 @@ def sentence_box(view: View, *, chooser: bool = True) -> None:
 
     def take_example() -> None:
         example = examples[st.session_state.example]
-        if example["lang"] != view.lang:
+        if example["lang"] != view.settings.lang:
             view.set_language(example["lang"])
         view.spaces, view.notation = False, True
         view.set_text(example["text"])
@@ -66,12 +66,13 @@ def sentence_box(view: View, *, chooser: bool = True) -> None:
         )
 
 
-def language_note(view: View, sentence: Sentence) -> None:
-    if other := other_language(sentence, view.lang):
-        name = LANGUAGES[other] if other != ANOTHER else "another language"
+def language_note(view: View, other: str | None, lang: str) -> None:
+    """`other` is the language that some text seems to be in, though it was read as `lang`."""
+    if other:
         with st.container(horizontal=True, vertical_alignment="center"):
-            plain.note(f"This looks like {name}, and is being read as {LANGUAGES[view.lang]}.")
-            st.button(f"Read it as {name}", on_click=view.set_language, args=(other,))
+            plain.note(misread_note(other, lang))
+            if view.settings.lang != other:
+                st.button(f"Read it as {language_name(other)}", on_click=view.set_language, args=(other,))
 
 
 def computation(*records: Provenance) -> None:
@@ -99,18 +100,10 @@ def sentences(view: View) -> list[Sentence]:
     return [with_words(s, words) if (words := view.edits_of(n).words) else s for n, s in enumerate(found, 1)]
 
 
-def parsable(sentence: Sentence) -> Sentence:
-    check_length(sentence)
-    if not sentence.content:
-        raise InputError(ONLY_PUNCTUATION)
-    return sentence
-
-
 def current_sentence(view: View, *, chooser: bool = True) -> Sentence:
     """The sentence box, and a way to step through its sentences."""
     sentence_box(view, chooser=chooser)
     found = sentences(view)
-
     go_to = view.go_to
     if len(found) > 1:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -121,13 +114,15 @@ def current_sentence(view: View, *, chooser: bool = True) -> Sentence:
             st.button("Next", on_click=go_to, args=(view.sentence + 1,), disabled=view.sentence == len(found))
     others = [line for line in variants_of(view.text, options=view.text_options) if line not in view.text.splitlines()]
     if others and len(longer := "\n".join([view.text, *others])) <= MAX_TEXT:
-        st.button("Add the other reading as a sentence", on_click=setattr, args=(view, "text", longer))
+        st.button("Add the other reading as a sentence", on_click=view.set_text, args=(longer,))
     return parsable(found[view.sentence - 1])
 
 
 def request(view: View, sentence: Sentence, number: int | None = None, **changes: Any) -> Request:
     """With the edits of the sentence of that number, by default the current one. `changes` are to the settings."""
-    return Request(view.settings(**changes), sentence, DEFAULT_K, view.edits_of(number or view.sentence).of_substitutes)
+    return Request(
+        view.settings_for(**changes), sentence, DEFAULT_K, view.edits_of(number or view.sentence).of_substitutes
+    )
 
 
 def held(explored: Exploration, edits: Edits) -> Exploration:

@@ -48,9 +48,9 @@ def explorer(
     _mount("explorer", data, on_change_change=changed)
 
 
-def parcel(file: dict[str, str], received: Callable[[], object]) -> None:
+def save_file(file: dict[str, str], received: Callable[[], object]) -> None:
     """Has the browser save a file, once."""
-    _component()(key=f"parcel-{file['id']}", data={"parcel": file}, on_received_change=received, height=0)
+    _component()(key=f"saving-{file['id']}", data={"fileToSave": file}, on_received_change=received, height=0)
 
 
 def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str, legend: Sequence[str] | None = None) -> None:

@@ -3,24 +3,26 @@
 import base64
 import functools
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.figures import Style, render
-from ssud_core.drawing.render import check_drawable
+from ssud_core.drawing.render import check_drawable, check_scene, render_scene
+from ssud_core.drawing.scene import Scene
 from ssud_core.errors import InputError, SettingError, SSUDError, excerpt
+from ssud_core.io.csv_out import csv_file
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import with_unique_ids
-from ssud_core.io.tables import csv_file
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, diagrams, plain, shell
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import MAX_TEXT, View
+from ssud_core.ui.offered import MAX_TEXT
+from ssud_core.ui.view import View
 
 _TYPES = {
     "conllu": "text/plain",
@@ -45,27 +47,29 @@ _WIDTH: Kept[float | None] = Kept(
 )
 _GREYSCALE = Kept("figure.greyscale", False, checks.flag)
 _CAPTION = Kept("figure.caption", False, checks.flag)
+_CAPTION_OF_PLOTS = Kept("figure.plots_caption", True, checks.flag)
+"""Numbers need their unit and their model beside them, so figures that show some start with a caption."""
 
 
 def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, disabled: bool = False) -> None:
     """Streamlit's own download button would serve what the page held before a field was left."""
-    ending, errands = name.rsplit(".", 1)[1], shell.errands()
-    parcels: dict[str, dict[str, str]] = st.session_state.setdefault("parcels", {})
+    ending, asked_for = name.rsplit(".", 1)[1], shell.files_asked_for()
+    to_save: dict[str, dict[str, str]] = st.session_state.setdefault("files_to_save", {})
     place = st.container(width="content", gap=None)
-    place.button(label, help=why, disabled=disabled, key=f"get-{name}", on_click=errands.add, args=(name,))
-    if name in errands and not disabled:
+    place.button(label, help=why, disabled=disabled, key=f"get-{name}", on_click=asked_for.add, args=(name,))
+    if name in asked_for and not disabled:
         try:
-            made = make()
+            result = make()
         except SSUDError as error:
             plain.error(error)
         else:
-            content = made.encode() if isinstance(made, str) else made
+            content = result.encode() if isinstance(result, str) else result
             encoded = base64.b64encode(csv_file(content) if ending == "csv" else content).decode()
-            parcels[name] = {"id": uuid.uuid4().hex, "name": name, "type": _TYPES[ending], "content": encoded}
-        errands.discard(name)
-    if name in parcels:  # until the browser says that it has it, since a rerun may overtake this one
+            to_save[name] = {"id": uuid.uuid4().hex, "name": name, "type": _TYPES[ending], "content": encoded}
+        asked_for.discard(name)
+    if name in to_save:  # until the browser says that it has it, since a rerun may overtake this one
         with place:
-            diagrams.parcel(parcels[name], lambda: parcels.pop(name, None))
+            diagrams.save_file(to_save[name], lambda: to_save.pop(name, None))
 
 
 def csv_name(stem: str, *records: Provenance) -> str:
@@ -82,25 +86,32 @@ def tree_buttons(trees: Sequence[Tree], stem: str) -> None:
     button("JSON", f"{stem}.json", lambda: "".join(to_json(trees)), "Edges, scores, substitutes and settings.")
 
 
+def print_options(view: View, *, shows_numbers: bool = False, usual_width: str = "natural") -> Style:
+    """To be drawn in a horizontal container."""
+    width, caption = _WIDTH.get(view), _CAPTION_OF_PLOTS if shows_numbers else _CAPTION
+    st.text_input(  # a number field that starts with a value cannot be emptied
+        "Width in cm",
+        help="The column's width: 7.7 for ACL, 16 for a full page.",
+        placeholder=usual_width,
+        width=150,
+        **shell.field("width", f"{width:g}" if width else "", functools.partial(_keep_width, view)),
+    )
+    return Style(
+        width_cm=width,
+        greyscale=st.checkbox("Greyscale", help="For print.", **_GREYSCALE.bound(view)),
+        caption=st.checkbox("Settings as a caption", help="What made it, under the figure.", **caption.bound(view)),
+    )
+
+
 def style_options(sentences: Sequence[Sentence] | None = None) -> Style:
     """With a gloss field for each sentence of the figure, by default the current one."""
     view: View = st.session_state.view
     typed = controls.sentences(view)
     distinct = list({each.text: each for each in sentences or [typed[view.sentence - 1]]}.values())
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        width = _WIDTH.get(view)
-        st.text_input(  # a number field that starts with a value cannot be emptied
-            "Width in cm",
-            help="The column's width: 7.7 for ACL, 16 for a full page.",
-            placeholder="natural",
-            width=150,
-            **shell.field("width", f"{width:g}" if width else "", functools.partial(_keep_width, view)),
-        )
+        style = print_options(view)
         glosses = [_gloss(view, typed, each, named=len(distinct) > 1) for each in distinct]
-        greyscale = st.checkbox("Greyscale", help="For print.", **_GREYSCALE.bound(view))
-        caption = st.checkbox("Settings as a caption", help="Model, layer and k, under it.", **_CAPTION.bound(view))
-    gloss = "\n".join(glosses) if any(glosses) else None
-    return Style(width_cm=width, greyscale=greyscale, gloss=gloss, caption=caption)
+    return replace(style, gloss="\n".join(glosses) if any(glosses) else None)
 
 
 def _keep_width(view: View, typed: str) -> None:
@@ -130,7 +141,7 @@ def _gloss(view: View, typed: Sequence[Sentence], sentence: Sentence, *, named: 
 
     gloss = view.edits_of(number).gloss if number else others.get(sentence.text, "")
     st.text_input(
-        "Gloss row" + named * f" for `{excerpt(sentence.text.replace('`', ''))}`",
+        f"Gloss row for {plain.code(excerpt(sentence.text))}" if named else "Gloss row",
         max_chars=MAX_TEXT,
         placeholder="optional: a gloss for each word, between spaces",
         help="Shown under the words, and kept with this sentence.",
@@ -152,17 +163,32 @@ def checked_figure(make: Callable[[Style], Figure], style: Style) -> Figure:
 def preview(figure: Figure) -> None:
     if note := st.session_state.get("figure_note"):
         plain.note(note)
-    source = f"data:image/svg+xml;base64,{base64.b64encode(render(figure, 'svg')).decode()}"
+    show_svg(render(figure, "svg"))
+
+
+def show_svg(svg: bytes) -> None:
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     st.html(f'<div class="preview"><img alt="The figure as it is downloaded" src="{source}"></div>')
 
 
 def figure_buttons(figure: Figure, stem: str) -> None:
-    for label, (form, ending, why) in _FIGURES.items():
+    _picture_buttons(_FIGURES, stem, functools.partial(check_drawable, figure), functools.partial(render, figure))
+
+
+def plot_buttons(scene: Scene) -> None:
+    forms = {f"Plots {label}": kind for label, kind in _FIGURES.items() if label != "LaTeX"}
+    _picture_buttons(forms, "plots", functools.partial(check_scene, scene), functools.partial(render_scene, scene))
+
+
+def _picture_buttons(
+    forms: Mapping[str, tuple[str, str, str]], stem: str, check: Callable[[str], object], draw: Callable[[str], bytes]
+) -> None:
+    for label, (form, ending, why) in forms.items():
         problem = None
         try:
-            check_drawable(figure, form)
+            check(form)
         except InputError as error:
             problem = error
-        button(label, f"{stem}.{ending}", functools.partial(render, figure, form), why, disabled=bool(problem))
+        button(label, f"{stem}.{ending}", functools.partial(draw, form), why, disabled=bool(problem))
         if problem and form == "png":
             plain.note(problem)

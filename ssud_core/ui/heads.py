@@ -15,14 +15,19 @@ from ssud_core.methods.statement import methods_sentence
 from ssud_core.readout.exploration import Exploration
 from ssud_core.running.jobs import Priority
 from ssud_core.sentence import Sentence
-from ssud_core.ui import charts, controls, diagrams, downloads, learned, naming, plain, shell, work
-from ssud_core.ui.link import View
+from ssud_core.ui import charts, controls, diagrams, downloads, learned, link, naming, plain, shell, work
+from ssud_core.ui.view import View
 
 _RANKED = 10
 
 
 def show(view: View) -> None:
     request = controls.request(view, controls.current_sentence(view))
+    with shell.fresh("heads", request):
+        _results(view, request)
+
+
+def _results(view: View, request: work.Request) -> None:
     explored = request.wait()
     for note in explored.sentence.notes:
         plain.note(note)
@@ -50,7 +55,7 @@ def show(view: View) -> None:
         st.subheader(
             "Every attention head", anchor=False, help="In a square, a row is one word's scores. Click to enlarge it."
         )
-        diagrams.thumbnails(scores[1], head, lambda picked: view.update({"head": picked or head}))
+        diagrams.thumbnails(scores[1], head, lambda picked: link.update(view, {"head": picked or head}))
     with right:
         _enlarged(explored, scores[:, head[0] - 1, head[1] - 1], head, k)
     controls.computation(explored.provenance)
@@ -77,10 +82,10 @@ def _enlarged(explored: Exploration, scores: Array, head: tuple[int, int], k: in
                 "These numbers.",
             )
     direction = "receives from" if explored.readout.procedure.vectors == "columns" else "pays to"
-    st.caption(
-        f"A row is the attention that its word {direction} each other word. The difference is SSUD less target-only."
-        + " A causal model attends only backwards, so half of each square is empty." * explored.provenance.causal
-    )
+    said = f"A row is the attention that its word {direction} each other word. The difference is SSUD less target-only."
+    if explored.provenance.causal:
+        said += " A causal model attends only backwards, so half of each square is empty."
+    st.caption(said)
 
 
 def _pair(view: View, sentence: Sentence) -> list[int]:

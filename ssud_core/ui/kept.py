@@ -5,7 +5,8 @@ from typing import Any, Generic, TypeVar
 
 from ssud_core.errors import excerpt
 from ssud_core.ui import checks, shell
-from ssud_core.ui.link import View, decoded, encoded, not_understood
+from ssud_core.ui.link import decoded, not_understood
+from ssud_core.ui.view import View, encoded
 
 T = TypeVar("T")
 

@@ -7,11 +7,11 @@ from ssud_core.io.fitted import read_fitted, shipped_path
 from ssud_core.methods import METHODS
 from ssud_core.methods.ensembles import ensemble_rows
 from ssud_core.ui import charts, plain
-from ssud_core.ui.link import View
+from ssud_core.ui.view import View
 
 
 def show(view: View) -> None:
-    if path := shipped_path("tuned", view.model):
+    if path := shipped_path("tuned", view.settings.model):
         fitted = read_fitted(path, "tuned")
         st.subheader("The weights of the recipe tuned", anchor=False)
         st.caption(
@@ -27,7 +27,7 @@ def show(view: View) -> None:
                 st.markdown(f"**{title}**")
                 name = f"tuned weights {title.lower()}".replace(" ", "-")
                 charts.heatmap(matrix, layers, name, top=float(np.abs(matrix).max()), signed=True, columns=heads)
-    if path := shipped_path("ensembles", view.model):
+    if path := shipped_path("ensembles", view.settings.model):
         fitted = read_fitted(path, "ensembles")
         st.subheader("Each relation's heads", anchor=False)
         plain.text(

@@ -10,17 +10,18 @@ from ssud_core.base.settings import Settings
 from ssud_core.base.wording import counted
 from ssud_core.errors import SSUDError
 from ssud_core.io.analysis_out import numbered_words
-from ssud_core.methods import RECIPES
+from ssud_core.methods import RECIPES, variants
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.metrics.attachment import chain_tree
 from ssud_core.readout.exploration import Exploration
-from ssud_core.syntax.languages import LANGUAGES, usual_accuracy
+from ssud_core.syntax.accuracy import usual_accuracy
+from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 from ssud_core.ui import charts, controls, copying, diagrams, downloads, naming, plain
 from ssud_core.ui.explore import best
-from ssud_core.ui.link import View
+from ssud_core.ui.view import View
 
 _LIMITS = """
 - **The baseline is close.** Linking each word to the next gets most of the way to the paper's scores. Read every
@@ -86,7 +87,7 @@ def show(view: View) -> None:
     st.markdown(_LIMITS)
     st.header("How your tree was made", anchor=False)
     example = st.container()
-    _methods(view.lang)
+    _methods(view.settings.lang)
     st.header("The citation", anchor=False)
     copying.text(asset("paper.bib").strip(), "the BibTeX")
     with statement:
@@ -111,12 +112,12 @@ def _best_parse(view: View) -> None:
         return
     if tree:
         with st.expander("And about its best parse"):
-            rank = f" The tree shown is number {tree.rank} by probability." * ((tree.rank or 1) > 1)
+            rank = f" The tree shown is number {tree.rank} by probability." if (tree.rank or 1) > 1 else ""
             copying.text(methods_sentence(tree.provenance) + rank, "the best parse's sentence")
 
 
 def method_rows(lang: str) -> Iterator[dict[str, object]]:
-    for name, method in naming.variants().items():
+    for name, method in variants().items():
         recipe = name if name in RECIPES else Settings.recipe
         accuracy = usual_accuracy(Settings(method=method.name, lang=lang, recipe=recipe))
         yield {
@@ -143,13 +144,13 @@ def _methods(lang: str) -> None:
     st.caption(f"The last column is target-only UUAS on the PUD treebank, where measured. Language: {LANGUAGES[lang]}.")
 
 
-def swapping(made: Provenance) -> str:
-    if not made.k:
+def swapping(provenance: Provenance) -> str:
+    if not provenance.k:
         return "At k = 0 nothing is swapped: the model reads your sentence alone. Raise k in Explore."
-    guesses = "best guess" if made.k == 1 else f"best {made.k} guesses"
-    check = "whatever the part of speech" if made.tagger == "none" else "with the same part of speech"
-    proposer = "a masked model" if made.proposer else "the model"
-    return f"One word at a time is masked, and {proposer}'s {guesses} {check} stand{'s' * (made.k == 1)} in for it."
+    guesses, verb = ("best guess", "stands") if provenance.k == 1 else (f"best {provenance.k} guesses", "stand")
+    check = "whatever the part of speech" if provenance.tagger == "none" else "with the same part of speech"
+    proposer = "a masked model" if provenance.proposer else "the model"
+    return f"One word at a time is masked, and {proposer}'s {guesses} {check} {verb} in for it."
 
 
 def _swapped_rows(tree: Tree) -> Iterator[dict[str, object]]:
@@ -161,11 +162,11 @@ def _swapped_rows(tree: Tree) -> Iterator[dict[str, object]]:
 
 
 def _steps(explored: Exploration, tree: Tree) -> None:
-    made, is_fitted = tree.provenance, explored.readout.is_fitted
+    provenance, is_fitted = tree.provenance, explored.readout.is_fitted
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("1. Swap each word", anchor=False)
-        st.markdown(swapping(made))
+        st.markdown(swapping(provenance))
         plain.table(list(_swapped_rows(tree)))
     with right:
         st.subheader("2. Average the attention", anchor=False)
@@ -175,17 +176,19 @@ def _steps(explored: Exploration, tree: Tree) -> None:
             + "Each row is averaged over the sentences in which that word was swapped. What is particular to one word "
             "fades."
         )
-        scores = explored.scores(k=made.k, layer=made.layer)
+        scores = explored.scores(k=provenance.k, layer=provenance.layer)
         names = numbered_words(tree.sentence)
         charts.heatmap(scores, names, "averaged", top=float(abs(scores).max()), signed=is_fitted)
     st.subheader("3. Take the strongest tree", anchor=False)
     chain = chain_tree(tree.sentence)
     comparison = Comparison([tree, chain])
     conventions = "UD's conventions are added to these scores. " * tree.directed
-    limits = " and no crossing" * explored.readout.kind.projective + " that obey your pins" * bool(made.constraints)
+    limits = " and no crossing" if explored.readout.kind.projective else ""
+    if provenance.constraints:
+        limits += " that obey your pins"
     st.markdown(
         f"{conventions}Of all the ways to connect the words with no loop{limits}, the one with the highest total is "
         f"the tree. Here it shares {comparison.shared(0, 1)} of its {counted(comparison.size(0), 'edge')} with the "
         "chain baseline."
     )
-    diagrams.trees([chain, tree], ["Chain baseline", naming.tree_title(made)], "method-trees")
+    diagrams.trees([chain, tree], ["Chain baseline", naming.tree_title(provenance)], "method-trees")

@@ -1,31 +1,24 @@
 """What results are called. A name comes from the provenance of what it names, and never from a control."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
-from ssud_core.base.settings import Settings
+from ssud_core.base.models import brief_names
 from ssud_core.base.wording import listed
 from ssud_core.drawing.figures import AGAINST_GOLD
-from ssud_core.methods import METHODS, method_of
-from ssud_core.methods.base import Method
+from ssud_core.methods import method_of, variant_name, variants
+from ssud_core.methods.statement import supervision
 from ssud_core.metrics.alignment import Comparison
+from ssud_core.running.run import Run
 from ssud_core.studies.evaluation import cell_name
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui import copying, plain
 
 
-def variants() -> dict[str, Method]:
-    """What a page offers as a method: each recipe stands by itself."""
-    return {name: each for m in METHODS.values() for name, each in (m.recipes or {m.name: m}).items()}
-
-
 def method_help() -> str:
     return "\n".join(f"- **{name}**: {each.summary} *{each.supervision}*" for name, each in variants().items())
-
-
-def variant(method: str, recipe: str) -> str:
-    return recipe if method in METHODS and METHODS[method].recipes else method
 
 
 def choice(name: str) -> str:
@@ -36,45 +29,49 @@ def choice(name: str) -> str:
 
 def model_names(records: Sequence[Provenance]) -> list[str]:
     """Without their owners, unless that would make two alike."""
-    names = [made.reader_name or "" for made in records]
-    short = [name.split("/")[-1] for name in names]
-    return short if len(set(short)) == len(set(names)) else names
+    labels = [provenance.reader_name or "" for provenance in records]
+    brief = brief_names(labels)
+    return [brief[label] for label in labels]
 
 
-def tree_title(made: Provenance, others: Sequence[Provenance] = ()) -> str:
+def tree_title(provenance: Provenance, others: Sequence[Provenance] = ()) -> str:
     """The recipe or method, k and layer, whatever the user changed, and the model if another has another."""
-    with_models = [made, *(other for other in others if other.model)]
+    with_models = [provenance, *(other for other in others if other.model)]
     names = model_names(with_models)
-    parts = [
-        "" if made.heads else made.recipe or made.method,  # chosen heads are added up alike under every method
-        names[0] if len(set(names)) > 1 else "",
-        cell_name(made.k, made.layer, ""),
-        made.heads and f"{'heads' if made.heads[1:] else 'head'} {listed(f'{a}-{b}' for a, b in made.heads)}",
-        "edited" if made.edits.words or (made.k and made.edits.substitutes_text()) else "",
-        "pinned" if made.constraints else "",
-    ]
-    return ", ".join(str(part) for part in parts if part)
+    parts = []
+    if not provenance.heads:  # chosen heads are added up alike under every method
+        parts.append(provenance.recipe or provenance.method)
+    if len(set(names)) > 1:
+        parts.append(names[0])
+    parts.append(cell_name(provenance.k, provenance.layer, ""))
+    if heads := [f"{layer}-{head}" for layer, head in provenance.heads]:
+        parts.append(f"{'heads' if len(heads) > 1 else 'head'} {listed(heads)}")
+    if provenance.edits.words or (provenance.k and provenance.edits.substitutes_text()):
+        parts.append("edited")
+    if provenance.constraints:
+        parts.append("pinned")
+    return ", ".join(filter(None, parts))
 
 
-def made_by(records: Sequence[Provenance]) -> None:
+def made_by(run: Run[Any]) -> None:
     """One line over a run's results."""
-    made = records[0]
-    models = f", on {listed(model_names(records))}" if made.model else ""
-    fast = ", with the fast approximation" * any(each.fast for each in records)
-    plain.text(f"{choice(made.recipe or made.method or '')}{models}{fast}.")
+    settings, trees = run.plan.settings[0], [turn.provenance for turn in run.turns if turn.provenance]
+    said = choice(variant_name(settings.method, settings.recipe)) if trees else "Surprisal"
+    if "model" in method_of(settings.method, settings.recipe).options:
+        said += f", on {listed(brief_names(each.reader.label for each in run.plan.settings).values())}"
+    if any(provenance.fast for provenance in trees):
+        said += ", with the fast approximation"
+    plain.text(f"{said}.")
 
 
-def given(made: Provenance, has_own_tags: bool) -> None:
+def given(provenance: Provenance) -> None:
     """Under a run's results."""
-    supervision = "No trees and no tagger." if made.tagger == "none" and made.recipe else _method(made).supervision
-    tags = " **The input's own tags were used in place of the tagger's.**" * (has_own_tags and bool(made.tagger))
-    is_set = made.calibration and made.calibration.source
-    temperature = " Gold trees set how sure its probabilities are, which changes no tree." * bool(is_set)
-    st.caption(f"What it was given: {supervision}{temperature}{tags}")
-
-
-def _method(made: Provenance) -> Method:
-    return method_of(made.method or "", made.recipe or Settings.recipe)
+    said = [supervision(provenance)]
+    if provenance.calibration and provenance.calibration.source:
+        said.append("Gold trees set how sure its probabilities are, which changes no tree.")
+    if provenance.own_tags:
+        said.append("**The input's own tags were used in place of the tagger's.**")
+    st.caption(f"What the trees were given: {' '.join(said)}")
 
 
 def statement(sentences: Sequence[str]) -> None:

@@ -5,13 +5,15 @@ from html import escape
 
 import streamlit as st
 
+from ssud_core.ui.control_names import for_page
+
 
 def error(message: object) -> None:
-    st.html(f'<div class="notice" role="alert">{escape(str(message))}</div>')
+    st.html(f'<div class="notice" role="alert">{escape(for_page(message))}</div>')
 
 
 def note(message: object) -> None:
-    st.html(f'<div class="notice" role="status">{escape(str(message))}</div>')
+    st.html(f'<div class="notice" role="status">{escape(for_page(message))}</div>')
 
 
 def text(message: str) -> None:
@@ -25,3 +27,8 @@ def table(rows: Sequence[Mapping[str, object]]) -> None:
     if rows:
         body = "".join(f"<tr>{cells('td', list(row.values()))}</tr>" for row in rows)
         st.html(f'<div class="grid" tabindex="0"><table><tr>{cells("th", list(rows[0]))}</tr>{body}</table></div>')
+
+
+def code(name: str) -> str:
+    """For a place that takes only Markdown, where a code span alone is literal."""
+    return f"`{name.replace('`', '')}`"

@@ -1,25 +1,22 @@
 """Long runs that the server holds, so that they outlast a reload."""
 
-import threading
 import time
 import uuid
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from ssud_core.base.progress import Progress
 from ssud_core.base.wording import counted
 from ssud_core.errors import InputError, SSUDError
-from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.jobs import Dropped, Job, Priority
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.syntax.provenance import Provenance
-from ssud_core.ui import paging, plain, shell, work
-from ssud_core.ui.plans import Plan
-
-T = TypeVar("T")
+from ssud_core.running.run import Plan, Run, RunInput
+from ssud_core.ui import controls, paging, plain, shell, work
+from ssud_core.ui.control_names import for_page
+from ssud_core.ui.view import View
 
 MAX_SENTENCES = 5_000
 _PATIENCE = 30 * 60
@@ -30,64 +27,21 @@ _REMARKS_SHOWN = 2
 _FIRST_PAUSE, _LEAST_PAUSE = 10, 4
 
 
-@dataclass(eq=False)
-class Run(Generic[T]):
-    """The worker adds to it while pages read it. The lists only grow; `lock` guards the rest."""
-
-    title: str
-    total: int
-    """Sentences, counted once for each model."""
-    plan: Plan
-    input_notes: Sequence[str] = ()
+@dataclass(frozen=True)
+class HeldRun:
+    name: str
+    """What the address calls it."""
+    run: Run[Any]
+    job: Job[None]
     started: float = field(default_factory=time.monotonic)
-    name: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
-    cells: list[Cell] = field(default_factory=list)
-    """Like `provenance`, those of the model whose turn it is or last was."""
-    results: list[T] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    notes: dict[str, list[int | None]] = field(default_factory=dict)
-    """Each with the lines that it holds for."""
-    lines: set[int | None] = field(default_factory=set)
-    """Those of all the sentences so far."""
-    provenance: Provenance = field(default_factory=Provenance)
-    summary: Any = None
-    has_own_tags: bool = False
-    bytes: int = 0
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    job: Job[None] | None = None
 
     @property
     def is_running(self) -> bool:
-        return self.job is not None and not self.job.done.is_set() and self.job.is_wanted
-
-    @property
-    def done(self) -> int:
-        return len(self.results) + len(self.problems)
-
-    def take(self, outcomes: Iterable[Any], keep: Callable[[Any], Grid], progress: Progress) -> None:
-        """Hand each outcome that is no error to `keep`, which says what it kept."""
-        for outcome in outcomes:
-            if isinstance(outcome, InputError):
-                self.problems.append(str(outcome))
-            else:
-                with self.lock:
-                    scores = keep(outcome)
-                    self.provenance = scores.provenance
-                    self.lines.add(scores.sentence.line)
-                    for note in scores.sentence.notes:
-                        self.notes.setdefault(note, []).append(scores.sentence.line)
-                self.bytes += 2_000 * len(scores.sentence) + sum(
-                    c.distribution.scores.nbytes for c in scores.cells.values()
-                )
-            if self.bytes > _KEPT_BYTES / 2:
-                raise InputError(
-                    "This run has outgrown the page's memory. Choose fewer layers, or use the command line."
-                )
-            progress("Parsing", 0)
+        return not self.job.done.is_set() and self.job.is_wanted
 
 
 @st.cache_resource(show_spinner=False)
-def _runs() -> dict[str, Run[Any]]:
+def _held() -> dict[str, HeldRun]:
     return {}
 
 
@@ -106,103 +60,140 @@ def begin(page: str, subject: Hashable, attempt: Callable[[], None] | None) -> N
         plain.error(why)
 
 
-def start(run: Run[T], do: Callable[[Pipeline, Progress], None], *, replaces: str) -> str:
-    """`do` is called for each model in turn. Gives the run's name, for the address."""
+def start(run: Run[Any], take_turn: Callable[[Pipeline, Progress], None], *, replaces: str) -> str:
+    """`take_turn` is called for each reader. Gives the run's name, for the address."""
+    if run.sentences > MAX_SENTENCES:
+        raise InputError(f"This page takes up to {MAX_SENTENCES:,} sentences. The command line takes more.")
 
     def job(progress: Progress) -> None:
-        pipelines = [work.pipeline(settings) for settings in run.plan.settings]
-        grids = [pipeline.cells(run.plan.ks, run.plan.layers, progress) for pipeline in pipelines]  # refusals first
-        for pipeline, run.cells in zip(pipelines, grids, strict=True):
-            do(pipeline, progress)
+        def carry_on() -> None:
+            if run.bytes > _KEPT_BYTES / 2:
+                raise InputError(
+                    "This run has outgrown the page's memory. Choose fewer layers, or use the command line."
+                )
+            progress("Parsing", 0)
 
+        run.on_change = carry_on
+        for pipeline in run.take_turns([work.pipeline(settings) for settings in run.plan.settings], progress):
+            take_turn(pipeline, progress)
+
+    name, held = uuid.uuid4().hex[:16], _held()
     work.worker().release(replaces)
-    run.job = work.worker().ask(run.name, job, client=run.name, priority=Priority.CORPUS, patience=_PATIENCE)
-    held = _runs()
-    held[run.name] = run
+    held[name] = HeldRun(
+        name, run, work.worker().ask(name, job, client=name, priority=Priority.CORPUS, patience=_PATIENCE)
+    )
     for old in list(held.values())[:-1]:
-        if not old.is_running and (len(held) > _KEPT_RUNS or sum(r.bytes for r in list(held.values())) > _KEPT_BYTES):
+        is_crowded = len(held) > _KEPT_RUNS or sum(each.run.bytes for each in list(held.values())) > _KEPT_BYTES
+        if is_crowded and not old.is_running:
             held.pop(old.name, None)
-    return run.name
+    return name
 
 
-def watch(name: str, plan: Plan, show: Callable[[Run[Any]], None]) -> None:
-    """Progress, then the results so far, drawn again when there are more. It returns only once the run has ended."""
-    run = _runs().get(name)
-    if run is None or run.job is None:
+def watch(view: View, name: str, chosen: RunInput | None, plan: Plan | None, show: Callable[[Run[Any]], None]) -> None:
+    """Progress, then the results so far, drawn again when there are more. It returns only once the run has ended.
+
+    `chosen` and `plan` are what the controls would run now, as far as they say.
+    """
+    held = _held().get(name)
+    if held is None:
         if name:
             plain.note("That run is no longer on the server. Start it again: finished sentences come from the cache.")
         return
-    was_running, count, began = run.is_running, run.done, time.monotonic()
+    run, was_running, began = held.run, held.is_running, time.monotonic()
+    count = run.done
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.empty()
         if was_running:
-            bar.progress(*_progress(run))
+            bar.progress(*_progress(held))
             st.button("Cancel", on_click=work.worker().release, args=(name,), help="Stop, and keep the results so far.")
         else:
             with bar.container():
-                _ending(run, count)
-    with st.container():
-        if run.plan != plan:
-            plain.note("The controls have changed since this run. Run again to use them.")
-        _remarks(run)
-    if has_results := bool(run.results):
+                _ending(held)
+    with shell.fresh("remarks", (name, chosen, plan)):
+        if warning := out_of_date(run, chosen, plan):
+            plain.note(warning)
+        controls.language_note(view, run.other_language, run.plan.settings[0].lang)
+        _remarks(run, name)
+    if has_results := count > run.left_out:
         show(run)
     if was_running:
         shell.catch_up()
-    drawn, shown = time.monotonic(), _progress(run)
-    pause = _pause(run, drawn - began) if has_results else 0
+    drawn, shown = time.monotonic(), _progress(held)
+    pause = _pause(held, drawn - began) if has_results else 0
     while was_running:
-        run.job.done.wait(1)
-        work.client()  # where Streamlit stops this script once the user has moved on
+        held.job.done.wait(1)
+        work.stop_if_superseded()
         work.worker().renew(name, _PATIENCE)
-        if not run.is_running or (run.done > count and time.monotonic() > drawn + pause):
+        if not held.is_running or (run.done > count and time.monotonic() > drawn + pause):
             st.rerun()
-        if shown != (shown := _progress(run)):
+        if shown != (shown := _progress(held)):
             bar.progress(*shown)
 
 
-def _pause(run: Run[Any], drawing: float) -> float:
+def input_name(run: Run[Any]) -> str:
+    return run.input.name if run.input else "the input"
+
+
+def out_of_date(run: Run[Any], chosen: RunInput | None, plan: Plan | None) -> str | None:
+    name = input_name(run)
+    if chosen and chosen.name != name:
+        return f"Out of date: these results are from {name}, and not from {chosen.name}."
+    if chosen and chosen != run.input:
+        return f"Out of date: these results are from an earlier version of {name}. Run again to use this one."
+    if plan and plan != run.plan:
+        return f"Out of date: these results are from {name}. The controls have changed since this run."
+    return None
+
+
+def _pause(held: HeldRun, drawing: float) -> float:
     """Seconds until the results are drawn again. Drawing slows the model, and a browser that is loading its charts."""
-    is_first, st.session_state.watched = st.session_state.get("watched") != run.name, run.name
-    return max(_FIRST_PAUSE if is_first else _LEAST_PAUSE, 10 * drawing, min(30, (time.monotonic() - run.started) / 4))
+    is_first, st.session_state.watched = st.session_state.get("watched") != held.name, held.name
+    return max(_FIRST_PAUSE if is_first else _LEAST_PAUSE, 10 * drawing, min(30, (time.monotonic() - held.started) / 4))
 
 
 def _total(run: Run[Any]) -> str:
-    models = len(run.plan.settings)
-    return counted(run.total, "sentence") + f", counted for each of {models} models" * (models > 1)
+    total = counted(run.total, "sentence")
+    return f"{total}, counted for each of {len(run.turns)} models" if len(run.turns) > 1 else total
 
 
-def _progress(run: Run[Any]) -> tuple[float, str]:
-    stage = work.literal(run.job.stage if run.job else "")
-    return min(1.0, run.done / max(1, run.total)), f"{run.done:,} of {_total(run)}. {stage}…"
+def _progress(held: HeldRun) -> tuple[float, str]:
+    run = held.run
+    said = f"{plain.code(input_name(run))}: {run.done:,} of {_total(run)}. {work.literal(held.job.stage)}…"
+    return min(1.0, run.done / max(1, run.total)), said
 
 
-def _ending(run: Run[Any], count: int) -> None:
-    outcome, total = run.job.outcome if run.job else None, _total(run)
+def _ending(held: HeldRun) -> None:
+    run, outcome = held.run, held.job.outcome
+    name, total = input_name(run), _total(run)
     if isinstance(outcome, Dropped):
-        plain.note(f"Cancelled after {count:,} of {total}. The results so far are kept.")
+        plain.note(f"Cancelled after {run.done:,} of {total}. The results so far are kept, and are those of {name}.")
     elif isinstance(outcome, SSUDError):
-        plain.error(outcome)
+        plain.error(f"{outcome} The run on {name} stopped after {run.done:,} of {total}.")
     else:
-        plain.text(f"Finished {run.title}: {len(run.results):,} of {total}.")
+        plain.text(f"Finished {name}: {run.done - run.left_out:,} of {total}.")
 
 
-def _remarks(run: Run[Any]) -> None:
+def _remarks(run: Run[Any], name: str) -> None:
     """The first few are shown and the rest folded away, so that they do not push the results out of sight."""
+    notes: dict[str, None] = {}
     with run.lock:
-        notes = [_placed(note, lines, run.lines) for note, lines in run.notes.items()]
+        for turn in run.turns:
+            for note, seen in turn.notes.items():
+                if not turn.is_general(note):
+                    more = f" and {seen.sentences - 1:,} more" if seen.sentences > 1 else ""
+                    notes[note if seen.first_line is None else f"Line {seen.first_line}{more}: {note}"] = None
     problems = list(dict.fromkeys(run.problems))
     remarks = [*(f"Left out. {problem}" for problem in problems), *notes]
-    for remark in (*run.input_notes, *remarks[:_REMARKS_SHOWN]):
+    for remark in (*run.warnings, *remarks[:_REMARKS_SHOWN]):
         plain.note(remark)
     if remarks[_REMARKS_SHOWN:]:
         with st.expander(f"All {len(remarks):,} remarks: {len(problems):,} left out, {counted(len(notes), 'note')}"):
-            paging.table([{"remark": remark} for remark in remarks], f"remarks-{run.name}")
+            paging.table([{"remark": for_page(remark)} for remark in remarks], f"remarks-{name}")
 
 
-def _placed(note: str, lines: Sequence[int | None], every: set[int | None]) -> str:
-    """A line's number would mislead for a note about every sentence."""
-    if set(lines) >= every or lines[0] is None:
-        return note
-    more = len(set(lines)) - 1
-    return f"Line {lines[0]}{f' and {more:,} more' * bool(more)}: {note}"
+def general_notes(run: Run[Any]) -> None:
+    """Those that hold for all of a reader's sentences. A page puts them under its answer."""
+    with run.lock:
+        notes = [note for turn in run.turns for note in (*turn.warnings, *filter(turn.is_general, turn.notes))]
+    for note in dict.fromkeys(notes):
+        plain.note(note)

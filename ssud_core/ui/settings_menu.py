@@ -1,23 +1,23 @@
 """Choosing the language, the model, the method, and how text is read."""
 
 import functools
+from collections.abc import Collection
 from typing import Any
 
 import streamlit as st
 
-from ssud_core.base.settings import Settings
+from ssud_core.base.models import full_name, usual_model
+from ssud_core.base.settings import OPTION_TYPES, OPTIONS
 from ssud_core.errors import InputError, excerpt
 from ssud_core.running.serving import is_restricted, offered_models
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
 from ssud_core.ui import plain, shell, uploads
-from ssud_core.ui.link import DEVICES, EXPLORABLE, MAX_SEED, View, is_allowed_model
+from ssud_core.ui.control_names import TEXT_OPTIONS
+from ssud_core.ui.offered import CHOICES, EXPLORABLE, is_allowed_model
+from ssud_core.ui.view import View
 
-_TEXT_OPTIONS = {
-    "notation": ("Set notation aside", "Numbers, stars, indices, traces and brackets. Turned off, they are words."),
-    "spaces": ("My spaces are the words", "Nothing else is split off, not even punctuation."),
-    "lines": ("Each line is one sentence", "Whatever full stops it holds."),
-}
+_BESIDE_THE_MENU = ("method", "recipe")
 
 
 def method_name(name: str) -> str:
@@ -35,19 +35,19 @@ def chooser(view: View) -> None:
     )
 
 
-def model_box(label: str, **binding: Any) -> None:
+def model_box(**binding: Any) -> None:
     chosen = st.session_state[binding["key"]]
     st.selectbox(
-        label,
+        OPTIONS["model"].control,
         list(dict.fromkeys([*offered_models(), chosen])),
         accept_new_options=not is_restricted(),
-        help="A masked or causal model on huggingface.co, as NAME or NAME@REVISION. It is downloaded on first use.",
+        help=OPTIONS["model"].tip,
         **binding,
     )
 
 
 def allowed(model: str, otherwise: str) -> str:
-    name = Settings(model=model.strip()).model
+    name = full_name(model.strip()) or usual_model("en")
     if is_allowed_model(name):
         return name
     shell.remark(
@@ -56,77 +56,70 @@ def allowed(model: str, otherwise: str) -> str:
     return otherwise
 
 
-def model_settings(view: View) -> None:
-    """A button that names the language and the model, and opens all the settings."""
-
-    def bound(name: str) -> dict[str, Any]:
-        return shell.bound(name, getattr(view, name), functools.partial(setattr, view, name))
-
-    label = f"{LANGUAGES[view.lang]} · `{view.model.rsplit('/', 1)[-1].replace('`', '')}`"
-    label += " · untrained" * (view.untrained is not None) + " · own weights" * bool(view.uploads())
-    with st.popover(label, key="settings"):
+def model_settings(view: View, applying: Collection[str] = (*OPTIONS, *TEXT_OPTIONS)) -> None:
+    """A button that names the language and the model, and opens the settings and text options that apply."""
+    settings, parts = view.settings, [LANGUAGES[view.settings.lang]]
+    if "model" in applying:
+        parts.append(plain.code(settings.model.rsplit("/", 1)[-1]))
+        parts += settings.reader.changes
+    if "tagger" in applying and view.uploads():
+        parts.append("own weights")
+    with st.popover(" · ".join(parts), key="settings"):
         left, right = st.container(width=640).columns(2, gap="medium")
-    with left:
-        st.selectbox(
-            "Language",
-            list(LANGUAGES),
-            format_func=LANGUAGES.__getitem__,
-            help="It decides how text is split into words, and which model and tagger are used.",
-            **shell.bound("lang", view.lang, view.set_language),
-        )
-        model_box("Model", **shell.bound("model", view.model, lambda name: view.set_model(allowed(name, view.model))))
-        st.selectbox(
-            "Tagger",
-            list(TAGGERS),
-            help="A substitute must have the word's part of speech.\n\n"
-            + "\n".join(f"- **{n}**: {t}" for n, t in TAGGERS.items()),
-            **bound("tagger"),
-        )
-        st.selectbox(
-            "Device", DEVICES, help="Where the model runs. auto takes a GPU if there is one.", **bound("device")
-        )
-        st.selectbox(
-            "Substitutes come from",
-            list(dict.fromkeys(["", *offered_models(), view.proposer])),
-            format_func=lambda name: name or "the model itself, or BERT for a causal one",
-            help="It must be a masked model.",
-            **bound("proposer"),
-        )
-        st.number_input(
-            "Untrained control: seed",
-            0,
-            MAX_SEED,
-            None,
-            placeholder="off",
-            help="Gives the model random weights, to show what a tree owes to training.",
-            **bound("untrained"),
-        )
+    for name in dict.fromkeys(["lang", *OPTIONS]):
+        if (name == "lang" or name in applying) and OPTIONS[name].in_link and name not in _BESIDE_THE_MENU:
+            with right if _switch_values(name) else left:
+                _control(view, name)
     with right:
+        for name, (title, why) in TEXT_OPTIONS.items():
+            if name in applying:
+                st.toggle(
+                    title, help=why, **shell.bound(name, getattr(view, name), functools.partial(setattr, view, name))
+                )
+        if "tagger" in applying:
+            _fitted_files(view)
+
+
+def _switch_values(name: str) -> tuple[Any, ...]:
+    """Off and on, for an option that has just two values."""
+    values = (False, True) if OPTION_TYPES[name] is bool else OPTIONS[name].choices
+    return values if len(values) == 2 else ()
+
+
+def _control(view: View, name: str) -> None:
+    option, value = OPTIONS[name], getattr(view.settings, name)
+    label, why = option.control, option.tip
+    if switch := _switch_values(name):
         st.toggle(
-            "The model reads punctuation",
-            help="The paper's recipes remove it, so a comma changes nothing. It never enters the tree.",
-            **shell.bound(
-                "punctuation",
-                view.punctuation == "keep",
-                lambda keeps: setattr(view, "punctuation", "keep" if keeps else Settings.punctuation),
-            ),
+            label, help=why, **shell.bound(name, value == switch[1], lambda on: view.change(**{name: switch[on]}))
         )
-        st.toggle(
-            "Fast approximation",
-            help="Recomputes only the words that a substitute affects most. A few edges in a hundred change.",
-            **bound("fast"),
-        )
-        for name, (title, why) in _TEXT_OPTIONS.items():
-            st.toggle(title, help=why, **bound(name))
-        _fitted_files(view)
+        return
+    if name == "model":
+        model_box(**shell.bound(name, value, lambda model: view.set_model(allowed(model, value))))
+        return
+    if name == "lang":
+        binding = shell.bound(name, value, view.set_language)
+        st.selectbox(label, CHOICES[name], format_func=LANGUAGES.__getitem__, help=why, **binding)
+        return
+    binding = shell.bound(name, value, lambda new: view.change(**{name: new}))
+    if name == "proposer":
+        models = list(dict.fromkeys(["", *offered_models(), value]))
+        usual = "the model itself, or BERT for a causal one"
+        st.selectbox(label, models, format_func=lambda model: model or usual, help=why, **binding)
+    elif option.limits:
+        st.number_input(label, *option.limits, None, placeholder="off", help=why, **binding)
+    else:
+        if name == "tagger":
+            why += "\n\n" + "\n".join(f"- **{tagger}**: {summary}" for tagger, summary in TAGGERS.items())
+        st.selectbox(label, CHOICES[name], help=why, **binding)
 
 
 def _fitted_files(view: View) -> None:
     key = f"fitted-{st.session_state.get('uploaded', 0)}"
     st.file_uploader(
-        "Your own fitted file",
+        OPTIONS["weights"].control,
         "npz",
-        help="From `ssud fit`. It takes the place of the shipped weights of its kind, for its model.",
+        help=OPTIONS["weights"].tip,
         key=key,
         on_change=_take,
         args=(view, key),
@@ -153,6 +146,6 @@ def _take(view: View, key: str) -> None:
     view.set_model(upload.model)
     view.fitted = (*(other.digest for other in view.uploads() if other.kind != upload.kind), upload.digest)
     for name, method in EXPLORABLE.items():
-        if method.fitted == upload.kind:
+        if method.fitter and method.fitter.kind == upload.kind:
             view.choose(name)
     shell.remark(f"{upload.name} is now used for {upload.kind}, with {upload.model}.")

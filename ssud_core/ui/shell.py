@@ -11,7 +11,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from ssud_core.base.resources import APP_FOLDER, asset
 from ssud_core.errors import SSUDError
 from ssud_core.ui import plain
-from ssud_core.ui.link import View, from_query
+from ssud_core.ui.link import from_query, to_query
+from ssud_core.ui.view import View
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def run(title: str, show: Callable[[View], None]) -> None:
             width="content",
             unsafe_allow_javascript=True,
         )
-        query = view.to_query()
+        query = to_query(view)
         links = {
             name: _link(st.container(key="here" if name == title else None, width="content"), name, query)
             for name in MENU
@@ -62,12 +63,12 @@ def run(title: str, show: Callable[[View], None]) -> None:
     publish(view)
     st.html(f'<h1 class="answers">{MENU[title].answers}</h1>')
     if st.session_state.get("page") != title:
-        st.session_state.page, st.session_state.parcels = title, {}
+        st.session_state.page, st.session_state.files_to_save = title, {}
     notes, said = st.container(), set()
 
     def show_all() -> None:
         publish(view)
-        if (changed := view.to_query()) != query:
+        if (changed := to_query(view)) != query:
             for name, link in links.items():
                 _link(link, name, changed)
         with notes:
@@ -83,7 +84,7 @@ def run(title: str, show: Callable[[View], None]) -> None:
         plain.error(error)
     show_all()
     st.session_state.remarks = []
-    errands().clear()
+    files_asked_for().clear()
 
 
 def _link(place: DeltaGenerator, title: str, query: dict[str, str]) -> DeltaGenerator:
@@ -96,10 +97,28 @@ def catch_up() -> None:
     st.session_state.catch_up()
 
 
-def errands() -> set[str]:
-    """What clicks have asked for. It outlasts a run that is cut short, and no other."""
-    asked: set[str] = st.session_state.setdefault("errands", set())
+def files_asked_for() -> set[str]:
+    """By clicks on download buttons. It outlasts a run that is cut short, and no other."""
+    asked: set[str] = st.session_state.setdefault("files_asked_for", set())
     return asked
+
+
+def fresh(name: str, subject: object) -> DeltaGenerator:
+    """A container for the results of `subject`, which is emptied as soon as that changes.
+
+    Streamlit leaves what an earlier run drew in view, faded, until this run ends, and a page that waits for the model
+    does not end. So the container moves between two places, and a placeholder wipes the one that it has left.
+    """
+    last, side = st.session_state.get(f"fresh-{name}", (subject, 0))
+    if subject != last:
+        side = 1 - side
+    st.session_state[f"fresh-{name}"] = subject, side
+    if side == 1:
+        st.empty()
+    container: DeltaGenerator = st.container()
+    if side == 0:
+        st.empty()
+    return container
 
 
 def _view() -> View:
@@ -116,7 +135,7 @@ def _view() -> View:
 
 
 def open_page(title: str, view: View) -> None:
-    st.switch_page(MENU[title].script, query_params=view.to_query())
+    st.switch_page(MENU[title].script, query_params=to_query(view))
 
 
 def remark(message: str) -> None:
@@ -126,10 +145,10 @@ def remark(message: str) -> None:
 
 def publish(view: View) -> None:
     """Each new address is a step for Back, so one that only spells the same view differently is left alone."""
-    query, wanted = st.query_params.to_dict(), view.to_query()
+    query, wanted = st.query_params.to_dict(), to_query(view)
     if query != wanted:
         found, note = from_query(query)
-        if note or found.to_query() != wanted:
+        if note or to_query(found) != wanted:
             st.query_params.from_dict(wanted)
 
 

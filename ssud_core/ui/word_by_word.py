@@ -6,34 +6,39 @@ from html import escape
 
 import streamlit as st
 
+from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.base.progress import Progress
 from ssud_core.base.resources import asset
-from ssud_core.base.settings import CAUSAL_MODEL, DEFAULT_K, Settings
+from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.drawing import svg
-from ssud_core.drawing.figures import Style
 from ssud_core.drawing.steps import step_alone, steps_figure
 from ssud_core.errors import InputError
+from ssud_core.io.csv_out import to_csv
 from ssud_core.io.fitted import shipped_path
+from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.steps_out import step_rows, steps_conllu, steps_json
-from ssud_core.io.tables import to_csv
-from ssud_core.methods import METHODS, RECIPES, method_of
+from ssud_core.methods import METHODS, RECIPES
+from ssud_core.methods.statement import supervision
 from ssud_core.running.incremental import walk
 from ssud_core.sentence import Sentence
+from ssud_core.studies.same_input import tree_warnings
+from ssud_core.syntax.length import parsable
 from ssud_core.syntax.prefixes import NOT_A_SENTENCE, PrefixStep, Walk, stops
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, downloads, plain, shell, work
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import View, is_allowed_model
+from ssud_core.ui.offered import is_allowed_model
+from ssud_core.ui.view import STEP, View
 
 GARDEN_PATH = "While the girl painted the fence fell over.\nWhile the girl painted, the fence fell over."
 """Model-written."""
 MAX_STEPS = 40
 """Every prefix is parsed, so the time grows with the cube of the length once there are substitutes."""
-_OFFERED = {"guided": METHODS["guided"], "weighted": METHODS["weighted"], **RECIPES}
+_OFFERED = {name: method for name, method in METHODS.items() if method.is_parser} | RECIPES
 """The first that has weights for the model is the default."""
 _METHOD = Kept("words.method", "", checks.one_of(*_OFFERED))
 _K = Kept("words.k", 0, checks.number(0, DEFAULT_K))
-_STEP = Kept("words.step", 0, checks.number(1, 2 * MAX_STEPS))
+_STEP = Kept(STEP, 0, checks.number(1, 2 * MAX_STEPS))
 _SCOPES = ("This word", "Words that displace an arc", "Every word")
 _BAR_REM = 2.3
 _SIDE_BY_SIDE = 12
@@ -47,11 +52,19 @@ def show(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stepper = st.container(horizontal=True, vertical_alignment="bottom", width=520)
         settings, k = _options(view)
-    walks = [_walk(settings, sentence, k, view.layer) for sentence in sentences]
-    with stepper:
-        lengths = _stepper(view, walks)
+    with shell.fresh("walks", (settings, sentences, k, view.layer)):
+        walks = [_walk(settings, sentence, k, view.layer) for sentence in sentences]
+        for warning in _same_input(settings, sentences):
+            plain.note(warning)
+        with stepper:
+            lengths = _stepper(view, walks)
+        _results(walks, lengths)
+        _exports(view, walks, lengths)
+
+
+def _results(walks: Sequence[Walk[Tree]], lengths: Sequence[int]) -> None:
     tallest = max((bits or 0 for each in walks for bits in each.steps[-1].bits), default=0)
-    is_short = max(map(len, sentences)) <= _SIDE_BY_SIDE
+    is_short = max(len(each.sentence) for each in walks) <= _SIDE_BY_SIDE
     places = st.columns(len(walks), gap="medium") if is_short else [st.container() for _ in walks]
     for column, each, length in zip(places, walks, lengths, strict=True):
         with column:
@@ -63,14 +76,13 @@ def show(view: View) -> None:
         f"words, and what took its place is marked above them. Fainter arcs are less probable. "
         f"{NOT_A_SENTENCE} No tree sees a later word."
     )
-    st.caption(f"**What the trees were given.** {method_of(settings.method, settings.recipe).supervision}")
+    st.caption(f"**What the trees were given.** {supervision(walks[0].steps[-1].tree.provenance)}")
     for note in dict.fromkeys(note for each in walks for note in each.sentence.notes):
         plain.note(note)
     with st.expander("Every step"):
         plain.text(walks[0].steps[-1].tree.provenance.caption())
         for each in walks:
             plain.table([_row(step) for step in each.steps])
-    _exports(walks, lengths)
 
 
 def _chosen(view: View) -> list[Sentence]:
@@ -83,23 +95,23 @@ def _chosen(view: View) -> list[Sentence]:
         found = found[first - 1 : first + 1]
     if (longest := max(map(len, found))) > MAX_STEPS:
         raise InputError(
-            f"This page takes up to {MAX_STEPS} words, and a sentence has {longest}. Use `ssud parse --incremental`."
+            f"This page takes up to {MAX_STEPS} words, and a sentence has {longest}. The command line takes more."
         )
-    return list(map(controls.parsable, found))
+    return [parsable(sentence) for sentence in with_unique_ids(found) if isinstance(sentence, Sentence)]
 
 
 def _options(view: View) -> tuple[Settings, int]:
     def garden_path() -> None:
         view.set_text(GARDEN_PATH)
-        view.lang = "en"
+        view.change(lang="en")
         view.set_model(CAUSAL_MODEL)
         _STEP.set(view, 0)
 
-    uploaded = {None, *(upload.kind for upload in view.uploads())}
+    uploaded = {upload.kind for upload in view.uploads()}
     titles = {
         name: f"{method.title} ({name})"
         for name, method in _OFFERED.items()
-        if method.fitted in uploaded or shipped_path(name, view.model)
+        if not method.fitter or method.fitter.kind in uploaded or shipped_path(method.fitter.kind, view.settings.model)
     }
     chosen = _METHOD.get(view) if _METHOD.get(view) in titles else next(iter(titles))
     method, binding = _OFFERED[chosen], shell.bound("words-method", chosen, lambda name: _METHOD.set(view, name))
@@ -108,20 +120,26 @@ def _options(view: View) -> tuple[Settings, int]:
         st.number_input("Substitutes, k", 0, DEFAULT_K, width=130, help=controls.K_HELP, **_K.bound(view))
     if is_allowed_model(CAUSAL_MODEL):
         st.button("A garden path in GPT-2", on_click=garden_path, help="Model-written. GPT-2 is a download of 550 MB.")
-    return view.settings(method.name, recipe=chosen if chosen in RECIPES else Settings.recipe), _K.get(view)
+    return view.settings_for(method.name, recipe=chosen if chosen in RECIPES else Settings.recipe), _K.get(view)
 
 
 def _walk(settings: Settings, sentence: Sentence, k: int, layer: int | None) -> Walk[Tree]:
     def run(progress: Progress) -> Walk[Tree]:
         pipeline = work.pipeline(settings)
-        [cell] = pipeline.cells(
-            [k] if "k" in pipeline.options else None,
-            [layer] if layer and "layer" in pipeline.options else None,
-            progress,
-        )
+        options = pipeline.options
+        cell = pipeline.cell(k if "k" in options else None, layer if "layer" in options else None, progress)
         return walk(pipeline, sentence, cell, progress)
 
     return work.wait(("word by word", settings, sentence, k, layer), run)
+
+
+def _same_input(settings: Settings, sentences: Sequence[Sentence]) -> list[str]:
+    pair = [("", sentence.typed or sentence.text, sentence) for sentence in sentences]
+    return work.wait(
+        ("same input", settings, *sentences),
+        lambda progress: tree_warnings(work.pipeline(settings), pair, progress),
+        size=lambda _: 1_000,
+    )
 
 
 def _stepper(view: View, walks: Sequence[Walk[Tree]]) -> Sequence[int]:
@@ -147,7 +165,7 @@ def _strip(found: Walk[Tree], length: int, tallest: float) -> None:
     items = []
     for count, step in enumerate(found.steps, 1):
         bits = step.bits[-1] or 0
-        state = ' aria-current="step"' if count == length else ' class="ahead"' * (count > length)
+        state = ' aria-current="step"' if count == length else ' class="ahead"' if count > length else ""
         bar = f'<small>{bits:.1f}<i style="height: {_BAR_REM * bits / (tallest or 1):.2f}rem"></i></small>'
         marks = "◆" * len(step.lost) if len(step.lost) < 3 else f"{len(step.lost)} ◆"
         items.append(f"<li{state}>{bar}<bdi>{escape(step.word)}</bdi><b>{marks}</b></li>")
@@ -180,17 +198,15 @@ def _row(step: PrefixStep[Tree]) -> dict[str, object]:
     }
 
 
-def _exports(walks: Sequence[Walk[Tree]], lengths: Sequence[int]) -> None:
+def _exports(view: View, walks: Sequence[Walk[Tree]], lengths: Sequence[int]) -> None:
     st.subheader("Export", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         scope = st.selectbox("The figure shows", _SCOPES, width=270)
-        width = st.number_input("Width in cm", 1.0, 100.0, None, 0.5, "%.1f", placeholder="natural", width=150)
-        style = Style(
-            width_cm=width, greyscale=st.checkbox("Greyscale"), caption=st.checkbox("Settings as a caption", True)
-        )
-    current = [each.steps[length - 1] for each, length in zip(walks, lengths, strict=True) if length]
-    every = [step for each in walks for step in each.steps]
-    steps = dict(zip(_SCOPES, (current, [step for step in every if step.lost] or current, every), strict=True))[scope]
+        style = downloads.print_options(view, shows_numbers=True)
+    current = [each.steps[:length][-1:] for each, length in zip(walks, lengths, strict=True)]
+    displacing = [[step for step in each.steps if step.lost] or now for each, now in zip(walks, current, strict=True)]
+    scopes: list[Sequence[Sequence[PrefixStep[Tree]]]] = [current, displacing, [each.steps for each in walks]]
+    steps = scopes[_SCOPES.index(scope)]
     with st.container(horizontal=True):
         downloads.figure_buttons(steps_figure(steps, walks[0].measure, style), "word-by-word")
         for label, ending, make, why in (

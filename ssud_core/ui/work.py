@@ -11,12 +11,13 @@ import streamlit as st
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings
 from ssud_core.readout.exploration import Exploration
+from ssud_core.running.exploring import explore, with_edits
 from ssud_core.running.jobs import Busy, Dropped, Job, Priority
 from ssud_core.running.serving import pipeline, worker
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
 
-__all__ = ["Asked", "Request", "client", "is_ready", "literal", "pipeline", "prepare", "wait", "worker"]
+__all__ = ["Pending", "Request", "is_ready", "literal", "pipeline", "prepare", "stop_if_superseded", "wait", "worker"]
 
 T = TypeVar("T")
 
@@ -25,9 +26,14 @@ _AHEAD = 3
 _AHEAD_PATIENCE = 300
 
 
-def client() -> str:
+def _client() -> str:
     name: str = st.session_state.setdefault("client", uuid.uuid4().hex)
     return name
+
+
+def stop_if_superseded() -> None:
+    """Streamlit ends a script whose user has moved on only when it touches the session."""
+    st.session_state.get("client")
 
 
 def literal(stage: str) -> str:
@@ -41,24 +47,24 @@ def is_ready(key: Hashable) -> bool:
 
 
 @dataclass(eq=False)
-class Asked(Generic[T]):
-    """A job that is queued as this is made. It takes the place of the user's last one in the same lane."""
+class Pending(Generic[T]):
+    """A job that is queued as this is made. It takes the place of the user's last one in the same slot."""
 
     key: Hashable
     work: Callable[[Progress], T]
     priority: Priority = Priority.SENTENCE
     size: Callable[[T], int] = lambda _: 1_000_000
-    lane: Hashable = None
+    slot: Hashable = None
     patience: float = 10
 
     def __post_init__(self) -> None:
         self.job = self._ask()
 
     def _ask(self) -> Job[T]:
-        """`client` reads the session's state, which is where Streamlit stops this script once the user has moved on."""
-        lane = (client(), self.priority, self.lane)
+        stop_if_superseded()
+        slot = (_client(), self.priority, self.slot)
         return worker().ask(
-            self.key, self.work, client=lane, priority=self.priority, size=self.size, patience=self.patience
+            self.key, self.work, client=slot, priority=self.priority, size=self.size, patience=self.patience
         )
 
     def ends_within(self, seconds: float) -> bool:
@@ -90,7 +96,7 @@ def wait(
     priority: Priority = Priority.SENTENCE,
     size: Callable[[T], int] = lambda _: 1_000_000,
 ) -> T:
-    return Asked(key, work, priority, size).wait()
+    return Pending(key, work, priority, size).wait()
 
 
 @dataclass(frozen=True)
@@ -110,12 +116,12 @@ class Request:
         running, earlier, own = pipeline(self.settings), worker().find(self.unedited), worker().find(self)
         found = earlier.outcome if earlier else None
         if not isinstance(found, Exploration):
-            found = running.explore(self.sentence, self.k, progress, own.offer if own and self.k else None)
-        return running.with_edits(found, self.edits, progress)
+            found = explore(running, self.sentence, self.k, progress, own.offer if own and self.k else None)
+        return with_edits(running, found, self.edits, progress)
 
-    def ask(self) -> Asked[Exploration]:
+    def ask(self) -> Pending[Exploration]:
         priority = Priority.REDRAW if is_ready(self.unedited) else Priority.SENTENCE
-        return Asked(self, self.analyze, priority if self.k else Priority.FIRST_LOOK, _bytes)
+        return Pending(self, self.analyze, priority if self.k else Priority.FIRST_LOOK, _bytes)
 
     def wait(self) -> Exploration:
         return self.ask().wait()
@@ -123,11 +129,11 @@ class Request:
 
 def prepare(requests: Sequence[Request]) -> None:
     """Have the first few worked on whenever nobody is waiting for anything else."""
-    for lane in range(_AHEAD):
-        worker().release((client(), Priority.AHEAD, lane))
+    for slot in range(_AHEAD):
+        worker().release((_client(), Priority.AHEAD, slot))
     with contextlib.suppress(Busy):
-        for lane, request in enumerate(requests[:_AHEAD]):
-            Asked(request, request.analyze, Priority.AHEAD, _bytes, lane, _AHEAD_PATIENCE)
+        for slot, request in enumerate(requests[:_AHEAD]):
+            Pending(request, request.analyze, Priority.AHEAD, _bytes, slot, _AHEAD_PATIENCE)
 
 
 def _bytes(explored: Exploration) -> int:

@@ -11,7 +11,9 @@ import psutil
 import pytest
 
 from ssud_core import Sentence
+from ssud_core.base.settings import Settings
 from ssud_core.cli.notes import Notes
+from ssud_core.running.run import Plan, Run
 from tests.helpers import INPUTS, SSUD
 
 CHAIN = ["parse", INPUTS / "clean.conllu", "--method", "chain"]
@@ -20,9 +22,11 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell 
 
 def warnings_for(notes_by_line, finished=True):
     said = []
-    notes = Notes(said.append)
+    run = Run(Plan((Settings(),)))
+    notes = Notes(run, lambda line: said.append(line.removeprefix("Warning: ")))
+    run.on_change = notes.update
     for line, found in enumerate(notes_by_line, 1):
-        notes.add(replace(Sentence.from_words(["Hi"]), line=line, notes=tuple(found)))
+        run.step(replace(Sentence.from_words(["Hi"]), line=line, notes=tuple(found)))
     if finished:
         notes.finish()
     return said

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import xml.etree.ElementTree as ET
 
 import pytest
 from PIL import Image
@@ -125,7 +126,7 @@ def test_contrasts_and_a_figure_come_from_several_models(ssud, causal, tiny, tmp
     [effect] = [row for row in found if (row["model"], row["region"]) == (causal, "main verb")]
     expected = sum(sign * value for sign, value in zip([1, -1, -1, 1] * 2, bits(rows), strict=True)) / 2
     assert float(effect["estimate"]) == pytest.approx(expected, abs=1e-3)
-    assert Image.open(picture).width > 2000
+    assert Image.open(picture).width == round(16 / 2.54 * 300)
     assert [row["model"] for row in rows_of(ssud("items", COMMA, *models))] == [causal, causal, tiny, tiny]
     assert [row["kind"] for row in rows_of(ssud("items", COMMA, *models, "--contrasts"))].count("difference") == 2
     controlled = rows_of(ssud("items", COMMA, "--model", tiny, "--k", 0, "--control", 5, "--contrasts"))
@@ -140,3 +141,41 @@ def test_hu_et_als_verdicts(ssud, treebanks):
     [suite] = json.loads(ssud("suite", treebanks / "suites" / "number_prep.json", *options).out)["suites"]
     assert [item["met"] for item in suite["items"]] == published
     assert set(published) == {True, False}
+
+
+@pytest.mark.parametrize("command", [["items", COMMA], ["suite", REGIONS, "--pair", 2, 4]], ids=["items", "suite"])
+def test_rows_and_contrasts_join_on_the_reader(ssud, tiny, command):
+    command = [*command, "--model", tiny, "--tagger", "none", "--k", 0, "--punctuation", "keep", "--control", 0]
+    rows, means = rows_of(ssud(*command)), [r for r in rows_of(ssud(*command, "--contrasts")) if r["kind"] == "mean"]
+    assert {row["reader"] for row in rows} == {tiny, f"{tiny} (untrained, seed 0)"}
+    for mean in means:
+        own = [row for row in rows if (row["reader"], row["condition"]) == (mean["reader"], mean["contrast"])]
+        [value] = {
+            row["surprisal" if mean["region"] else "linked"] for row in own if mean["region"] in ("", row.get("region"))
+        }
+        assert float(value) == pytest.approx(float(mean["estimate"]), abs=1e-3)
+
+
+def test_a_figure_has_the_width_panels_and_caption_that_were_asked_for(ssud, causal, tmp_path):
+    path = tmp_path / "plot.svg"
+    command = ["suite", REGIONS, "--model", causal, "--pair", 2, 4, "--tagger", "none", "--k", 0, "--figure", path]
+
+    def drawn(*options):
+        assert ssud(*command, *options).status == 0
+        svg = ET.parse(path).getroot()
+        return svg.get("width"), " ".join(" ".join(svg.itertext()).split())
+
+    width, text = drawn()
+    assert (float(width.removesuffix("cm")), "(c) Links between verb and noun phrase" in text, "Settings:" in text) == (
+        16,
+        True,
+        True,
+    )
+    width, text = drawn("--width", 8, "--panels", "c,a", "--no-caption")
+    assert (float(width.removesuffix("cm")), "(a) Links between" in text, "(c)" in text, "Settings:" in text) == (
+        8,
+        True,
+        False,
+        False,
+    )
+    assert "There is no panel" in ssud(*command, "--panels", "z").err

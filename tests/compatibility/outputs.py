@@ -64,6 +64,8 @@ def assert_kept(now, then, where=""):
         assert len(now) == len(then), where
         for index, pair in enumerate(zip(now, then, strict=True)):
             assert_kept(*pair, f"{where}/{index}")
+    elif where.endswith("temperature") and isinstance(then, str):  # it said "the gold trees of 359 gold trees of"
+        assert now == then.replace("chosen on the gold trees of ", "chosen on "), where
     else:
         assert now == (pytest.approx(then, abs=3e-3) if isinstance(then, float) else then), where
 

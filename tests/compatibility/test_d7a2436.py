@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ssud_core import read_treebank
-from ssud_core.ui.link import from_query
+from ssud_core.ui.link import from_query, to_query
 from tests.compatibility.cases_d7a2436 import FITTED, FOLDER, STUDIES, TREES
 from tests.compatibility.outputs import assert_file_kept, conllu
 from tests.helpers import sentences_of
@@ -50,4 +50,4 @@ def test_a_link_opens_and_is_written_back(link):
     query = dict(parse_qsl(link))
     view, note = from_query(query)
     assert note is None
-    assert view.to_query() == query
+    assert to_query(view) == query

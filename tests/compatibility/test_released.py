@@ -7,7 +7,7 @@ import pytest
 
 import ssud_core
 from ssud_core import Sentence, Tree
-from ssud_core.ui.link import from_query
+from ssud_core.ui.link import from_query, to_query
 from tests.compatibility.cases import COMMANDS, RELEASED
 from tests.compatibility.outputs import assert_file_kept
 
@@ -28,7 +28,7 @@ def test_a_link_with_edits_keeps_its_meaning_under_its_new_address():
     edits = view.current_edits
     assert (note, view.sentence, view.k, view.layer, view.layout) == (None, 2, 3, 8, "mirrored")
     assert (edits.root, edits.added, edits.words[3], len(edits.left_out)) == (1, ((3, "voles"),), ("mice", None), 1)
-    assert from_query(view.to_query()) == (view, None)
+    assert from_query(to_query(view)) == (view, None)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from ssud_core import Parser, read_treebank, score
+from ssud_core.base.models import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ssud_core.base.progress import silent
-from ssud_core.base.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ssud_core.cli.fit import _languages
 from ssud_core.fitting import guided
 from ssud_core.io.fitted import read_fitted, shipped_path

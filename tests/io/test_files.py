@@ -54,11 +54,11 @@ def test_each_awkward_file_gives_valid_trees(parse, name, count, status, warning
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("\n", "\t \n").encode(),
         CLEAN.replace("\n\n", "\n").encode(),
-        CLEAN.replace("\n\n", "\n\n\n").encode(),
+        CLEAN.replace("\n\n", "\n\n\n\ufeff").encode(),
         unicodedata.normalize("NFD", CLEAN).encode(),
         CLEAN.replace("A baker opened", "A\u00a0baker\u00a0opened").encode(),
     ],
-    ids=["windows", "wide", "gzip", "spaces", "cr", "trailing", "no-blank", "more-blanks", "decomposed", "no-break"],
+    ids=["windows", "wide", "gzip", "spaces", "cr", "trailing", "no-blank", "joined", "decomposed", "no-break"],
 )
 def test_saved_another_way_gives_the_clean_result(parse, tmp_path, content):
     (tmp_path / "upload").write_bytes(content)

@@ -1,7 +1,6 @@
 import pytest
 
 from ssud_core.io.language_guess import other_language
-from ssud_core.io.text import read_text
 
 
 @pytest.mark.parametrize(
@@ -19,4 +18,4 @@ from ssud_core.io.text import read_text
     ],
 )
 def test_only_text_that_is_plainly_in_another_language_is_named(text, lang, other):
-    assert other_language(read_text(text)[0], lang) == other
+    assert other_language(text, lang) == other

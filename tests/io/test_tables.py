@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssud_core.errors import InputError
+from ssud_core.io.csv_out import csv_file, csv_lines
 from ssud_core.io.source import Source
-from ssud_core.io.tables import csv_file, csv_lines, read_table, sheet_names
+from ssud_core.io.tables import read_table, sheet_names
 from tests.helpers import INPUTS
 
 # LibreOffice 7.4 saved these: a sheet of notes, then two of items.

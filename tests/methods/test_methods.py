@@ -9,11 +9,12 @@ import torch
 
 from ssud_core import Parser, Sentence, SSUDError, read_treebank, score
 from ssud_core.analysis import exploration_of
-from ssud_core.base.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL, Settings
+from ssud_core.base.models import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from ssud_core.base.settings import Settings
 from ssud_core.io.fitted import SHIPPED, read_fitted
 from ssud_core.methods.cmi import FILLERS
 from ssud_core.readout.diagram_data import explorer_data
-from ssud_core.syntax.languages import language_notes
+from ssud_core.syntax.accuracy import language_notes
 from tests import reference
 from tests.helpers import EXAMPLE, assert_valid
 
@@ -162,7 +163,9 @@ def test_a_language_is_flagged_unless_its_trees_clearly_beat_the_chain(options, 
 
 def test_what_a_language_lacks_is_said():
     def notes(lang, method):
-        return " ".join(language_notes(Settings(lang=lang, method=method)))
+        return " ".join(
+            Parser(lang=lang, method=method).parse(["a", "b"], k=0 if method == "guided" else None).sentence.notes
+        )
 
     assert "fitted on no tree of this language" in notes("ar", "weighted")
     assert "guessed from each sentence" in notes("xx", "guided")

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from ssud_core.base.settings import Settings
 from ssud_core.methods import METHODS
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.syntax.edits import Edits
-from ssud_core.syntax.provenance import Calibration, Direction, Provenance
+from ssud_core.syntax.provenance import Calibration, Direction, FittedWeights, Provenance
 from ssud_core.ui.naming import tree_title
 
 PUBLISHED = Provenance(
@@ -19,14 +20,22 @@ PUBLISHED = Provenance(
     layer=10,
 )
 TUNED = replace(
-    PUBLISHED, recipe="tuned", layer=None, weights="123, fitted on news.txt", calibration=Calibration(2, "dev")
+    PUBLISHED,
+    recipe="tuned",
+    layer=None,
+    weights=FittedWeights("123", "news.txt"),
+    calibration=Calibration(2, "9 gold trees of dev"),
 )
 
 
 @pytest.mark.parametrize(
     ("changes", "present", "absent"),
     [
-        ({}, "layer 10 of org/bert (revision abc, fp32), averaged over up to 10 substitutes a word, checked", "edited"),
+        (
+            {},
+            "layer 10 of org/bert (revision abc, fp32). Attention was averaged over up to 10 substitutes a word, each",
+            "edited",
+        ),
         ({}, "supervised tagger (builtin)", "Direction"),
         ({"k": 1}, "up to 1 substitute a word", "1 substitutes"),
         ({"k": 0, "edits": Edits(added=((0, "cats"),))}, "target sentence alone", "cats"),
@@ -44,11 +53,12 @@ TUNED = replace(
         ({"heads": ((3, 6), (8, 11)), "layer": None}, "attention heads 3-6 and 8-11", "all layers"),
         ({"heads": ((3, 6),), "method": "guided", "recipe": None}, "Undirected", "conventions"),
         ({"constraints_text": "required: a (1) – b (2)"}, "constraints: required: a (1) – b (2).", "corrected"),
-        ({"direction": Direction.CHOSEN_ROOT}, "away from the chosen word", "first verb"),
-        ({"untrained": 7, "proposer": "org/other"}, "random weights from seed 7", "causal"),
+        ({"direction": Direction.CHOSEN_ROOT}, "away from a root that the user chose", "first verb"),
+        ({"settings": Settings(untrained=7), "proposer": "org/other"}, "random weights from seed 7", "causal"),
         ({"proposer": "org/other"}, "proposed by org/other", "random"),
-        ({"punctuation_kept": True}, "read the punctuation", "random"),
-        ({"method": "ensembles", "recipe": None, "layer": None}, "no part-of-speech check", "checked for"),
+        ({"settings": Settings(punctuation="keep")}, "read the punctuation", "random"),
+        ({"method": "ensembles", "recipe": None, "layer": None}, "no part-of-speech check", "word's part of speech"),
+        ({"own_tags": True}, "The input's own part-of-speech tags were used.", "Words were tagged"),
     ],
 )
 def test_it_says_what_made_the_tree_and_nothing_else(changes, present, absent):
@@ -61,25 +71,25 @@ def test_it_says_what_made_the_tree_and_nothing_else(changes, present, absent):
 def test_every_method_says_what_it_was_given(method):
     said = methods_sentence(Provenance(method=method.name))
     assert method.supervision in said
-    assert "None" not in said.replace(method.supervision, "")
+    assert "None" not in said
+    assert "Supervision" not in said
 
 
 def test_fitted_weights_and_their_temperature_name_their_sources():
     said = methods_sentence(TUNED)
-    assert "fitted on news.txt" in said
-    assert "temperature 2, chosen on the gold trees of dev" in said
+    assert "The fitted weights (digest 123) come from news.txt." in said
+    assert "marginals over all projective trees, at temperature 2, chosen on 9 gold trees of dev." in said
 
 
 def test_a_run_names_each_k_and_layer():
-    said = methods_sentence(PUBLISHED, cells=[(k, layer) for k in (0, 3, 10) for layer in (7, 10)], has_own_tags=True)
+    said = methods_sentence(PUBLISHED, cells=[(k, layer) for k in (0, 3, 10) for layer in (7, 10)])
     assert "each of layers 7 and 10" in said
-    assert "for the target sentence alone and averaged over up to 3 and 10 substitutes a word" in said
-    assert "tags of its own" in said
+    assert "from the target sentence alone, and also averaged over up to 3 and 10 substitutes a word" in said
 
 
 def test_titles_tell_parses_apart():
     records = [PUBLISHED, TUNED, replace(PUBLISHED, k=0, edits=Edits(words=(("a", None),)))]
-    assert [tree_title(made, records) for made in records] == [
+    assert [tree_title(provenance, records) for provenance in records] == [
         "published, k = 10, layer 10",
         "tuned, k = 10",
         "published, target-only, layer 10, edited",

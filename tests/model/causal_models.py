@@ -3,7 +3,7 @@
 import torch
 import transformers
 
-from ssud_core.base.settings import CAUSAL_MODEL
+from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.model.hub import complete, describe
 
 

@@ -6,7 +6,8 @@ import torch
 import transformers
 
 from ssud_core import Parser, Sentence, SSUDError
-from ssud_core.base.settings import CAUSAL_MODEL, DEFAULT_MODEL, Settings
+from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
+from ssud_core.base.settings import Settings
 from ssud_core.model.hub import locate
 from tests.helpers import INPUTS
 from tests.model.causal_models import save_causal

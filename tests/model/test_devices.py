@@ -39,7 +39,7 @@ def test_auto_falls_back_with_one_warning_and_a_named_device_is_refused(listed, 
     listed(cuda=1, fault=TOO_OLD)
     assert [devices.choose_device("auto").type for _ in range(2)] == ["cpu", "cpu"]
     assert caplog.messages == [f"ssud: Warning: the cuda device cannot be used ({TOO_OLD}), so the CPU is used."]
-    with pytest.raises(SSUDError, match=r"cuda device cannot be used .*no kernel image.* Use --device cpu\.$"):
+    with pytest.raises(SSUDError, match=r"cuda device cannot be used .*no kernel image.* Choose cpu \(--device\)\.$"):
         devices.choose_device("cuda")
 
 

@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from ssud_core import SSUDError
-from ssud_core.base.settings import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from ssud_core.base.models import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ssud_core.model.hub import locate
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.pieces import Vocabulary
@@ -101,10 +101,10 @@ def test_damaged_weights_are_refused_in_one_line(tiny, tmp_path):
             LanguageModel.load(locate(str(path.parent)), device="cpu")
 
 
-def test_a_typed_sentence_imports_no_transformers_and_from_the_cache_no_torch(tmp_path, monkeypatch):
+def test_a_treebank_imports_no_transformers_and_from_the_cache_no_torch(tmp_path, monkeypatch):
     monkeypatch.setenv("SSUD_CACHE_DIR", str(tmp_path))
     code = (
-        "import sys; from ssud_core.cli import main; main(['parse', '--text', 'Owls hunt mice.', '--k', '0']); "
+        "import sys; from ssud_core.cli import main; main(['parse', 'tests/inputs/clean.conllu', '--k', '0']); "
         "print(sorted({'torch', 'transformers', 'spacy', 'scipy', 'sympy'} & set(sys.modules)))"
     )
     first, second = (subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) for _ in range(2))

@@ -4,7 +4,7 @@ import torch
 import transformers
 
 from ssud_core import Parser, Sentence, SSUDError
-from ssud_core.base.settings import DEFAULT_MODEL
+from ssud_core.base.models import DEFAULT_MODEL
 from ssud_core.model.devices import choose_device
 from ssud_core.model.language_model import LanguageModel
 from tests import reference

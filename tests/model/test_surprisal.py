@@ -6,7 +6,8 @@ import transformers
 from minicons import scorer
 
 from ssud_core import Parser, Sentence
-from ssud_core.base.settings import CAUSAL_MODEL, DEFAULT_MODEL, Settings
+from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
+from ssud_core.base.settings import Settings
 from ssud_core.model import surprisal
 from ssud_core.model.hub import locate
 from ssud_core.running.pipeline import Pipeline

@@ -34,7 +34,7 @@ def scheduler(private_cache):
 
 
 def test_local_workers_give_the_serial_output_and_report_the_same_faults(ssud, tmp_path):
-    lines = [item.sentence.text for item in generated(4)]
+    lines = [item.link.sentence.text for item in generated(4)]
     lines.insert(3, "word " * 130)
     (tmp_path / "corpus.txt").write_text("\n".join(lines))
     command = ["parse", tmp_path / "corpus.txt", "--k", 1, "--no-cache"]
@@ -55,7 +55,7 @@ def test_a_scheduler_serves_evaluate_and_items(ssud, scheduler, tiny, tmp_path):
 
 def test_a_killed_worker_loses_nothing_and_only_loopback_is_listened_on(tiny):
     pipeline = Pipeline(Settings(model=tiny, tagger="none", device="cpu"), None)
-    sentences, cells, taken = [item.sentence for item in generated(120)], pipeline.cells(), []
+    sentences, cells, taken = [item.link.sentence for item in generated(120)], pipeline.cells(), []
 
     def stream():
         for sentence in sentences:
@@ -88,7 +88,7 @@ def test_a_worker_of_another_version_is_refused(scheduler, monkeypatch):
     monkeypatch.setattr("ssud_core.__version__", "0")
     pipeline = Pipeline(Settings(method="chain"), None)
     with cluster.on_scheduler(pipeline, scheduler, print) as run, pytest.raises(SSUDError, match=r"this computer 0\."):
-        list(run([item.sentence for item in generated(1)], pipeline.cells()))
+        list(run([item.link.sentence for item in generated(1)], pipeline.cells()))
 
 
 def test_an_unreachable_scheduler_gets_one_line_and_the_old_output_stays(ssud, tmp_path, monkeypatch):

@@ -29,7 +29,7 @@ def test_an_object_that_becomes_a_subject_is_the_one_change():
     assert [step.named(step.lost) for step in steps] == ["", "", "", "knew → Bo"]
     assert steps[3].named(steps[3].gained) == "knew → left; left → Bo"
     assert [step.replacements for step in steps] == [set(), set(), set(), {(2, 3)}]
-    figure = steps_figure(steps, None, Style())
+    figure = steps_figure([steps], None, Style())
     *early, last = figure.panels
     assert "the last word displaced" in figure.notes[0]
     assert [panel.below for panel in early] == [None] * 3

@@ -5,7 +5,8 @@ import pytest
 import transformers
 
 from ssud_core import Parser, Sentence
-from ssud_core.base.settings import DEFAULT_MODEL, Settings
+from ssud_core.base.models import DEFAULT_MODEL
+from ssud_core.base.settings import Settings
 from ssud_core.model.hub import locate
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.studies.agreement import generated, number_of, other_number, preference
@@ -15,9 +16,10 @@ from tests.model.causal_models import save_causal
 
 def test_generated_sentences_agree_and_do_not_repeat():
     items = generated(300)
-    assert len({item.sentence.text for item in items}) == 600
-    for item in items:
-        assert item.sentence.forms[item.first].endswith("s") != item.sentence.forms[item.second].endswith("s")
+    assert len({item.link.sentence.text for item in items}) == 600
+    for link in (item.link for item in items):
+        [noun], [verb] = link.firsts, link.seconds
+        assert link.sentence.forms[noun].endswith("s") != link.sentence.forms[verb].endswith("s")
 
 
 @pytest.mark.parametrize("forms", ["cooks cook", "dances dance", "watches watch", "flies fly", "plays play", "is are"])

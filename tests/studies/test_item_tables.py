@@ -80,7 +80,7 @@ def test_conditions_that_differ_only_in_case_get_a_warning(ssud, tmp_path):
 
 
 def items_of(content):
-    return read_items(Source("items.csv", content.encode()))
+    return read_items(Source("items.csv", content.encode())).rows
 
 
 @pytest.mark.parametrize(
@@ -96,27 +96,30 @@ def items_of(content):
 )
 def test_a_spelling_names_the_words_that_it_covers(sentence, cell, forms):
     [item] = items_of(f"{HEADER}1,a,{sentence},{cell},resigned")
-    assert [item.sentence.forms[first] for first, _ in item.pairs] == forms
-    assert any("carries the edge" in note for note in item.sentence.notes) == (len(forms) > 1)
+    assert [item.link.sentence.forms[first] for first in item.link.firsts] == forms
+    assert any("carries the edge" in note for note in item.link.sentence.notes) == (len(forms) > 1)
 
 
 def test_positions_that_differ_when_counted_by_spaces_name_their_words():
     content = (INPUTS / "items-by-spaces.csv").read_text()
-    [note] = items_of(content)[0].sentence.notes
+    [note] = items_of(content)[0].link.sentence.notes
     assert 'picked "stirred" and "the"' in note
     assert 'by spaces, 6 would be "soup"' in note
     for certain in ("4,#6", "3,4", "4,soup"):
-        assert items_of(content.replace("4,6", certain))[0].sentence.notes == ()
+        assert items_of(content.replace("4,6", certain))[0].link.sentence.notes == ()
 
 
 def test_positions_can_be_counted_by_spaces():
-    [item] = read_items(Source("items.csv", INPUTS / "items-by-spaces.csv"), options=TextOptions(spaces=True))
-    assert ([item.sentence.forms[place] for place in item.pairs[0]], item.sentence.notes) == (["stirred,", "soup"], ())
+    [item] = read_items(Source("items.csv", INPUTS / "items-by-spaces.csv"), options=TextOptions(spaces=True)).rows
+    assert (
+        [item.link.sentence.forms[place] for place in (*item.link.firsts, *item.link.seconds)],
+        item.link.sentence.notes,
+    ) == (["stirred,", "soup"], ())
 
 
 def test_no_item_is_pooled_in_silence():
-    pooled = items_of("item,cond,sentence,word1,word2\n1,a,Dogs bark.,1,2\n,b,Cats purr.,1,2")
-    assert [item.condition for item in pooled] == ["all", "all"]
+    pooled = read_items(Source("t.csv", b"item,cond,sentence,word1,word2\n1,a,Dogs bark.,1,2\n,b,Cats purr.,1,2"))
+    assert [item.condition for item in pooled.rows] == ["all", "all"]
     assert 'If "cond" holds the conditions' in pooled.notes[0]
     assert "item cell is empty on line 3" in pooled.notes[1]
     _, nameless = items_of(f"{HEADER}1,a,Dogs bark.,1,2\n2,,Cats purr.,1,2")

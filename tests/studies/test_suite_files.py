@@ -39,8 +39,7 @@ def read(content, name="s.json", **options):
 
 
 def texts(suite, **options):
-    stimuli = (stimulus for item in suite.items for stimulus in item.stimuli)
-    return [Passage.joining([region.content for region in s.regions], **options).text for s in stimuli]
+    return [Passage.joining([region.content for region in s.regions], **options).text for s in suite.stimuli]
 
 
 def changed(path, value):
@@ -53,11 +52,11 @@ def changed(path, value):
 
 def test_syntaxgym_regions_are_ordered_stripped_and_joined():
     suite = read("\ufeff" + json.dumps(GYM, indent=1), "no ending")
-    assert (suite.name, [item.name for item in suite.items]) == ("owls", ["7", "3"])
+    assert (suite.name, [item[0].item for item in suite.items]) == ("owls", ["7", "3"])
     assert texts(suite)[:2] == ["The owl hunts.", "The owl hunt"]
     assert texts(suite, spaces=True)[0] == "The owl hunts ."
-    assert [region.name for region in suite.items[0].stimuli[0].regions] == ["subject", "verb", "3"]
-    assert [item.name for item in read(changed(["items", 1, "item_number"], 7)).items] == ["7", "7 (position 2)"]
+    assert [region.name for region in suite.items[0][0].regions] == ["subject", "verb", "3"]
+    assert [item[0].item for item in read(changed(["items", 1, "item_number"], 7)).items] == ["7", "7 (position 2)"]
 
 
 @pytest.mark.parametrize(
@@ -124,15 +123,15 @@ def test_blimp_pairs_compare_whole_sentences():
 def test_a_table_has_a_column_for_each_region():
     suite = read_suite(Source("regions.csv", INPUTS / "regions.csv"))
     assert texts(suite) == [f"While the cook stirred{comma} the soup boiled over." for comma in ("", ",")]
-    assert [len(stimulus.regions) for stimulus in suite.items[0].stimuli] == [6, 6]
+    assert [len(stimulus.regions) for stimulus in suite.items[0]] == [6, 6]
     assert suite.notes == ()
-    assert 'the first sentence reads: "While the cook stirred the soup boiled over."' in suite.reading
+    assert 'the first sentence reads: "While the cook stirred the soup boiled over."' in suite.explanation
 
 
 def test_a_slip_in_a_name_shows_as_a_gap_in_the_design():
     suite = read("item,condition,a,Word 1,Word 2\n1,x,Owls hunt,1,2\n1.0,y,Owls hunts,,\n", "t.csv")
     assert suite.notes[0].startswith('Item 1 has no condition "y"')
-    assert [item.stimuli[0].pair for item in suite.items] == [("1", "2"), None]
+    assert [item[0].pair for item in suite.items] == [("1", "2"), None]
 
 
 @pytest.mark.parametrize(

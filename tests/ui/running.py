@@ -34,6 +34,14 @@ def press(page, label):
     return checked(labelled(page.button, label).click().run())
 
 
+def upload(page, name, content):
+    """Into the page's own field. The settings have one for fitted files."""
+    [field] = [each for each in page.file_uploader if "fitted" not in each.label]
+    return checked(
+        field.set_value((name, content.encode() if isinstance(content, str) else content, "text/plain")).run()
+    )
+
+
 def _text(markup):
     return html.unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]+>", "", markup, flags=re.DOTALL))
 

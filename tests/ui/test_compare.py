@@ -1,7 +1,7 @@
 from ssud_core.drawing.figures import Style, comparison_figure
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui.compare import differences, parses
-from ssud_core.ui.link import View
+from ssud_core.ui.view import View
 from tests.helpers import INPUTS, tree_of
 from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table
 

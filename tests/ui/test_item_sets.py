@@ -1,17 +1,21 @@
+import json
+
 import pytest
 
-from ssud_core.syntax.provenance import Provenance
-from ssud_core.ui.item_sets import agreement, links
+from ssud_core.studies.agreement import agreement_study
+from ssud_core.studies.estimates import estimates
+from ssud_core.ui.item_sets import agreement, tables
 from tests.helpers import ROOT, rows_of
 from tests.model.causal_models import save_causal
-from tests.ui.running import address, checked, labelled, opened, press, said, table
+from tests.studies.observing import observation
+from tests.ui.running import address, checked, labelled, opened, press, said, table, upload
 
 CHAIN = {"items.method": "chain"}
 HEADER = "item,condition,sentence,word1,word2\n"
 
 
-def record(condition="object relative", **values):
-    return {"condition": condition, "k": 10, "layer": 10, "probability": None, "direction": None, **values}
+def rate_rows(observations):
+    return tables.rate_rows(estimates(observations), observations)
 
 
 def test_the_address_keeps_the_table_the_plan_and_the_run():
@@ -52,25 +56,28 @@ def test_notes_on_the_table_are_shown_even_if_every_row_fails():
 
 @pytest.mark.parametrize(("nouns", "is_warned"), [(1, True), (3, False)])
 def test_the_agreement_example_says_what_its_hits_are(nouns, is_warned):
-    records = [record(linked=int(n < nouns), noun_or_determiner=int(n < 4)) for n in range(5)]
-    meaning = agreement.meaning(records, Provenance())
+    options = {"study": agreement_study([]), "cell": (10, 10)}
+    records = [
+        observation(n, "object relative", is_linked=n < nouns, is_determiner_linked=n < 4, **options) for n in range(5)
+    ]
+    meaning = agreement.meaning(records)
     assert f"noun in {nouns} of 5 sentences, and in {4 - nouns} more only" in meaning
     assert ("most hits here are not" in meaning) == is_warned
-    assert [(row["measure"], row["rate"]) for row in agreement.both_rates(records)] == [
+    assert [(row["measure"], row["rate"]) for row in tables.rate_records(estimates(records))] == [
         ("noun or determiner", 80),
         ("noun alone", 20 * nouns),
     ]
-    assert agreement.rows(records, Provenance())[0]["in the paper, %"] == 79.5
+    assert rate_rows(records)[0]["in the paper, %"] == 79.5
 
 
 def test_a_pairs_probability_direction_and_label():
-    arc = {"linked": 1, "direction": "word2 heads word1", "label": "nsubj"}
+    arc = {"is_linked": True, "direction": "word2 heads word1", "label": "nsubj"}
     records = [
-        record("a", probability=0.9, **arc),
-        record("b", linked=0, probability=0.1),
-        record("a", probability=0.7, **arc),
+        observation(1, "a", probability=0.9, **arc),
+        observation(1, "b", probability=0.1),
+        observation(2, "a", probability=0.7, **arc),
     ]
-    assert [(row["mean probability"], row["commonest arc"]) for row in links.rate_rows(records, Provenance())] == [
+    assert [(row["mean probability"], row["commonest arc"]) for row in rate_rows(records)] == [
         ("0.80", "word2 heads word1, nsubj (2)"),
         ("0.10", ""),
     ]
@@ -86,8 +93,11 @@ def test_item_tables_get_paired_contrasts():
 
 
 def test_each_model_has_its_rates():
-    records = [record(model=f"lab/{name}", linked=linked) for name, linked in (("one", 1), ("one", 0), ("two", 1))]
-    found = [(row["trees"], row["linked, %"][:5]) for row in links.rate_rows(records, Provenance())]
+    records = [
+        observation(n, "a", reader=f"lab/{name}", is_linked=n != 1, cell=(10, 10))
+        for n, name in enumerate(["one", "one", "two"])
+    ]
+    found = [(row["trees"], row["linked, %"][:5]) for row in rate_rows(records)]
     assert found == [("one, k = 10, layer 10", "50.0 "), ("two, k = 10, layer 10", "100.0")]
 
 
@@ -110,3 +120,36 @@ def test_the_garden_paths_give_the_command_lines_contrasts(ssud, tmp_path, monke
     assert "same input" not in said(page)
     labelled(page.text_input, "Prediction").set_value("(9;%ambiguous/comma%) > 0")
     assert 'has no region "9"' in said(press(page, "Run"))
+
+
+def charts(page):
+    return [json.loads(chart.proto.spec)["data"] for chart in page.get("plotly_chart")]
+
+
+@pytest.mark.slow
+def test_setting_one_end_of_the_garden_paths_edge_keeps_the_other_as_shown(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSUD_MODELS", save_causal(tmp_path))
+    page = opened("items", {"items.source": "garden", "items.paths": 1, "tagger": "none", "items.k": [0, 10]})
+    assert labelled(page.selectbox, "Edge from").placeholder == "verb"
+    assert labelled(page.selectbox, "Substitutes, k").value == 0
+    labelled(page.selectbox, "Edge to").select("5")
+    page = press(page, "Run")
+    assert {(row["word1"], row["word2"]) for row in table(page, "content")} == {("stirred", "grew"), ("dozed", "grew")}
+    assert "Links between verb and main verb, as in “stirred” – “grew”" in said(page)
+
+
+def test_the_agreement_example_has_both_measures_in_its_contrasts_and_its_plot():
+    page = press(opened("items", CHAIN | {"items.source": "agreement", "items.count": 2}), "Run")
+    assert [row["measure"] for row in table(page, "chain")] == [
+        "share of items linked to noun or determiner",
+        "share of items linked to noun alone",
+    ]
+    assert [line["name"] for line in charts(page)[0]] == ["noun or determiner, chain", "noun alone, chain"]
+
+
+def test_the_agreement_examples_results_are_an_ordinary_table(ssud):
+    results = ssud("agreement", "--limit", 2, "--method", "chain", "--format", "csv").out
+    page = opened("items", CHAIN | {"items.source": "file"})
+    page = press(upload(page, "results.csv", results), "Run")
+    assert [row["linked, %"][:4] for row in table(page, "linked, %")] == ["0.0 "] * 2
+    assert "The paper" not in said(page)

@@ -2,12 +2,15 @@ from dataclasses import replace
 
 import pytest
 
+from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError
 from ssud_core.io.fitted import SHIPPED
 from ssud_core.io.text import read_text
 from ssud_core.syntax.edits import Edits
 from ssud_core.ui import uploads
-from ssud_core.ui.link import EXPLORABLE, View, from_query, is_allowed_model
+from ssud_core.ui.link import from_query, to_query
+from ssud_core.ui.offered import EXPLORABLE, is_allowed_model
+from ssud_core.ui.view import View
 
 EDITS = Edits(
     words=(("Cats", "PROPN"), ("purr", None), (".", None)),
@@ -26,9 +29,10 @@ def edited():
 
 
 def test_an_address_gives_back_the_whole_view():
-    view = replace(edited(), k=3, reading=2, spaces=False, lines=True, device="cpu", kept={"page.sort": "worst"})
+    view = replace(edited(), k=3, reading=2, spaces=False, lines=True, kept={"page.sort": "worst"})
     view.choose("guided")
-    assert from_query(view.to_query()) == (view, None)
+    view.change(device="cpu", untrained=0, punctuation="keep", proposer="roberta-base")
+    assert from_query(to_query(view)) == (view, None)
 
 
 def test_edits_and_the_place_stay_with_their_sentence_when_lines_change():
@@ -40,8 +44,8 @@ def test_edits_and_the_place_stay_with_their_sentence_when_lines_change():
 def test_a_link_tells_nothing_of_a_sentence_that_has_left_the_box_but_the_session_keeps_it():
     view = edited()
     view.set_text("Dogs bark.")
-    assert view.to_query() == {"text": "Dogs bark."}
-    returned, _ = from_query(view.to_query())
+    assert to_query(view) == {"text": "Dogs bark."}
+    returned, _ = from_query(to_query(view))
     returned.keep_other_edits(view)
     returned.set_text("Cats purr.")
     assert returned.current_edits == EDITS
@@ -68,7 +72,7 @@ def test_every_choice_gives_its_own_settings():
     view = View()
     for name in [*EXPLORABLE, "equation"]:
         view.choose(name)
-        settings = view.settings()
+        settings = view.settings_for()
         assert view.choice == name == (settings.recipe if settings.method == "attention" else settings.method)
 
 
@@ -81,10 +85,22 @@ def test_a_revision_does_not_let_a_folder_in(tmp_path, monkeypatch):
 
 def test_an_uploaded_file_serves_only_its_kind_and_its_model():
     upload = uploads.keep("mine.npz", (SHIPPED / "tuned-bert-base-uncased.npz").read_bytes())
-    view = View(fitted=(upload.digest,), recipe="tuned")
-    assert view.settings().weights == str(upload.path)
-    assert str(upload.path.parent) not in str(view.to_query())
-    assert view.settings("guided").weights == view.settings(model="roberta-base").weights == ""
+    view = View(fitted=(upload.digest,), settings=Settings(recipe="tuned"))
+    assert view.settings_for().weights == str(upload.path)
+    assert str(upload.path.parent) not in str(to_query(view))
+    assert view.settings_for("guided").weights == view.settings_for(model="roberta-base").weights == ""
+
+
+def test_a_runs_settings_come_back_whole_with_its_uploaded_files():
+    files = [
+        uploads.keep(kind, (SHIPPED / f"{kind}-bert-base-uncased.npz").read_bytes()) for kind in ("tuned", "tagger")
+    ]
+    chosen = Settings(recipe="tuned", untrained=3, proposer="roberta-base", punctuation="keep", device="cpu", fast=True)
+    ran = View(fitted=tuple(each.digest for each in files), settings=chosen).settings_for()
+    later = View(settings=Settings(lang="de", method="guided"))
+    later.adopt(ran)
+    assert from_query(to_query(later))[0].settings_for() == ran
+    assert str(files[0].path.parent) not in str(to_query(later))
 
 
 @pytest.mark.parametrize(

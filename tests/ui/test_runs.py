@@ -1,8 +1,10 @@
 import io
 
 import openpyxl
+import pytest
 
-from tests.ui.running import checked, labelled, opened, press, said, table
+from tests.helpers import INPUTS
+from tests.ui.running import checked, labelled, opened, press, said, table, upload
 
 HEADER = ["item", "condition", "sentence", "word1", "word2"]
 
@@ -15,7 +17,7 @@ def run_on_sheets(sheets, chosen):
             sheet.append(row)
     book.save(saved)
     page = opened("items", {"items.method": "chain", "items.source": "file"})
-    checked(page.file_uploader[0].set_value(("items.xlsx", saved.getvalue(), "application/zip")).run())
+    upload(page, "items.xlsx", saved.getvalue())
     return press(checked(labelled(page.selectbox, "Sheet").select(chosen).run()), "Run")
 
 
@@ -27,3 +29,40 @@ def test_the_chosen_sheet_is_run_and_none_of_its_faults_is_dropped():
     assert [row["condition"] for row in table(page, "linked, %")] == ["late"]
     page.session_state[f"page-remarks-{page.session_state.view.items}"] = 3
     assert table(checked(page.run()), "remark")[-1]["remark"].startswith("Left out. Line 252:")
+
+
+NEAR, FAR = (f"{','.join(HEADER)}\n1,a,{sentence},Dogs,bark\n" for sentence in ("Dogs bark.", "Dogs often bark."))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "warning"),
+    [
+        ("a.csv", NEAR, None),
+        ("a.csv", FAR, "from an earlier version of a.csv"),
+        ("b.csv", NEAR, "from a.csv, and not from b.csv"),
+        ("b.json", "{", "from a.csv, and not from b.json"),
+    ],
+)
+def test_results_are_named_for_their_own_input(name, text, warning):
+    page = opened("items", {"items.method": "chain", "items.source": "file"})
+    page = upload(press(upload(page, "a.csv", NEAR), "Run"), name, text)
+    assert "Finished a.csv" in said(page)
+    assert table(page, "linked, %")[0]["linked, %"].startswith("100.0")
+    assert f"Out of date: these results are {warning}" in said(page) if warning else "Out of date" not in said(page)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("change", ["regions", "prediction", "start token"])
+def test_each_choice_about_a_suite_puts_its_results_out_of_date(tiny, monkeypatch, change):
+    monkeypatch.setenv("SSUD_MODELS", tiny)
+    page = opened("items", {"items.source": "file"})
+    page = press(upload(page, "regions.csv", (INPUTS / "regions.csv").read_text()), "Run")
+    assert "Out of date" not in said(page)
+    assert not {"Method", "Substitutes, k", "Layer", "Tagger"} & {box.label for box in page.selectbox}
+    if change == "regions":
+        labelled(page.multiselect, "Regions").unselect("verb")
+    elif change == "prediction":
+        labelled(page.text_input, "Prediction").set_value("(1;%comma%) > 0")
+    else:
+        labelled(page.checkbox, "Start token").uncheck()
+    assert "Out of date: these results are from regions.csv." in said(checked(page.run()))

@@ -9,13 +9,13 @@ from ssud_core.metrics.intervals import paired_bootstrap
 from ssud_core.ui import runs
 from ssud_core.ui.treebank import scores
 from tests.helpers import EXAMPLE, INPUTS
-from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table
+from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table, upload
 
 CHAIN = {"treebank.method": "chain"}
 
 
 def run_on(page, content, name="corpus.conllu"):
-    checked(page.file_uploader[0].set_value((name, content, "text/plain")).run())
+    upload(page, name, content)
     return press(page, "Run on my corpus")
 
 
@@ -60,7 +60,7 @@ def test_several_models_get_their_own_rows(tiny, tiny_model, monkeypatch, ssud):
     for model, row in zip(models, rows[1:], strict=True):
         report = json.loads(ssud("evaluate", EXAMPLE, "--json", "--k", 0, "--model", model, "--tagger", "none").out)
         assert float(row["UUAS"]) == round(report["results"][0]["uuas"], 1)
-    turns = runs._runs()[address(page)["treebank"]].summary
+    turns = runs._held()[address(page)["treebank"]].run.results
     archive = zipfile.ZipFile(io.BytesIO(scores.tables_zip([turn.so_far() for turn in turns])))
     assert [row["model"] for row in csv.DictReader(io.StringIO(archive.read("sentences.csv").decode()))][::8] == models
 
@@ -79,10 +79,12 @@ def test_one_sentence_gives_no_interval_on_the_page_or_the_command_line(ssud, tm
 def test_a_directed_method_shows_its_further_scores_and_what_it_was_given(ssud):
     page = press(opened("treebank", {"treebank.method": "guided", "treebank.k": [0]}), "Run on the example")
     [result] = json.loads(ssud("evaluate", EXAMPLE, "--json", "--method", "guided", "--k", 0).out)["results"]
-    [row] = table(page, "calibration error")
-    assert float(row["UAS without punctuation"]) == round(result["uas_without_punctuation"], 1)
-    assert float(row["calibration error"]) == round(result["calibration"]["error"], 1)
-    assert [int(row["edges"]) for row in table(page, "mean probability")] == [b["edges"] for b in result["reliability"]]
+    [row] = table(page, "calibration error, points")
+    assert float(row["UAS without punctuation, %"]) == round(result["uas_without_punctuation"], 1)
+    assert float(row["calibration error, points"]) == round(result["calibration"]["error"], 1)
+    assert [int(row["edges, count"]) for row in table(page, "mean probability, %")] == [
+        b["edges"] for b in result["reliability"]
+    ]
     assert "The input's own tags were used" in said(page)
     checked(labelled(page.selectbox, "Method").select("chain").run())
     assert "(guided), on bert-base-uncased." in said(page)
@@ -110,3 +112,40 @@ def test_uploads_with_faults(name, message, count):
     page = run_on(opened("treebank", CHAIN), (INPUTS / name).read_bytes(), name)
     assert message in said(page)
     assert sum(len(box.options) for box in page.selectbox if box.label == "Sentence") == count
+
+
+GERMAN = corpus("Der:2 Hund:3 jagt:0 die:5 Katze:3 durch:8 den:8 Garten:3")
+
+
+@pytest.mark.slow
+def test_a_corpus_in_another_language_gets_a_note_on_the_page_and_the_command_line(tiny, monkeypatch, ssud, tmp_path):
+    monkeypatch.setenv("SSUD_MODELS", tiny)
+    note = "This looks like German, and is being read as English."
+    page = run_on(opened("treebank", {"treebank.k": [0], "tagger": "none"}), GERMAN)
+    assert note in said(page)
+    assert "Out of date" in said(press(page, "Read it as German"))
+    assert note not in said(press(page, "Run on my corpus"))
+    (tmp_path / "de.conllu").write_bytes(GERMAN)
+    assert note in ssud("evaluate", tmp_path / "de.conllu", "--model", tiny, "--k", 0, "--tagger", "none").err
+
+
+@pytest.mark.slow
+def test_words_only_gives_the_scores_of_a_file_with_no_tags(ssud, tmp_path):
+    lines = [line.split("\t") for line in EXAMPLE.read_text().split("\n")]
+    for name, tag in (("wrong", "NOUN"), ("bare", "_")):
+        changed = ([*c[:3], tag, *c[4:]] if len(c) > 3 and c[3] != "PUNCT" else c for c in lines)
+        (tmp_path / name).write_text("\n".join(map("\t".join, changed)))
+    command = ["--method", "guided", "--k", 0]
+    given, ignored, bare = (
+        json.loads(ssud("evaluate", tmp_path / name, *command, "--json", *more).out)
+        for name, more in (("wrong", []), ("wrong", ["--words-only"]), ("bare", []))
+    )
+    assert ignored["results"] == bare["results"]
+    assert given["results"][0]["las"] < ignored["results"][0]["las"] - 20
+    assert (given["settings"]["tags"], "tags" in ignored["settings"]) == ("from the input", False)
+    assert "own tags were used" in ssud("evaluate", tmp_path / "wrong", *command).out
+    assert "own tags" not in ssud("evaluate", tmp_path / "wrong", *command, "--words-only").out
+    query = {"treebank.method": "guided", "treebank.k": [0], "treebank.words_only": True}
+    page = run_on(opened("treebank", query), (tmp_path / "wrong").read_bytes())
+    assert float(table(page, "LAS")[1]["LAS"]) == round(ignored["results"][0]["las"], 1)
+    assert "own tags" not in said(page)

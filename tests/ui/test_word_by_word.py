@@ -53,3 +53,18 @@ def test_a_pair_steps_together_and_the_address_keeps_the_step(query):
 @pytest.mark.parametrize(("text", "message"), [("owl " * 41, "up to 40 words"), ("Owls", "“Owls” displaces no arc")])
 def test_the_longest_and_the_shortest_input(query, text, message):
     assert message in said(opened("word_by_word", query | {"text": text}))
+
+
+def test_a_pair_that_differs_by_a_comma_is_warned_of_unless_the_model_reads_it(query):
+    query |= {"text": PAIR, "words.method": "published"}
+    assert "as the same input, since punctuation is removed first" in said(opened("word_by_word", query))
+    assert "“The model reads punctuation”" in said(opened("word_by_word", query))
+    assert "same input" not in said(opened("word_by_word", query | {"punctuation": "keep"}))
+
+
+def test_a_new_sentence_opens_where_a_link_to_it_would(query):
+    page, text = opened("word_by_word", query | {"text": "Cats purr loudly.", "words.step": 1}), "Owls hunt small mice."
+    page.text_area[0].set_value(text)
+    assert (
+        current_words(press(page, "Parse")) == current_words(opened("word_by_word", query | {"text": text})) != ["Owls"]
+    )

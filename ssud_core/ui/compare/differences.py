@@ -7,20 +7,19 @@ import streamlit as st
 
 from ssud_core.base.wording import listed
 from ssud_core.drawing.figures import comparison_figure
-from ssud_core.io.tables import to_csv
+from ssud_core.io.csv_out import Record, to_csv
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.metrics.alignment import Comparison
-from ssud_core.studies.items import Record
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, diagrams, downloads, naming, plain
-from ssud_core.ui.link import GOLD
+from ssud_core.ui.offered import GOLD
 
 
 def titles(trees: Mapping[str, Tree]) -> list[str]:
     comparison, records = Comparison(list(trees.values())), [tree.provenance for tree in trees.values()]
     return [
-        naming.marked(f"{name}: {naming.tree_title(made, records)}", comparison, number)
-        for number, (name, made) in enumerate(zip(trees, records, strict=True))
+        naming.marked(f"{name}: {naming.tree_title(provenance, records)}", comparison, number)
+        for number, (name, provenance) in enumerate(zip(trees, records, strict=True))
     ]
 
 
@@ -91,7 +90,7 @@ def describe(trees: Mapping[str, Tree]) -> None:
         name = downloads.csv_name("differences", *(tree.provenance for tree in shown))
         downloads.button("Differences CSV", name, lambda: to_csv(rows), "The differing edges.", disabled=not rows)
     downloads.preview(figure)
-    made_alike: dict[str, list[str]] = {}
+    by_sentence: dict[str, list[str]] = {}
     for name, tree in trees.items():
-        made_alike.setdefault(methods_sentence(tree.provenance), []).append(name)
-    naming.statement([f"{listed(alike)}: {said}" for said, alike in made_alike.items()])
+        by_sentence.setdefault(methods_sentence(tree.provenance), []).append(name)
+    naming.statement([f"{listed(alike)}: {said}" for said, alike in by_sentence.items()])

@@ -8,12 +8,13 @@ import streamlit as st
 
 from ssud_core.base.settings import DEFAULT_K
 from ssud_core.errors import SSUDError
-from ssud_core.methods import RECIPES, method_of
+from ssud_core.methods import RECIPES, method_of, variant_name, variants
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, naming, plain, settings_menu, shell
 from ssud_core.ui.compare import differences, parses
 from ssud_core.ui.compare.parses import COUNT, FIRST, Parse
-from ssud_core.ui.link import GOLD, MAX_PARSES, MAX_TEXT, View
+from ssud_core.ui.offered import GOLD, MAX_PARSES, MAX_TEXT
+from ssud_core.ui.view import View
 
 _CARDS_A_ROW = 4
 
@@ -23,8 +24,10 @@ def show(view: View) -> None:
     typed = controls.sentences(view)
     asked = parses.asked_for(view, typed)
     _window(view, len(typed), sum(not parse.is_gold for parse in asked))
-    stage = st.container()
+    subject = view.settings, [(parse.choices, parse.sentence) for parse in asked]
+    stage = shell.fresh("compared", subject)
     _cards(view, asked, len(typed))
+    details = shell.fresh("differences", subject)
     with stage:
         outcomes = parses.outcomes(view, asked)
         trees = {name: tree for name, tree in outcomes.items() if isinstance(tree, Tree)}
@@ -33,7 +36,8 @@ def show(view: View) -> None:
         if trees:
             differences.draw(trees)
     if trees:
-        differences.describe(trees)
+        with details:
+            differences.describe(trees)
 
 
 def _window(view: View, sentences: int, room: int) -> None:
@@ -87,7 +91,7 @@ def _card(view: View, index: int, parse: Parse) -> None:
             parses.change(view, index, **{name: None if value == "" else value})
 
     def choose(name: str) -> None:
-        method, recipe = naming.variants()[name].name if name != GOLD else GOLD, name if name in RECIPES else None
+        method, recipe = variants()[name].name if name != GOLD else GOLD, name if name in RECIPES else None
         parses.change(view, index, method=method, recipe=recipe)
 
     def bound(name: str) -> dict[str, Any]:
@@ -98,10 +102,10 @@ def _card(view: View, index: int, parse: Parse) -> None:
     options = frozenset() if parse.is_gold else method_of(choices["method"], choices["recipe"]).options
     st.selectbox(
         "Method",
-        [*naming.variants(), GOLD],
+        [*variants(), GOLD],
         format_func=naming.choice,
         help=f"{naming.method_help()}\n- **gold**: a tree that you paste.",
-        **shell.bound(f"method-{index}", naming.variant(choices["method"], choices["recipe"]), choose),
+        **shell.bound(f"method-{index}", variant_name(choices["method"], choices["recipe"]), choose),
     )
     if parse.is_gold:
         why = "One sentence. Spaces will do for tabs. Ctrl+Enter applies it."
@@ -117,4 +121,4 @@ def _card(view: View, index: int, parse: Parse) -> None:
     why = "For this parse alone, until the box gets other sentences. Empty it to follow the box again."
     st.text_input("Its sentence", max_chars=MAX_TEXT, help=why, **bound("text"))
     if "model" in options:
-        settings_menu.model_box("Model", **bound("model"))
+        settings_menu.model_box(**bound("model"))

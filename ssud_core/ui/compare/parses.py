@@ -17,10 +17,12 @@ from ssud_core.metrics.alignment import is_same_text
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.edits import Edits
+from ssud_core.syntax.length import parsable
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, work
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import GOLD, MAX_PARSES, View
+from ssud_core.ui.offered import GOLD, MAX_PARSES
+from ssud_core.ui.view import View
 
 COUNT = Kept("compare.count", 0, checks.number(0, MAX_PARSES))
 """Once a parse was added or removed. A removed parse keeps its settings, so that a pasted gold tree is not lost."""
@@ -64,14 +66,14 @@ def asked_for(view: View, typed: Sequence[Sentence]) -> list[Parse]:
     room = sum(each.get("method") != GOLD for each in changes)
     following, parses = max(1, min(FIRST.get(view), len(typed) - room + 1)), []
     for index, changed in enumerate(changes):
-        number, method = min(following, len(typed)), changed.get("method", view.method)
+        number, method = min(following, len(typed)), changed.get("method", view.settings.method)
         sentence, following = typed[number - 1], following + (method != GOLD)
-        k = METHODS[method].default_k if method not in (view.method, GOLD) and view.k else view.k
+        k = METHODS[method].default_k if method not in (view.settings.method, GOLD) and view.k else view.k
         usual = {
             "text": sentence.typed or sentence.text,
             "method": method,
-            "model": view.model,
-            "recipe": view.recipe,
+            "model": view.settings.model,
+            "recipe": view.settings.recipe,
             "k": 0 if index == 0 and len(typed) == 1 else k,
             "layer": view.layer,
             "gold": "",
@@ -138,7 +140,7 @@ def outcomes(view: View, parses: Sequence[Parse]) -> dict[str, Tree | SSUDError]
 
 
 def _own_sentence(view: View, parse: Parse) -> Sentence:
-    return read_text(parse.choices["text"], lang=view.lang, one_per_line=True, options=view.text_options)[0]
+    return read_text(parse.choices["text"], lang=view.settings.lang, one_per_line=True, options=view.text_options)[0]
 
 
 def _on_its_words(gold: Sentence, parses: Sequence[Parse]) -> dict[str, Parse]:
@@ -165,8 +167,8 @@ def _on_its_words(gold: Sentence, parses: Sequence[Parse]) -> dict[str, Parse]:
 
 def _tree(view: View, parse: Parse) -> Tree:
     assert parse.sentence
-    choices, edits, sentence = parse.choices, parse.edits, controls.parsable(parse.sentence)
-    settings = view.settings(choices["method"], model=choices["model"], recipe=choices["recipe"])
+    choices, edits, sentence = parse.choices, parse.edits, parsable(parse.sentence)
+    settings = view.settings_for(choices["method"], model=choices["model"], recipe=choices["recipe"])
     method = method_of(settings.method, settings.recipe)
     k, layer = (choices[name] if name in method.options else None for name in ("k", "layer"))
     root = edits.root if "root" in method.options and edits.root in sentence.content else None
@@ -184,5 +186,5 @@ def _tree(view: View, parse: Parse) -> Tree:
 
 def _scores(settings: Settings, sentence: Sentence, k: int | None, progress: Progress) -> PairScores:
     pipeline = work.pipeline(settings)
-    cells = pipeline.cells(None if k is None else [k], progress=progress)
-    return pipeline.score([sentence], cells, progress)[0].cells[cells[0]]
+    cell = pipeline.cell(k, progress=progress)
+    return pipeline.score([sentence], [cell], progress)[0].cells[cell]

@@ -9,15 +9,16 @@ from ssud_core.base.settings import Settings
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import SSUDError
 from ssud_core.io.fitted import shipped_path
+from ssud_core.methods import METHODS
 from ssud_core.readout.diagram_data import reading_data
 from ssud_core.running.jobs import Priority
 from ssud_core.sentence import Sentence
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, shell, work
+from ssud_core.ui.control_names import for_page
 from ssud_core.ui.explore.facts import facts
-from ssud_core.ui.link import READINGS, View
-
-_BEST_FIRST = ("weighted", "guided")
+from ssud_core.ui.offered import READINGS
+from ssud_core.ui.view import View
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,20 @@ class Best:
     data: dict[str, Any]
 
 
-def ask(view: View, sentence: Sentence) -> work.Asked[PairScores] | None:
-    for name in _BEST_FIRST:
-        settings = view.settings(name, fast=False)
-        if settings.weights or shipped_path(name, view.model):
+def ask(view: View, sentence: Sentence) -> work.Pending[PairScores] | None:
+    """Of the parsers that have weights for the model, one that was fitted to gold trees comes first."""
+    fitters = {name: method.fitter for name, method in METHODS.items() if method.is_parser and method.fitter}
+    for name in sorted(fitters, key=lambda name: not fitters[name].needs_trees):
+        settings = view.settings_for(name, fast=False)
+        if settings.weights or shipped_path(fitters[name].kind, settings.model):
             job = functools.partial(_scores, settings, sentence)
-            return work.Asked(("best", settings, sentence), job, Priority.FIRST_LOOK, _bytes, lane="best")
+            return work.Pending(("best", settings, sentence), job, Priority.FIRST_LOOK, _bytes, slot="best")
     return None
 
 
 def _scores(settings: Settings, sentence: Sentence, progress: Progress) -> PairScores:
     pipeline = work.pipeline(settings)
-    [cell] = pipeline.cells([0] if "k" in pipeline.options else None, progress=progress)
+    cell = pipeline.cell(0 if "k" in pipeline.options else None, progress=progress)
     return pipeline.score([sentence], [cell], progress)[0].cells[cell]
 
 
@@ -45,19 +48,19 @@ def _bytes(scores: PairScores) -> int:
     return 20_000 + 100 * len(scores.span) ** 2
 
 
-def chosen(view: View, asked: work.Asked[PairScores] | None) -> Best:
+def chosen(view: View, asked: work.Pending[PairScores] | None) -> Best:
     """The reading that the view asks for, held to the user's pins."""
     if asked is None:
         why = (
-            f"No directed parser comes with {view.model}. The command “ssud fit guided” makes one from plain text, "
-            "which you can upload in the settings."
+            f"No directed parser comes with {view.settings.model}. The command “ssud fit guided” makes one from "
+            "plain text, which you can upload in the settings."
         )
         return Best(None, {"missing": why})
     edits = view.current_edits
     try:
         scores = asked.wait()
     except SSUDError as error:  # the pair does not depend on it
-        return Best(None, {"missing": str(error)})
+        return Best(None, {"missing": for_page(error)})
     corrected = replace(edits, added=(), left_out=())
     scores = replace(scores, provenance=replace(scores.provenance, edits=corrected))
     try:
@@ -66,5 +69,5 @@ def chosen(view: View, asked: work.Asked[PairScores] | None) -> Best:
         shell.remark(controls.pins_ignored(error, "The best parse"))
     trees = scores.ranked(Tree, view.reading) if view.reading > 1 else [scores.best(Tree)]
     is_last, view.reading = len(trees) < view.reading or view.reading == READINGS, len(trees)
-    said = facts(view.settings(scores.provenance.method), scores.provenance)
+    said = facts(scores.provenance)
     return Best(trees[-1], reading_data(scores, trees[-1], trees[0]) | said | {"isLast": is_last})

@@ -9,8 +9,11 @@ import streamlit as st
 from ssud_core.errors import InputError
 from ssud_core.io.characters import visible
 from ssud_core.io.text import with_words
-from ssud_core.ui import checks, controls, shell
-from ssud_core.ui.link import EXPLORABLE, View, checked_edits
+from ssud_core.syntax.length import parsable
+from ssud_core.ui import checks, shell
+from ssud_core.ui.link import checked_edits, update
+from ssud_core.ui.offered import EXPLORABLE
+from ssud_core.ui.view import View
 
 _SETTINGS = ("k", "layout", "reading")
 _EDITS = {"root": "root", "added": "added", "left_out": "leftOut", "pinned": "pinned", "forbidden": "forbidden"}
@@ -31,7 +34,7 @@ def keep(view: View, text: str, number: int, change: dict[str, Any]) -> None:
     """`change` has only what the user changed, about the sentence of that number in that text."""
     if text != view.text:
         return
-    view.update({name: change[name] for name in (*_SETTINGS, "layer") if change.get(name) is not None})
+    update(view, {name: change[name] for name in (*_SETTINGS, "layer") if change.get(name) is not None})
     if change.get("choice") in EXPLORABLE:
         view.choose(change["choice"])
     if "asked" in change:
@@ -58,7 +61,7 @@ def _correct(view: View, number: int, rows: list[list[Any]]) -> None:
         words += [(old, tag or old_tag)] if form == old else [(part, tag) for part in visible(form).split()]
     try:
         corrected = checked_edits({"words": () if words == [(form, None) for form in typed.forms] else words}, earlier)
-        controls.parsable(with_words(typed, words))  # an edit that left nothing to parse could not be undone
+        parsable(with_words(typed, words))  # an edit that left nothing to parse could not be undone
     except (ValueError, InputError) as error:
         shell.remark(str(error) if isinstance(error, InputError) else "Keep each word under 500 characters.")
         return

@@ -13,7 +13,7 @@ from ssud_core.tree import Tree
 from ssud_core.ui import checks, downloads
 from ssud_core.ui.explore.pair import TwoTrees
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import View
+from ssud_core.ui.view import View
 
 _TREES = {"both": "Target-only and SSUD", "ssud": "SSUD", "target": "Target-only", "best": "Best parse"}
 _EXPORTED = Kept("figure.trees", "both", checks.one_of(*_TREES))

@@ -9,13 +9,15 @@ import streamlit as st
 
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.errors import SSUDError
+from ssud_core.io.language_guess import other_language
 from ssud_core.running.jobs import Dropped
 from ssud_core.sentence import UPOS
-from ssud_core.syntax.languages import usual_accuracy
+from ssud_core.syntax.accuracy import usual_accuracy
 from ssud_core.ui import controls, diagrams, plain, settings_menu, shell, work
 from ssud_core.ui.explore import best, changes, exports, pair
 from ssud_core.ui.explore.facts import facts
-from ssud_core.ui.link import EXPLORABLE, View
+from ssud_core.ui.offered import EXPLORABLE
+from ssud_core.ui.view import View
 
 _SECONDS_A_STEP = 0.7
 """Each step of growth reruns the page, which takes time from the model."""
@@ -24,7 +26,10 @@ _SECONDS_A_STEP = 0.7
 def show(view: View) -> None:
     sentence = controls.current_sentence(view, chooser=False)
     request = controls.request(view, sentence)
-    notes, stage, rest, waiting = st.container(), st.container(), st.container(), st.container(key="waiting")
+    notes = shell.fresh("notes", request.unedited)
+    # The diagram has controls that correct the words and choose the method, so it stays through those.
+    stage = shell.fresh("diagram", (view.typed()[view.sentence - 1], request.settings.reader))
+    rest, waiting = shell.fresh("exports", request.unedited), st.container(key="waiting")
     try:
         with waiting:
             asked_best = best.ask(view, sentence)
@@ -35,16 +40,16 @@ def show(view: View) -> None:
         with notes:
             settings_menu.chooser(view)  # the diagram has the usual one, and another method may work
         raise
-    data = shown.data | facts(request.settings, shown.explored.provenance) | _surroundings(view, request)
+    data = shown.data | facts(shown.explored.provenance) | _surroundings(view, request)
     data |= {"best": parse.data, "growing": bool(shown.awaited), "caption": shown.explored.provenance.caption()}
     state = changes.state(view, layer)
     with stage:
         diagrams.explorer(data, state, movers, functools.partial(changes.keep, view, view.text, view.sentence))
     with notes:
-        controls.language_note(view, sentence)
+        controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
         for note in shown.explored.sentence.notes:
             plain.note(note)
-    with notes if view.fast else rest:
+    with notes if view.settings.fast else rest:
         controls.computation(shown.explored.provenance)
     with rest:
         exports.show(view, shown, parse.tree, layer, {**data, "state": state})
@@ -69,7 +74,7 @@ def _surroundings(view: View, request: work.Request) -> dict[str, Any]:
         "source": hashlib.sha256(repr(request.settings).encode()).hexdigest()[:16],
         "maxK": DEFAULT_K,
         "choices": [[name, settings_menu.method_name(name)] for name in EXPLORABLE],
-        "chain": usual_accuracy(Settings(lang=view.lang, method="chain")),
+        "chain": usual_accuracy(Settings(lang=view.settings.lang, method="chain")),
         "tags": list(UPOS),
         "isCorrected": bool(view.current_edits.words),
     }

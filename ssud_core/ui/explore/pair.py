@@ -12,7 +12,7 @@ from ssud_core.readout.movers import changed_edges
 from ssud_core.running.jobs import Priority
 from ssud_core.syntax.edits import Edits
 from ssud_core.ui import controls, work
-from ssud_core.ui.link import View
+from ssud_core.ui.view import View
 
 _MOVERS_SHOWN = 6
 _A_MOMENT = 0.05
@@ -27,7 +27,7 @@ class TwoTrees:
     """With the user's edits and pins."""
     root: int | None
     data: dict[str, Any]
-    awaited: work.Asked[Any] | None = None
+    awaited: work.Pending[Any] | None = None
     """What is still to come. Until then the trees are a preview, and none may be exported."""
 
     @property
@@ -36,7 +36,7 @@ class TwoTrees:
         return isinstance(partial, Exploration) and partial.stored.k > self.explored.stored.k
 
 
-def ask(request: work.Request) -> tuple[work.Asked[Exploration] | None, work.Asked[Exploration]]:
+def ask(request: work.Request) -> tuple[work.Pending[Exploration] | None, work.Pending[Exploration]]:
     """The target-only trees, unless more is there already, and the whole analysis."""
     known = work.worker().find(request.unedited)
     has_some = known is not None and (known.done.is_set() or known.partial is not None)
@@ -44,7 +44,7 @@ def ask(request: work.Request) -> tuple[work.Asked[Exploration] | None, work.Ask
 
 
 def so_far(
-    view: View, request: work.Request, first: work.Asked[Exploration] | None, whole: work.Asked[Exploration]
+    view: View, request: work.Request, first: work.Pending[Exploration] | None, whole: work.Pending[Exploration]
 ) -> TwoTrees:
     is_whole = whole.ends_within(0)
     if is_whole:
@@ -60,7 +60,7 @@ def so_far(
     last: TwoTrees | None = st.session_state.get("pair")
     is_edit = bool(last and not last.awaited and last.request.unedited == request.unedited)
     last = last if last and (last.request, last.held_to) == (request, held_to) else None
-    awaited: work.Asked[Any] | None = whole
+    awaited: work.Pending[Any] | None = whole
     if is_whole and last and not last.awaited:
         return replace(last, explored=explored, root=root)
     if is_whole:
@@ -74,12 +74,12 @@ def so_far(
     return pair
 
 
-def _explained(request: work.Request, held_to: Edits, explored: Exploration) -> work.Asked[dict[str, Any]]:
+def _explained(request: work.Request, held_to: Edits, explored: Exploration) -> work.Pending[dict[str, Any]]:
     def job(progress: Progress) -> dict[str, Any]:
         return explorer_data(explored, root=held_to.root, progress=progress)
 
     size = 400 * len(explored.sentence) * len(explored.layers) * (request.k + 1)
-    return work.Asked(("diagram", request, held_to), job, Priority.REDRAW, lambda _: size)
+    return work.Pending(("diagram", request, held_to), job, Priority.REDRAW, lambda _: size)
 
 
 def movers(pair: TwoTrees, k: int, layer: int | None) -> dict[str, Any] | None:

@@ -1,26 +1,21 @@
 """The page: the plan above, the items on the left, their answer on the right, and its details below."""
 
 import functools
+from dataclasses import replace
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from ssud_core.base.progress import Progress
-from ssud_core.errors import InputError
-from ssud_core.methods.statement import methods_sentence
-from ssud_core.readout.grid import Grid
 from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.studies.agreement import measure_agreement
-from ssud_core.studies.contrasts import estimates
-from ssud_core.studies.item_tables import Item
-from ssud_core.studies.items import Record, measure
-from ssud_core.studies.same_input import tree_warnings
-from ssud_core.studies.study_plots import plots
-from ssud_core.ui import checks, naming, plans, runs, shell
-from ssud_core.ui.item_sets import agreement, contrasts, links, sources, suites
+from ssud_core.running.run import Plan, Run
+from ssud_core.studies.measuring import measure
+from ssud_core.studies.observations import Observation
+from ssud_core.studies.suite_options import SuiteOptions, with_options
+from ssud_core.ui import checks, plans, runs, shell
+from ssud_core.ui.item_sets import results, sources, suites
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import View
+from ssud_core.ui.view import View
 
 _SOURCES = {
     "typed": ("Typed here", sources.typed),
@@ -33,10 +28,8 @@ _SOURCE = Kept("items.source", "typed", checks.one_of(*_SOURCES))
 
 def show(view: View) -> None:
     bar = st.container(horizontal=True, vertical_alignment="bottom")
-    with bar:
-        plan = plans.choose(view, "items", several_models=_SOURCE.get(view) != "agreement")
     left, right = st.columns([1.1, 1], gap="medium")
-    details = st.container()
+    details = shell.fresh("study-details", view.items)
     with left:
         kind = st.radio(
             "Items",
@@ -46,73 +39,36 @@ def show(view: View) -> None:
             label_visibility="collapsed",
             **_SOURCE.bound(view),
         )
-        offered = _SOURCES[kind][1](view)
-        if isinstance(offered, sources.OfferedSuite):
-            plan = suites.choose(view, plan, offered)
+        with shell.fresh("source", kind):
+            source = _SOURCES[kind][1](view)
+            needs, options = suites.choose(view, source) if source.suite else (source.needs, None)
+    with bar:
+        plan = replace(plans.choose(view, "items", needs), options=(source.choices, options))
+        is_pressed = st.button("Run", type="primary", disabled=source.read is None)
     shell.publish(view)
-    is_pressed = bar.button("Run", type="primary", disabled=offered is None)
     with right:
         with st.container():
-            attempt = functools.partial(_start, view, offered, plan) if offered and is_pressed else None
-            runs.begin("items", offered and offered.identity, attempt)
+            attempt = functools.partial(_start, view, source, plan, options) if is_pressed else None
+            runs.begin("items", (source.input, plan), attempt)
             if not view.items:
-                is_suite = isinstance(plan, suites.SuitePlan)
-                what = "the surprisal of each region" if is_suite else "how often the tree links word1 and word2"
+                what = "the surprisal of each region" if source.suite else "how often the tree links word1 and word2"
                 st.caption(f"Press **Run** to see, for each condition, {what}.")
-        runs.watch(view.items, plan, functools.partial(_results, details))
+        with shell.fresh("study", view.items):
+            show_results = functools.partial(results.show, view, details)
+            runs.watch(view, view.items, source.input, plan if source.read else None, show_results)
 
 
-def _start(view: View, offered: sources.Offered | sources.OfferedSuite, plan: plans.Plan) -> None:
-    if isinstance(offered, sources.OfferedSuite):
-        assert isinstance(plan, suites.SuitePlan)
-        return suites.start(view, offered, plan)
+def _start(view: View, source: sources.ItemSource, plan: Plan, options: SuiteOptions | None) -> None:
+    if source.read is None:
+        return
     with st.spinner("Reading the items…"):
-        items = offered.read()
-    if not items or len(items) > runs.MAX_SENTENCES:
-        raise InputError(f"This page takes from 1 to {runs.MAX_SENTENCES:,} items. For more, use ssud items.")
-    run: runs.Run[list[Record]] = runs.Run(
-        offered.title, len(items) * len(plan.settings), plan, items.notes, summary=[]
-    )
-    run.has_own_tags = any(any(item.sentence.tags) for item in items if isinstance(item, Item))
+        study = source.read()
+        if options:
+            study = with_options(study, options, view.settings.lang)
+    run: Run[Observation] = Run(plan, source.input, len(study.rows))
+    run.warn(study.notes)
 
-    def keep(outcome: tuple[Grid, list[Record]]) -> Grid:
-        run.results.append(outcome[1])
-        return outcome[0]
+    def take_turn(pipeline: Pipeline, progress: Progress) -> None:
+        measure(run, study, pipeline, serial(pipeline, progress), progress)
 
-    def do(pipeline: Pipeline, progress: Progress) -> None:
-        run.input_notes = (*run.input_notes, *tree_warnings(pipeline, items, progress))
-        run.summary.append((pipeline.provenance(progress), run.cells))
-        runner = serial(pipeline, progress)
-        outcomes = (
-            measure_agreement(items, pipeline, runner, run.cells)
-            if offered.is_agreement
-            else measure(items, runner, run.cells)
-        )
-        run.take(outcomes, keep, progress)
-
-    view.items = runs.start(run, do, replaces=view.items)
-
-
-def _results(details: DeltaGenerator, run: runs.Run[list[Record]]) -> None:
-    if isinstance(run.plan, suites.SuitePlan):
-        return suites.results(details, run)
-    with run.lock:
-        records, models = [record for item in run.results for record in item], list(run.summary)
-    made = models[0][0]
-    is_agreement = agreement.are_its(records)
-    st.subheader("How often the two words are linked", anchor=False)
-    naming.made_by([each for each, _ in models])
-    (agreement if is_agreement else links).answer(records, made)
-    naming.given(made, run.has_own_tags)
-    with details:
-        if is_agreement:
-            agreement.details(records, made)
-        found = estimates(records)
-        contrast = contrasts.choose(found, run.name)
-        contrasts.table(found, contrast)
-        contrasts.draw(plots(found)[1:], "probability")  # the first is the link's, which stands above
-        with st.container(horizontal=True):
-            links.buttons(records, agreement.both_rates(records) if is_agreement else links.model_rates(records), made)
-            contrasts.buttons(found, records, contrast)
-        links.every_item(records, made, run.name, agreement.COLUMNS if is_agreement else {})
-        naming.statement([methods_sentence(each, cells=cells, has_own_tags=run.has_own_tags) for each, cells in models])
+    view.items = runs.start(run, take_turn, replaces=view.items)

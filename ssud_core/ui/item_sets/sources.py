@@ -11,15 +11,19 @@ import streamlit as st
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import MAX_UPLOAD_MB
 from ssud_core.errors import InputError
+from ssud_core.io.csv_out import to_csv
 from ssud_core.io.source import Source
-from ssud_core.io.tables import Row, sheet_names, to_csv
+from ssud_core.io.tables import Row, sheet_names
+from ssud_core.running.run import RunInput
 from ssud_core.studies import agreement
-from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, Items, read_items, to_items
+from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, read_items, to_items
+from ssud_core.studies.study import Study
 from ssud_core.studies.suite_files import is_suite, read_suite
-from ssud_core.studies.suites import Suite
 from ssud_core.ui import checks, downloads, plain
+from ssud_core.ui.control_names import REGIONS, SHEET
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import View
+from ssud_core.ui.plans import Needs
+from ssud_core.ui.view import View
 
 _MAX_TABLE = 12_000
 """Bytes of a typed table that the address keeps. Escaped, they take up to three times as many."""
@@ -32,23 +36,19 @@ _GARDEN_PATHS = Kept("items.paths", 12, checks.number(1, 24))
 _COUNT = Kept("items.count", 10, checks.number(1, _MAX_GENERATED))
 
 
-@dataclass(frozen=True)
-class Offered:
-    title: str
-    identity: Hashable
-    """It changes when the items do."""
-    read: Callable[[], Items]
-    is_agreement: bool = False
+_OF_ITEM_TABLES = Needs(text_options=("spaces", "notation"))
 
 
 @dataclass(frozen=True)
-class OfferedSuite:
-    """Read at once, since the controls offer its regions."""
-
-    title: str
-    identity: Hashable
-    suite: Suite
-    needs_punctuation: bool = False
+class ItemSource:
+    input: RunInput | None = None
+    read: Callable[[], Study] | None = None
+    """None while there is nothing that can be read."""
+    needs: Needs = _OF_ITEM_TABLES
+    choices: Hashable = None
+    """Those of its own controls."""
+    suite: Study | None = None
+    """One is read at once, since the controls offer its regions."""
 
 
 def _as_text(rows: list[dict[str, str]]) -> str:
@@ -62,7 +62,7 @@ def _as_frame(text: str) -> pd.DataFrame:
     return pd.DataFrame([(row + [""] * len(_COLUMNS))[: len(_COLUMNS)] for row in rows], columns=_COLUMNS, dtype=str)
 
 
-def typed(view: View) -> Offered:
+def typed(view: View) -> ItemSource:
     """The editor holds changes to the table that it started from, so it starts again whenever it was not in view."""
     state, kept = st.session_state, _TABLE.get(view)
     if state.get("items-kept") != kept:  # on arrival, and after Back
@@ -83,10 +83,12 @@ def typed(view: View) -> Offered:
         downloads.button("Save this table", "items.csv", lambda: to_csv(saved), "To upload another day.")
         st.caption(f"Edit the cells, add rows at the bottom, or paste from a spreadsheet. {_COLUMNS_HELP}", width=380)
     filled = [Row(number, row) for number, row in enumerate(rows, 1) if any(row.values())]
-    return Offered("the table", text, lambda: to_items(filled, view.lang, view.text_options))
+    return ItemSource(
+        RunInput.of("the table", text.encode()), lambda: to_items(filled, view.settings.lang, view.text_options)
+    )
 
 
-def uploaded(view: View) -> Offered | OfferedSuite | None:
+def uploaded(view: View) -> ItemSource:
     upload = st.file_uploader(
         f"SyntaxGym JSON, BLiMP JSONL, or a table (CSV, TSV, xlsx, xls, ods) with the columns {', '.join(OPTIONAL)} "
         f"and either a column for each region, or {', '.join(REQUIRED)}",
@@ -94,46 +96,44 @@ def uploaded(view: View) -> Offered | OfferedSuite | None:
         max_upload_size=MAX_UPLOAD_MB,
     )
     if upload is None:
-        return None
+        return ItemSource()
     source, sheet = Source(upload.name, upload.getvalue()), None
+    given = RunInput.of(upload.name, upload.getvalue())
     try:
-        sheets = sheet_names(source)
-    except InputError as error:
-        plain.error(error)
-        return None
-    if sheets[1:]:
-        usual = "the first that has these columns"
-        sheet = st.selectbox("Sheet", sheets, None, placeholder=usual, help="One sheet is read.", key=upload.file_id)
-    title, identity = upload.name if sheet is None else f"{upload.name}, sheet {sheet}", (upload.file_id, sheet)
-    try:
-        if (suite := _suite(source, identity, sheet, ())) is None:
-            return Offered(
-                title, identity, lambda: read_items(source, view.lang, sheet=sheet, options=view.text_options)
-            )
-        if suite.reading:
-            example = suite.items[0].stimuli[0]
+        if len(sheets := sheet_names(source)) > 1:
+            usual = "the first that has these columns"
+            sheet = st.selectbox(SHEET, sheets, None, placeholder=usual, help="One sheet is read.", key=upload.file_id)
+        if sheet is not None:
+            given = replace(given, name=f"{upload.name}, sheet {sheet}")
+        suite = _suite(source, given, sheet, ())
+        if suite is None:
+            lang, options = view.settings.lang, view.text_options
+            return ItemSource(given, lambda: read_items(source, lang, sheet=sheet, options=options))
+        if suite.explanation:
+            example = suite.stimuli[0]
             found = [region.name for region in example.regions]
             why = "The columns that the model reads, in this order. The others are passed through."
-            regions = st.multiselect("Regions", [*found, *example.extras], found, help=why, key=f"regions-{identity}")
-            suite = (regions != found and _suite(source, identity, sheet, tuple(regions))) or suite
-            plain.text(suite.reading)
+            regions = st.multiselect(REGIONS, [*found, *example.extras], found, help=why, key=f"regions-{given}")
+            if regions != found:
+                suite = _suite(source, given, sheet, tuple(regions)) or suite
+            plain.text(suite.explanation)
     except InputError as error:
         plain.error(error)
-        return None
-    return OfferedSuite(title, identity, suite)
+        return ItemSource(given)
+    return ItemSource(given, lambda: suite, Needs(), tuple(region.name for region in suite.stimuli[0].regions), suite)
 
 
 @st.cache_resource(max_entries=8, ttl=3_600, show_spinner="Reading the file…")
-def _suite(_source: Source, upload: Hashable, sheet: str | None, regions: tuple[str, ...]) -> Suite | None:
-    """None for an item table. Each rerun asks, so the answer is kept by `upload`."""
+def _suite(_source: Source, given: RunInput, sheet: str | None, regions: tuple[str, ...]) -> Study | None:
+    """None for an item table. Each rerun asks, so the answer is kept by `given`."""
     return read_suite(_source, sheet=sheet, regions=regions) if is_suite(_source, sheet) else None
 
 
-def garden_paths(view: View) -> OfferedSuite:
+def garden_paths(view: View) -> ItemSource:
     st.markdown(
         "*While the cook **stirred** the soup **grew** cold.* With no comma, *the soup* first passes for an object. "
-        "The controls add a comma, or have an intransitive verb (*dozed*). The edge is from the first verb to the "
-        "noun, and the model reads the punctuation. These stimuli are model-written."
+        "The controls add a comma, or have an intransitive verb (*dozed*). Unless you choose another, the edge is "
+        "from the first verb to the noun. The model reads the punctuation. These stimuli are model-written."
     )
     table = asset("example-suite.csv")
     suite = read_suite(Source("garden-paths.csv", table.encode()))
@@ -141,14 +141,18 @@ def garden_paths(view: View) -> OfferedSuite:
         why = "Each has four conditions."
         count = st.number_input("Items", 1, len(suite.items), width=140, help=why, **_GARDEN_PATHS.bound(view))
         downloads.button("Save these stimuli", "garden-paths.csv", lambda: table, "A pattern for your own.")
-    return OfferedSuite("the garden paths", count, replace(suite, items=suite.items[: int(count)]), True)
+    given, chosen = RunInput.of("the garden paths", table.encode()), suite.first_items(int(count))
+    return ItemSource(given, lambda: chosen, Needs(fixed={"punctuation": "keep"}), count, chosen)
 
 
-def generated(view: View) -> Offered:
+def generated(view: View) -> ItemSource:
     st.markdown(
         "The paper's experiment 2: is the main verb linked to its subject across a relative clause, as in "
         "*the baker that the nurses trust waits* and *the baker that trusts the nurses waits*?"
     )
     why = "They are generated from two templates."
     count = int(st.number_input("Sentences of each kind", 1, _MAX_GENERATED, width=220, help=why, **_COUNT.bound(view)))
-    return Offered("the agreement example", count, lambda: Items(tuple(agreement.generated(count)), ()), True)
+    given = RunInput.of("the agreement example", b"")
+    return ItemSource(
+        given, lambda: agreement.agreement_study(agreement.generated(count)), Needs(several_models=False), count
+    )

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError
-from ssud_core.metrics.attachment import chain_tree, content_edges, gold_tree
+from ssud_core.metrics.attachment import chain_tree, content_edges
 from ssud_core.readout.grid import Cell, Grid
+from ssud_core.running.run import Turn
 from ssud_core.studies.evaluation import Evaluation
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.provenance import Provenance
@@ -51,34 +51,27 @@ def in_order(parsed: Sequence[Parsed], cell: Cell, order: str) -> list[int]:
 
 
 @dataclass
-class ModelTurn:
-    """One model's pass over the corpus, as the worker fills it."""
+class CorpusScores:
+    """One reader's, as the worker fills them."""
 
-    settings: Settings
+    turn: Turn
     evaluation: Evaluation
     parsed: list[Parsed] = field(default_factory=list)
 
-    def add(self, scores: Grid) -> Parsed:
-        try:
-            gold = gold_tree(scores.sentence)
-            self.parsed.append(Parsed(scores, gold, self.evaluation.add(scores, gold)))
-        except InputError as error:
-            self.parsed.append(Parsed(scores, error, {}))
-        return self.parsed[-1]
+    def add(self, scores: Grid, gold: PlainTree | InputError) -> None:
+        found = self.evaluation.add(scores, gold) if isinstance(gold, PlainTree) else {}
+        self.parsed.append(Parsed(scores, gold, found))
 
     def so_far(self) -> "ModelResults":
         report = self.evaluation.report() if self.evaluation.chain.gold else None
-        return ModelResults(self.settings, self.evaluation.cells, tuple(self.parsed), report)
+        provenance = self.turn.provenance or self.parsed[0].scores.provenance
+        return ModelResults(provenance, self.turn.cells, tuple(self.parsed), report)
 
 
 @dataclass(frozen=True)
 class ModelResults:
-    settings: Settings
+    provenance: Provenance
     cells: Sequence[Cell]
     parsed: Sequence[Parsed]
     report: dict[str, Any] | None
     """None without gold trees."""
-
-    @property
-    def made(self) -> Provenance:
-        return self.parsed[0].scores.provenance

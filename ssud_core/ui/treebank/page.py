@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -13,27 +14,43 @@ from ssud_core.errors import InputError
 from ssud_core.io.json_out import to_json
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
+from ssud_core.methods import method_of
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.metrics.attachment import NoGoldTree
-from ssud_core.readout.grid import Cell, Grid
-from ssud_core.running.corpus import Entry, serial
+from ssud_core.readout.grid import Cell
+from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.run import Plan, Run, RunInput
 from ssud_core.sentence import Sentence
+from ssud_core.studies.against_gold import against_gold
 from ssud_core.studies.evaluation import NO_GOLD_TREES, Evaluation
 from ssud_core.ui import checks, downloads, naming, paging, plain, plans, runs, shell
+from ssud_core.ui.control_names import TEXT_OPTIONS, WORDS_ONLY
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import View
 from ssud_core.ui.treebank import scores, sentences
-from ssud_core.ui.treebank.corpus import ModelResults, ModelTurn, Parsed
+from ssud_core.ui.treebank.corpus import CorpusScores, ModelResults
+from ssud_core.ui.view import View
 
 _CLOSER = Kept("treebank.closer", "", checks.text(500))
 """The title of the trees that are looked at more closely; by default the first model's last."""
+_WORDS_ONLY = Kept("treebank.words_only", False, checks.flag)
+
+
+@dataclass(frozen=True)
+class _CorpusOptions:
+    words_only: bool
+    one_per_line: bool
 
 
 def show(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        plan = plans.choose(view, "treebank", several_models=True)
-    source = None
+        plan = plans.choose(view, "treebank", plans.Needs(text_options=TEXT_OPTIONS))
+        words_only = False
+        if "tagger" in method_of(plan.settings[0].method, plan.settings[0].recipe).options:
+            why = "Ignore the file's tags, and use the tagger's. Scores are then those that typed sentences would get."
+            words_only = st.checkbox(WORDS_ONLY, help=why, **_WORDS_ONLY.bound(view))
+    options = _CorpusOptions(words_only, view.lines)
+    plan, file = replace(plan, options=options), None
     with st.container(horizontal=True, vertical_alignment="center"):
         upload = st.file_uploader(
             "Your corpus: CoNLL-U, CoNLL-U Plus, CoNLL-X or plain text, gzipped or not",
@@ -43,50 +60,54 @@ def show(view: View) -> None:
         )
         why = "On a laptop, k = 10 takes some seconds a sentence; k = 0 does many sentences a second."
         if st.button("Run on my corpus", type="primary", disabled=upload is None, help=why) and upload:
-            source = Source(upload.name, upload.getvalue())
+            file = upload.name, upload.getvalue()
         if st.button("Run on the example", help="Eight short sentences with model-labelled trees: a demonstration."):
-            source = Source("the example", asset("example.conllu").encode())
+            file = "the example", asset("example.conllu").encode()
+    chosen = RunInput.of(upload.name, upload.getvalue()) if upload else None
     with st.container():
-        attempt = functools.partial(_start, view, source, plan) if source else None
-        runs.begin("treebank", upload and upload.file_id, attempt)
-    runs.watch(view.treebank, plan, functools.partial(_results, view))
+        runs.begin("treebank", (chosen, plan), functools.partial(_start, view, *file, plan, options) if file else None)
+    with shell.fresh("treebank", view.treebank):
+        runs.watch(view, view.treebank, chosen, plan, functools.partial(_results, view))
 
 
-def _start(view: View, source: Source, plan: plans.Plan) -> None:
+def _start(view: View, name: str, content: bytes, plan: Plan, options: _CorpusOptions) -> None:
+    source = Source(name, content)
     with st.spinner("Reading the file…"):
         source.check()
-        entries = read_source(source, lang=view.lang, options=view.text_options)
-        items: list[Entry] = list(itertools.islice(entries, runs.MAX_SENTENCES + 1))
-    if len(items) > runs.MAX_SENTENCES:
-        raise InputError(
-            f"This page takes up to {runs.MAX_SENTENCES:,} sentences. For more, use ssud evaluate or ssud parse."
-        )
-    readable = [item for item in items if isinstance(item, Sentence)]
+        read = read_source(source, lang=plan.settings[0].lang, one_per_line=options.one_per_line, options=plan.text)
+        entries = list(itertools.islice(read, runs.MAX_SENTENCES + 1))
+    readable = [entry for entry in entries if isinstance(entry, Sentence)]
     if not readable:  # before it takes the place of a run that is under way
-        raise InputError(" ".join([f"No sentence of {source.name} can be read.", *map(str, items[:1])]))
-    turns: list[ModelTurn] = []
-    run: runs.Run[Parsed] = runs.Run(source.name, len(items) * len(plan.settings), plan, summary=turns)
-    run.has_own_tags = any(any(sentence.tags) for sentence in readable)
+        raise InputError(f"No sentence of {name} can be read. {entries[0]}")
+    run: Run[CorpusScores] = Run(plan, RunInput.of(name, content), len(entries))
 
-    def keep(grid: Grid) -> Grid:
-        run.results.append(turns[-1].add(grid))
-        return grid
+    def take_turn(pipeline: Pipeline, progress: Progress) -> None:
+        if "model" in pipeline.options:
+            run.check_language(sentence.text for sentence in readable)
+        cells, runner = run.turn.cells, serial(pipeline, progress)
+        run.results.append(scored := CorpusScores(run.turn, Evaluation(cells)))
+        for outcome in against_gold(entries, runner, cells, words_only=options.words_only):
+            if isinstance(outcome, InputError):
+                run.step(outcome)
+            else:
+                with run.lock:
+                    scored.add(*outcome)
+                run.step(outcome[0])
 
-    def do(pipeline: Pipeline, progress: Progress) -> None:
-        turns.append(ModelTurn(pipeline.settings, Evaluation(run.cells)))
-        run.take(serial(pipeline, progress)(items, run.cells), keep, progress)
-
-    view.treebank = runs.start(run, do, replaces=view.treebank)
+    view.treebank = runs.start(run, take_turn, replaces=view.treebank)
     _CLOSER.set(view, "")
     sentences.PLACE.set(view, 0)
 
 
-def _results(view: View, run: runs.Run[Parsed]) -> None:
+def _results(view: View, run: Run[CorpusScores]) -> None:
     with run.lock:
-        models: list[ModelResults] = [turn.so_far() for turn in run.summary if turn.parsed]
+        models = [scored.so_far() for scored in run.results if scored.parsed]
     reports = scores.reports_of(models)
     choices = {
-        naming.tree_title(model.parsed[0].scores.cells[cell].provenance, [each.made for each in models]): (model, cell)
+        naming.tree_title(model.parsed[0].scores.cells[cell].provenance, [each.provenance for each in models]): (
+            model,
+            cell,
+        )
         for model in models
         for cell in model.cells
     }
@@ -95,13 +116,14 @@ def _results(view: View, run: runs.Run[Parsed]) -> None:
     left, right = st.columns([1.15, 1], gap="medium") if reports else (st.container(), st.container())
     with left:
         st.subheader("Scores" if reports else "Trees", anchor=False)
-        naming.made_by([each.made for each in models])
+        naming.made_by(run)
         if reports:
             scores.summary(reports)
         else:
             plain.note(NO_GOLD_TREES)
-        naming.given(model.made, run.has_own_tags)
-        _unscored(model, run.name)
+        naming.given(model.provenance)
+        runs.general_notes(run)
+        _unscored(model, view.treebank)
     with right:
         if reports:
             scores.plots(reports, cell)
@@ -109,9 +131,9 @@ def _results(view: View, run: runs.Run[Parsed]) -> None:
         binding = shell.bound("closer", title, functools.partial(_CLOSER.set, view))
         why = "For the plots, the sentences and the trees that you download."
         st.selectbox("Look closer at", list(choices), width=420, help=why, **binding)
-    sentences.show(view, model, cell, run.has_own_tags)
-    _downloads(models, model, cell, title)
-    naming.statement([methods_sentence(m.made, cells=m.cells, has_own_tags=run.has_own_tags) for m in models])
+    sentences.show(view, model, cell)
+    _downloads(models, model, cell, f"{runs.input_name(run)}, by {title}")
+    naming.statement([methods_sentence(m.provenance, cells=m.cells) for m in models])
 
 
 def _unscored(model: ModelResults, run: str) -> None:

@@ -10,12 +10,11 @@ import streamlit as st
 
 from ssud_core.base.wording import counted
 from ssud_core.drawing.plots import Plot, Point
-from ssud_core.io.tables import csv_file, to_csv
+from ssud_core.io.csv_out import Record, csv_file, to_csv
 from ssud_core.metrics.attachment import FAR
 from ssud_core.readout.grid import Cell
 from ssud_core.studies import evaluation
 from ssud_core.studies.evaluation import cell_name
-from ssud_core.studies.items import Record
 from ssud_core.ui import charts, naming, plain
 from ssud_core.ui.treebank.corpus import ModelResults
 
@@ -27,7 +26,7 @@ Reports = dict[str, dict[str, Any]]
 
 
 def reports_of(models: Sequence[ModelResults]) -> Reports:
-    names = naming.model_names([model.made for model in models]) if models[1:] else [""]
+    names = naming.model_names([model.provenance for model in models]) if models[1:] else [""]
     return {name: model.report for name, model in zip(names, models, strict=True) if model.report}
 
 
@@ -150,9 +149,9 @@ def tables_zip(models: Sequence[ModelResults]) -> bytes:
     reports = reports_of(models)
     sentences: list[Record] = []
     for model in models:
-        names = {cell: cell_name(*cell, str(model.made.method)) for cell in model.cells}
+        names = {cell: cell_name(*cell, str(model.provenance.method)) for cell in model.cells}
         sentences += [
-            ({"model": model.made.reader_name} if models[1:] else {})
+            ({"model": model.provenance.reader_name} if models[1:] else {})
             | {"id": row.scores.sentence.id, "text": row.scores.sentence.text, "gold edges": row.gold_edges}
             | {f"found: {name}": row.found[cell] for cell, name in names.items()}
             for row in model.parsed

@@ -4,29 +4,31 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from ssud_core.methods import method_of
+from ssud_core.methods.statement import method_behind
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.readout.grid import Cell
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.ui import checks, diagrams, naming, runs, shell
 from ssud_core.ui.kept import Kept
-from ssud_core.ui.link import MAX_TEXT, View
+from ssud_core.ui.offered import MAX_TEXT
 from ssud_core.ui.treebank.corpus import ORDERS, ModelResults, Parsed, in_order
+from ssud_core.ui.view import View
 
 _ORDER = Kept("treebank.sort", "File order", checks.one_of(*ORDERS))
 PLACE = Kept("treebank.sentence", 0, checks.number(0, runs.MAX_SENTENCES))
 """Counted from 1 in the file's order; 0 is the first in the chosen order."""
 
 
-def show(view: View, model: ModelResults, cell: Cell, has_own_tags: bool) -> None:
+def show(view: View, model: ModelResults, cell: Cell) -> None:
     st.subheader("Sentence by sentence", anchor=False)
     cells = [(0, cell[1]), cell] if cell[0] and (0, cell[1]) in model.cells else [cell]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         row = _choose(view, model.parsed, cell, "target-only" if cells[1:] else "the chain")
         sentence = row.scores.sentence
         if st.button("Open in Explore", disabled=len(sentence.text) > MAX_TEXT):
-            open_in_explore(view, model, cell, sentence if has_own_tags else sentence.with_tags([None] * len(sentence)))
+            tags = sentence.tags if row.scores.provenance.own_tags else [None] * len(sentence)
+            open_in_explore(view, model, cell, sentence.with_tags(tags))
     trees: list[PlainTree] = [row.scores.tree(each) for each in cells]
     trees += [row.gold] if isinstance(row.gold, PlainTree) else []
     comparison = Comparison(trees)
@@ -58,16 +60,11 @@ def _choose(view: View, parsed: Sequence[Parsed], cell: Cell, baseline: str) -> 
 
 def open_in_explore(view: View, model: ModelResults, cell: Cell, sentence: Sentence) -> None:
     """With the run's settings, whatever the controls say now. Explore is told if it cannot show the run's method."""
-    settings = model.settings
-    method = method_of(settings.method, settings.recipe)
-    if settings.lang != view.lang:
-        view.set_language(settings.lang)
-    wanted = {name: vars(settings)[name] for name in method.options & {"model", "recipe", "tagger", "fast"}}
+    method = method_behind(model.provenance)
+    view.adopt(model.provenance.settings)
     if method.is_explorable:
-        view.update({**wanted, "method": method.name, "layer": cell[1]} | ({} if cell[0] is None else {"k": cell[0]}))
+        view.k, view.layer = view.k if cell[0] is None else cell[0], cell[1]
     else:
-        view.update(wanted)
-        shown = view.recipe if "recipe" in method_of(view.method, view.recipe).options else view.method
-        shell.remark(f"The run used the method {method.name}, which has no sliders. The pair here is by {shown}.")
+        shell.remark(f"The run used the method {method.name}, which has no sliders. The pair here is by {view.choice}.")
     view.show_sentence(sentence)
     shell.open_page("Explore", view)

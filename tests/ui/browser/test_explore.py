@@ -258,3 +258,12 @@ def test_a_link_of_the_first_release_shows_what_it_showed(visit, server, tmp_pat
     settled(page, ["Old", "owls", "hunt", "mice", "."])
     (tmp_path / "now.conllu").write_bytes(download(page, "CoNLL-U"))
     released.assert_kept(released.conllu(tmp_path / "now.conllu"), released.conllu(RELEASED / "link.conllu"))
+
+
+def test_the_last_sentences_figure_is_gone_while_the_next_one_grows(visit):
+    page = visit(text="Dogs bark.")
+    settled(page, ["Dogs", "bark", "."])
+    expect(page.locator(".preview")).to_have_count(1)
+    type_sentence(page, "Several rather tired sailors quietly painted the old wooden boat beside the harbour wall.")
+    expect(page.get_by_text("The downloads appear when")).to_be_visible()
+    assert page.locator(".preview, .st-key-downloads").count() == 0

@@ -67,7 +67,7 @@ def _kinds(annotation: Any) -> list[tuple[str, Callable[[Any], object]]]:
     return [_KINDS[annotation]]
 
 
-def door(function: Callable[P, T]) -> Callable[P, T]:
+def checks_arguments(function: Callable[P, T]) -> Callable[P, T]:
     """Convert each argument to what its annotation says, or refuse it in a line.
 
     An annotation is int, bool, str, a path, a union of those, or Annotated[type, its description, a converter].

@@ -1,0 +1,69 @@
+"""What models are called, and the one value that says which is meant."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+DEFAULT_MODEL = "google-bert/bert-base-uncased"
+MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
+CAUSAL_MODEL = "openai-community/gpt2"
+
+_SHORT_NAMES = {
+    "bert-base-uncased": DEFAULT_MODEL,
+    "bert-base-cased": "google-bert/bert-base-cased",
+    "bert-large-uncased": "google-bert/bert-large-uncased",
+    "bert-base-multilingual-cased": MULTILINGUAL_MODEL,
+    "distilbert-base-uncased": "distilbert/distilbert-base-uncased",
+    "roberta-base": "FacebookAI/roberta-base",
+    "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
+    "gpt2": CAUSAL_MODEL,
+    "pythia-70m": "EleutherAI/pythia-70m",
+    "SmolLM2-135M": "HuggingFaceTB/SmolLM2-135M",
+}
+SUGGESTED_MODELS = tuple(_SHORT_NAMES.values())
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """A model and all that was done to it. Every loader takes one."""
+
+    name: str
+    """A folder, or NAME[@REVISION]."""
+    untrained: int | None = None
+    """The seed of random weights to use in place of its own."""
+
+    @property
+    def is_trained(self) -> bool:
+        return self.untrained is None
+
+    @property
+    def label(self) -> str:
+        """What tells it from any other in a table, a chart or a fitted file."""
+        return self.name if self.is_trained else f"{self.name} (untrained, seed {self.untrained})"
+
+    @property
+    def changes(self) -> dict[str, int]:
+        """What was done to it, by the options' names."""
+        return {name: value for name, value in vars(self).items() if name != "name" and value is not None}
+
+
+def usual_model(lang: str) -> str:
+    return DEFAULT_MODEL if lang == "en" else MULTILINGUAL_MODEL
+
+
+def split_revision(name: str) -> tuple[str, str | None]:
+    repository, _, revision = name.partition("@")
+    return repository, revision or None
+
+
+def full_name(name: str) -> str:
+    repository, revision = split_revision(name)
+    if repository not in _SHORT_NAMES and (revision != "main" or Path(name).is_dir()):
+        return name
+    return _SHORT_NAMES.get(repository, repository) + ("" if revision in (None, "main") else f"@{revision}")
+
+
+def brief_names(labels: Iterable[str]) -> dict[str, str]:
+    """Without their owners or folders, unless that would make two alike."""
+    brief = {label: label.rstrip("/").rpartition("/")[2] for label in labels}
+    return brief if len(set(brief.values())) == len(brief) else {label: label for label in brief}

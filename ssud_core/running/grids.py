@@ -1,0 +1,55 @@
+"""A method's scores as the cache holds them, and the grid of trees that they give."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.decoding.pair_scores import PairScores
+from ssud_core.io.bundles import Bundle
+from ssud_core.methods.base import Scored, Scorer
+from ssud_core.readout.grid import Cell, Grid
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.constraints import constraints_in
+from ssud_core.syntax.length import ONLY_PUNCTUATION
+from ssud_core.syntax.provenance import Provenance
+
+
+def packed(scored: Scored) -> Bundle:
+    facts = {"tags": scored.sentence.tags, "notes": list(scored.sentence.notes), "substitutes": scored.substitutes}
+    labels = {} if scored.labels is None else {"labels": scored.labels}
+    return Bundle(facts, {"matrices": scored.matrices, **labels})
+
+
+def grid_of(sentence: Sentence, bundle: Bundle, cells: Sequence[Cell], scorer: Scorer, provenance: Provenance) -> Grid:
+    labels = bundle.arrays.get("labels")
+
+    def at(k: int | None, layer: int | None) -> PairScores:
+        matrix = bundle.arrays["matrices"][k or 0, (layer or 1) - 1].copy()
+        scores = PairScores(
+            sentence=sentence,
+            span=range(len(sentence)) if scorer.spans_punctuation else sentence.content,
+            distribution=TreeDistribution(matrix, scorer.method.kind, provenance.temperature),
+            labels=labels[k or 0] if labels is not None and labels.ndim == 3 else labels,
+            substitutes=tuple(
+                tuple(word for rank, word in words if rank <= (k or 0)) for words in bundle.facts["substitutes"]
+            ),
+            provenance=replace(provenance, k=k, layer=layer),
+        )
+        return scores.constrained(constraints_in(sentence)) if provenance.settings.constrain else scores
+
+    return Grid(sentence, provenance, {cell: at(*cell) for cell in cells})
+
+
+def flat_grid(sentence: Sentence, cells: Sequence[Cell], scorer: Scorer, provenance: Provenance) -> Grid:
+    """For a sentence that is only punctuation."""
+    sentence = sentence.with_notes(f"{ONLY_PUNCTUATION} It gets a flat one.")
+
+    def at(k: int | None, layer: int | None) -> PairScores:
+        nothing = TreeDistribution(np.zeros((0, 0)), scorer.method.kind, provenance.temperature)
+        return PairScores(
+            sentence=sentence, span=(), distribution=nothing, provenance=replace(provenance, k=k, layer=layer)
+        )
+
+    return Grid(sentence, provenance, {cell: at(*cell) for cell in cells})

@@ -1,0 +1,142 @@
+"""Running a study on one reader."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from ssud_core.base.progress import Progress, silent
+from ssud_core.errors import InputError, SettingError, excerpt
+from ssud_core.readout.grid import Cell, Grid
+from ssud_core.running.corpus import Runner
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.run import Run
+from ssud_core.running.surprisal import SurprisalReader
+from ssud_core.studies.agreement import verb_finding
+from ssud_core.studies.observations import LinkFinding, Observation, SurprisalFinding
+from ssud_core.studies.same_input import Presented, input_warnings, tree_warnings
+from ssud_core.studies.study import PSEUDO_SURPRISAL, RIGHT_VERB, SURPRISAL, Link, Stimulus, Study
+from ssud_core.syntax.plain_tree import edge
+from ssud_core.syntax.surprisal import Passage
+
+_BYTES_A_REGION = 500
+
+
+def measure(
+    run: Run[Observation], study: Study, pipeline: Pipeline, runner: Runner, progress: Progress = silent
+) -> None:
+    """Add to the run an observation of each stimulus, by the reader whose turn it is."""
+    has_model = "model" in pipeline.options
+    if SURPRISAL in study.measures and not has_model:
+        raise SettingError(f"Surprisal needs a language model, and the method {pipeline.method.name} has none.")
+    if has_model:
+        run.check_language(_text(study, stimulus) for stimulus in study.stimuli)
+    _warn(run, study, pipeline, progress)
+    reader = pipeline.settings.reader.label if has_model else pipeline.method.name
+    surprisals = _surprisals(study, pipeline, progress) if SURPRISAL in study.measures else itertools.repeat(None)
+    grids = runner((s.link.sentence for s in study.stimuli if isinstance(s.link, Link)), run.turn.cells)
+    for stimulus in study.rows:
+        if isinstance(stimulus, InputError):
+            run.step(stimulus)
+            continue
+        surprisal, grid, verb = next(surprisals), None, None
+        links: list[LinkFinding] = []
+        try:
+            if isinstance(stimulus.link, InputError):
+                raise stimulus.link
+            if stimulus.link:
+                grid, links = _link_findings(stimulus.link, next(grids), run.turn.cells)
+        except InputError as error:
+            if surprisal is None:
+                run.step(error)
+                continue
+            place = f"{study.name}: item {stimulus.item}: condition {excerpt(stimulus.condition)}"
+            run.report(InputError(f"{place} has no edge: {error}"))
+        if RIGHT_VERB in study.measures:
+            verb = verb_finding(pipeline, links[0].sentence, links[0].second)
+        run.results.append(
+            Observation(study=study, stimulus=stimulus, reader=reader, surprisal=surprisal, links=links, verb=verb)
+        )
+        run.bytes += _BYTES_A_REGION * len(stimulus.regions)
+        run.step(grid)
+
+
+def _warn(run: Run[Observation], study: Study, pipeline: Pipeline, progress: Progress) -> None:
+    linked = [(s.item, s.condition, s.link.sentence) for s in study.stimuli if isinstance(s.link, Link)]
+    alike = tree_warnings(pipeline, linked, progress) if linked else []
+    if SURPRISAL in study.measures:
+        texts = [_passage(study, stimulus).text for stimulus in study.stimuli]
+        presented = [Presented(s.item, s.condition, text, text) for s, text in zip(study.stimuli, texts, strict=True)]
+        alike = [*input_warnings(pipeline, presented, "surprisal", progress), *alike]
+        notes = SurprisalReader(pipeline, study.surprisal).notes(progress)
+        if linked and not pipeline.method.has_probabilities:
+            notes.append(f"The method {pipeline.method.name} gives an edge no probability. The method guided does.")
+        run.warn_of_reader(notes)
+    run.warn(f"{study.name}: {warning}" if study.name else warning for warning in alike)
+
+
+def _text(study: Study, stimulus: Stimulus) -> str:
+    return stimulus.link.sentence.text if isinstance(stimulus.link, Link) else _passage(study, stimulus).text
+
+
+def _passage(study: Study, stimulus: Stimulus) -> Passage:
+    return Passage.joining([region.content for region in stimulus.regions], spaces=study.spaces)
+
+
+def _surprisals(study: Study, pipeline: Pipeline, progress: Progress) -> Iterator[SurprisalFinding]:
+    """For each stimulus in order. A verdict needs all the conditions of its item."""
+    reader = SurprisalReader(pipeline, study.surprisal)
+    settings = reader.settings(progress)
+    scored = reader.passages([_passage(study, stimulus) for stimulus in study.stimuli], progress)
+    for item in study.items:
+        bits = {stimulus.condition: [[piece.bits for piece in part] for part in next(scored)] for stimulus in item}
+        is_met = study.is_met(item, bits)
+        for stimulus in item:
+            yield SurprisalFinding(
+                measure=SURPRISAL if reader.is_exact() else PSEUDO_SURPRISAL,
+                text=_passage(study, stimulus).text,
+                bits=[study.value(pieces) for pieces in bits[stimulus.condition]],
+                pieces=[len(pieces) for pieces in bits[stimulus.condition]],
+                is_met=is_met,
+                settings=settings,
+            )
+
+
+def _link_findings(link: Link, grid: Grid | InputError, cells: Sequence[Cell]) -> tuple[Grid, list[LinkFinding]]:
+    if isinstance(grid, InputError):
+        raise grid
+    span = set(grid.cells[cells[0]].span)
+    pairs = [pair for pair in itertools.product(link.firsts, link.seconds) if span.issuperset(pair)]
+    if not pairs:
+        named = " and ".join(excerpt(link.sentence.forms[end[0]]) for end in (link.firsts, link.seconds))
+        raise InputError(f"One of {named} is punctuation, which is not in the tree.", link.sentence.line)
+    return grid, [_link_finding(link, pairs, grid, cell) for cell in cells]
+
+
+def _link_finding(link: Link, pairs: Sequence[tuple[int, int]], grid: Grid, cell: Cell) -> LinkFinding:
+    """Of the pairs, the one that the tree puts nearest together carries the edge."""
+    tree, scores = grid.tree(cell), grid.cells[cell]
+
+    def strength(pair: tuple[int, int]) -> float:
+        return scores.probability(pair) or scores.pair(edge(*pair))[0]
+
+    first, second = pair = min(pairs, key=lambda pair: (tree.distance(*pair), -strength(pair)))
+    is_linked, direction, label = edge(*pair) in tree.edges, None, None
+    if tree.directed and is_linked:  # an undirected tree's heads are a convention of its exports
+        is_first_head = tree.heads[second] == first
+        direction = "word1 heads word2" if is_first_head else "word2 heads word1"
+        label = tree.relations[second if is_first_head else first]
+    score, margin = scores.pair(edge(*pair))
+    return LinkFinding(
+        sentence=link.sentence,
+        provenance=grid.provenance,
+        cell=cell,
+        first=first,
+        second=second,
+        is_linked=is_linked,
+        score=score,
+        margin=margin,
+        path_length=tree.distance(*pair),
+        probability=scores.probability(pair),
+        direction=direction,
+        label=label,
+        is_determiner_linked=link.determiner is not None and edge(link.determiner, second) in tree.edges,
+    )

@@ -1,0 +1,37 @@
+"""One declaration of each option, which everything else follows."""
+
+import inspect
+import re
+
+import pytest
+
+from ssud_core import Parser, SSUDError
+from ssud_core.base.settings import OPTIONS, Settings
+from ssud_core.syntax.provenance import Provenance
+
+
+def test_the_parser_keeps_its_released_arguments():
+    defaults = {name: each.default for name, each in inspect.signature(Parser).parameters.items()}
+    assert defaults == {
+        **dict.fromkeys(["model", "proposer", "untrained", "weights"]),
+        **{"method": "attention", "recipe": "published", "punctuation": "recipe", "tagger": "builtin", "lang": "en"},
+        **{"device": "auto", "precision": "auto", "fast": False, "constrain": False},
+        **{"cache": True, "spaces": False, "notation": True},
+    }
+    with pytest.raises(TypeError, match="layer"):
+        Parser(layer=3)
+    with pytest.raises(SSUDError, match="untrained must be a whole number"):
+        Parser(untrained="yes")
+
+
+def test_parse_takes_every_option(ssud):
+    assert set(OPTIONS) <= set(re.findall(r"--([a-z]+)", ssud("parse", "--help").out))
+
+
+def test_results_state_what_is_not_the_default_in_their_released_order():
+    settings = Settings(model="m", untrained=0, punctuation="keep", lang="de", device="cpu")
+    provenance = Provenance(settings=settings, model="m", method="attention", tagger="none", precision="fp32", k=1)
+    assert provenance.caption() == (
+        "model m, untrained (seed 0), method attention, punctuation kept, lang de, tagger none, precision fp32, k = 1"
+    )
+    assert provenance.reader_name == "m (untrained, seed 0)"
