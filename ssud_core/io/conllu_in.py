@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_SENTENCE_LINES
+from ssud_core.base.wording import counted
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import NO_BREAK, without_colours
 from ssud_core.sentence import UPOS, Range, Sentence, Word
@@ -94,9 +95,8 @@ def _cells(line: str, number: int, columns: tuple[str, ...]) -> dict[str, str]:
         if len(cells) == len(columns):
             found = {name: _SPACES.sub(" ", cell.strip()) or "_" for name, cell in zip(columns, cells, strict=True)}
             return dict.fromkeys(COLUMNS, "_") | found
-    count = len(splits[-1])
     raise InputError(
-        f"Found {count} column{'s' * (count != 1)} where {len(columns)} are expected, separated by tabs.", number
+        f"Found {counted(len(splits[-1]), 'column')} where {len(columns)} are expected, separated by tabs.", number
     )
 
 

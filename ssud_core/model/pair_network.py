@@ -45,8 +45,10 @@ def read_features(
             attention.append(run.attend())
             if run.layer in layers or run.layer in projections:
                 words = word_states(run, membership)
-                states += [words.half()] * (run.layer in layers)
-                projected = projected + words @ projections[run.layer] if run.layer in projections else projected
+                if run.layer in layers:
+                    states.append(words.half())
+                if run.layer in projections:
+                    projected = projected + words @ projections[run.layer]
         words, projected, found = torch.cat(states, -1).cpu(), projected.cpu(), {}
         for group, *weights in zip(run.groups, *attention, strict=True):
             sizes = {row: len(sentences[batch.start + row]) for row in group.rows.tolist()}

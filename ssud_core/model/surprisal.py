@@ -72,8 +72,10 @@ def _exact(
                 piece, before = text[place], place - start - (not options.start_token)
                 nats = None if before < 0 else next_piece[before]
                 if nats is not None and word_starts:
-                    ends_word = place + 1 == len(text) or text[place + 1].id in word_starts
-                    nats += next_word[before + 1] * ends_word - next_word[before] * (piece.id in word_starts)
+                    if piece.id in word_starts:
+                        nats -= next_word[before]
+                    if place + 1 == len(text) or text[place + 1].id in word_starts:
+                        nats += next_word[before + 1]
                 bits = None if nats is None else nats / _NATS_A_BIT
                 scored[number][place] = ScoredPiece(piece.id, piece.start, bits, place - start)
         progress(batch.stop / len(encodings))

@@ -55,7 +55,9 @@ def inferred_order(sentences: Iterable[Sentence]) -> WordOrder:
     for sentence in sentences:
         tags: list[str] = []
         for position, is_apart in zip(sentence.content, set_apart(sentence), strict=False):
-            tags += [_EDGE] * is_apart + [sentence.words[position].upos or "X"]
+            if is_apart:
+                tags.append(_EDGE)
+            tags.append(sentence.words[position].upos or "X")
         runs.update(itertools.pairwise([*tags, _EDGE]))
         runs.update(zip(tags, tags[1:], tags[2:], strict=False))
         ends.update([tag for tag in tags if tag in ("VERB", *NOMINALS.split())][-1:])

@@ -170,11 +170,10 @@ def _steps(explored: Exploration, tree: Tree) -> None:
         plain.table(list(_swapped_rows(tree)))
     with right:
         st.subheader("2. Average the attention", anchor=False)
+        fitted = "Fitted weights turn all attention heads into one score for each pair of words. " if is_fitted else ""
         st.markdown(
-            "Fitted weights turn all attention heads into one score for each pair of words. "
-            * is_fitted
-            + "Each row is averaged over the sentences in which that word was swapped. What is particular to one word "
-            "fades."
+            f"{fitted}Each row is averaged over the sentences in which that word was swapped. What is particular to "
+            "one word fades."
         )
         scores = explored.scores(k=provenance.k, layer=provenance.layer)
         names = numbered_words(tree.sentence)
@@ -182,7 +181,7 @@ def _steps(explored: Exploration, tree: Tree) -> None:
     st.subheader("3. Take the strongest tree", anchor=False)
     chain = chain_tree(tree.sentence)
     comparison = Comparison([tree, chain])
-    conventions = "UD's conventions are added to these scores. " * tree.directed
+    conventions = "UD's conventions are added to these scores. " if tree.directed else ""
     limits = " and no crossing" if explored.readout.kind.projective else ""
     if provenance.constraints:
         limits += " that obey your pins"

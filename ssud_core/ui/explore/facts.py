@@ -11,9 +11,8 @@ from ssud_core.syntax.provenance import Provenance
 def facts(provenance: Provenance) -> dict[str, Any]:
     """`accuracy` has an entry for each k."""
     settings, method, given = provenance.settings, method_behind(provenance), [supervision(provenance)]
-    if (
-        provenance.calibration and provenance.calibration.source and provenance.recipe
-    ):  # the others speak of gold trees already
+    # Methods other than the recipes speak of gold trees already.
+    if provenance.calibration and provenance.calibration.source and provenance.recipe:
         given.append("Gold trees calibrated the probabilities only.")
     if corrections := provenance.edits.corrections_text():
         given.append(f"From you: {corrections}.")
