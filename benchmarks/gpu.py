@@ -24,6 +24,7 @@ from ssud_core.errors import ModelError
 from ssud_core.model.devices import choose_device, product_rate
 from ssud_core.model.hub import locate
 from ssud_core.running.corpus import serial
+from ssud_core.running.exploring import explore
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.precision import MIN_FIDELITY, fidelity, trial_sentences
 
@@ -75,7 +76,7 @@ def check(settings: Settings, corpus: Sequence[Sentence], compared: int) -> bool
         running = Pipeline(dataclasses.replace(settings, precision=precision, fast=fast), None)
         share = fidelity(_trees(running, sample), on_cpu)
         passed &= share >= needed
-        one = statistics.median(_seconds(running.explore, sentence, DEFAULT_K) for _ in range(5))
+        one = statistics.median(_seconds(explore, running, sentence, DEFAULT_K) for _ in range(5))
         print(
             f"--precision {precision} ({running.precision()}){' --fast' * fast}: "
             f"{share:.1%} of the CPU's edges in {len(sample)} sentences{' (TOO FEW)' * (share < needed)}; "

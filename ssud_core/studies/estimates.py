@@ -98,19 +98,22 @@ def shown_rate(found: Mapping[str, Any]) -> str:
     return f"{found['rate']:.1f} ({interval}), n = {found['items']}"
 
 
-def _values(observation: Observation) -> Iterator[tuple[Variable, float]]:
+def _values(observation: Observation) -> list[tuple[Variable, float]]:
+    """In the order of the contrasts file's rows, where the edge follows the first region."""
     study, reader = observation.study, observation.reader
+    of_regions, of_edge = [], []
     if found := observation.surprisal:
         for region, bits in zip(observation.stimulus.regions, found.bits, strict=True):
             if region.content and bits is not None:
                 of = Variable(
                     study=study, reader=reader, measure=found.measure, region_number=region.number, region=region.name
                 )
-                yield of, bits
+                of_regions.append((of, bits))
     for link in observation.links:
         for measure in study.measures:
             if (value := link.value(measure)) is not None:
-                yield Variable(study=study, reader=reader, measure=measure, cell=link.cell), value
+                of_edge.append((Variable(study=study, reader=reader, measure=measure, cell=link.cell), value))
+    return of_regions[:1] + of_edge + of_regions[1:]
 
 
 def estimates(observations: Iterable[Observation], crossed: Sequence[str] = ()) -> list[Estimate]:

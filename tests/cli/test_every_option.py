@@ -113,7 +113,7 @@ def command_with(command, option):
     }
     options |= needed.get(option, {})
     if (command, option) == ("fit", "--tagger"):
-        files, options = ["guided", EXAMPLE], options | {"--tagger": ["builtin"], "--limit": None}
+        files, options = ["guided", RELEASED.parent / "d7a2436" / "text.txt"], options | {"--tagger": ["builtin"], "--limit": None}
     return [
         command,
         *files,

@@ -131,7 +131,7 @@ def test_contrasts_and_a_figure_come_from_several_models(ssud, causal, tiny, tmp
     assert [row["kind"] for row in rows_of(ssud("items", COMMA, *models, "--contrasts"))].count("difference") == 2
     controlled = rows_of(ssud("items", COMMA, "--model", tiny, "--k", 0, "--control", 5, "--contrasts"))
     assert {row["model"] for row in controlled} == {tiny, f"{tiny} (untrained, seed 5)"}
-    assert "no condition" in ssud("items", COMMA, "--interaction", *"abcd").complaint
+    assert "no condition" in ssud("items", COMMA, "--contrasts", "--interaction", *"abcd").complaint
 
 
 def test_hu_et_als_verdicts(ssud, treebanks):
