@@ -29,7 +29,7 @@ class Wrapper:
     """Starting the shaper costs more than shaping, so it takes every label of a figure at once."""
 
     def __init__(self, labels: Iterable[Label]) -> None:
-        parts = {label: list(_parts(label.text)) for label in labels}
+        parts = {label: list(unbroken_parts(label.text)) for label in labels}
         self.fonts = choose_fonts(part for found in parts.values() for part in found)
         wordings = {(label, part): self._wording(label, part) for label, found in parts.items() for part in found}
         extents = measure(frozenset(wordings.values()))
@@ -70,7 +70,7 @@ class Wrapper:
         return Wording((Stretch(part.rstrip()),), label.size, families, label.bold, next(directions, "L") != "L")
 
 
-def _parts(text: str) -> Iterator[str]:
+def unbroken_parts(text: str) -> Iterator[str]:
     """What is never broken, with the space after it. A very long word is cut, but not before an accent or a space."""
     for word in _BREAK.split(legible(" ".join(text.split()))):
         letters = [place for place, char in enumerate(word) if unicodedata.category(char)[0] not in "MZ"]

@@ -79,7 +79,7 @@ def _by_condition(title: str, unit: str, means: Sequence[Estimate], name: Callab
     return Plot(
         title,
         unit,
-        tuple(condition.replace("/", " / ") for condition in conditions),
+        tuple(conditions),
         tuple((line, _points({e.name: e for e in own}, conditions)) for line, own in lines),
         is_share=not means[0].of.region,
         is_joined=False,

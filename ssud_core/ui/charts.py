@@ -1,6 +1,5 @@
 """Plotly charts. Plotly reads some HTML in labels, so every label is escaped."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
@@ -12,6 +11,7 @@ import streamlit as st
 from ssud_core.base.arrays import Array
 from ssud_core.drawing.palette import BLUE, ORANGE, pen_for
 from ssud_core.drawing.plots import Plot, Point
+from ssud_core.drawing.wrapping import unbroken_parts
 from ssud_core.metrics.intervals import with_interval
 from ssud_core.ui import plain
 
@@ -84,7 +84,13 @@ def _add_line(figure: Any, name: str, *, is_joined: bool = True, **trace: object
 
 
 def _wrapped(text: str, letters: int) -> str:
-    return _label("\n".join(textwrap.wrap(text, letters, break_long_words=False)))
+    lines: list[str] = []
+    for part in unbroken_parts(text):
+        if lines and len(lines[-1] + part.rstrip()) <= letters:
+            lines[-1] += part
+        else:
+            lines.append(part)
+    return _label("\n".join(line.rstrip() for line in lines))
 
 
 def _hover(name: str, point: Point) -> str:

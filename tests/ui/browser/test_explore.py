@@ -12,7 +12,7 @@ from ssud_core.drawing.html import explorer_script
 from ssud_core.io.bundles import read_bundle
 from ssud_core.readout.diagram_data import tree_data
 from ssud_core.ui.shell import MENU
-from tests.compatibility import test_released as released
+from tests.compatibility import outputs
 from tests.compatibility.cases import RELEASED
 from tests.helpers import ROOT, assert_valid, compiled, exported_edges, svg_words, tree_of
 from tests.ui.browser.driving import (
@@ -257,7 +257,7 @@ def test_a_link_of_the_first_release_shows_what_it_showed(visit, server, tmp_pat
     page = visit(url=f"{server}/?{(RELEASED / 'link.txt').read_text().strip()}")
     settled(page, ["Old", "owls", "hunt", "mice", "."])
     (tmp_path / "now.conllu").write_bytes(download(page, "CoNLL-U"))
-    released.assert_kept(released.conllu(tmp_path / "now.conllu"), released.conllu(RELEASED / "link.conllu"))
+    outputs.assert_kept(outputs.conllu(tmp_path / "now.conllu"), outputs.conllu(RELEASED / "link.conllu"))
 
 
 def test_the_last_sentences_figure_is_gone_while_the_next_one_grows(visit):
