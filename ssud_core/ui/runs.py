@@ -37,7 +37,8 @@ class HeldRun:
 
     @property
     def is_running(self) -> bool:
-        return not self.job.done.is_set() and self.job.is_wanted
+        """After Cancel it is so until the batch in hand ends, as that may add to the results."""
+        return not self.job.done.is_set() and (self.job.is_wanted or self.job.started)
 
 
 @st.cache_resource(show_spinner=False)
@@ -158,7 +159,8 @@ def _total(run: Run[Any]) -> str:
 
 def _progress(held: HeldRun) -> tuple[float, str]:
     run = held.run
-    said = f"{plain.code(input_name(run))}: {run.done:,} of {_total(run)}. {work.literal(held.job.stage)}…"
+    stage = work.literal(held.job.stage) if held.job.is_wanted else "Stopping"
+    said = f"{plain.code(input_name(run))}: {run.done:,} of {_total(run)}. {stage}…"
     return min(1.0, run.done / max(1, run.total)), said
 
 

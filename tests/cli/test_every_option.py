@@ -113,7 +113,8 @@ def command_with(command, option):
     }
     options |= needed.get(option, {})
     if (command, option) == ("fit", "--tagger"):
-        files, options = ["guided", RELEASED.parent / "d7a2436" / "text.txt"], options | {"--tagger": ["builtin"], "--limit": None}
+        files = ["guided", RELEASED.parent / "d7a2436" / "text.txt"]
+        options |= {"--tagger": ["builtin"], "--limit": None}
     return [
         command,
         *files,
