@@ -1,8 +1,13 @@
 import io
+import threading
 
 import openpyxl
 import pytest
 
+from ssud_core.base.settings import Settings
+from ssud_core.running.jobs import Worker
+from ssud_core.running.run import Plan, Run
+from ssud_core.ui.runs import HeldRun
 from tests.helpers import INPUTS
 from tests.ui.running import checked, labelled, opened, press, said, table, upload
 
@@ -66,3 +71,21 @@ def test_each_choice_about_a_suite_puts_its_results_out_of_date(tiny, monkeypatc
     else:
         labelled(page.checkbox, "Start token").uncheck()
     assert "Out of date: these results are from regions.csv." in said(checked(page.run()))
+
+
+def test_a_cancelled_run_has_not_ended_while_its_last_batch_may_add_to_it():
+    worker, started, batch_ends = Worker(), threading.Event(), threading.Event()
+
+    def work(progress):
+        started.set()
+        batch_ends.wait(30)
+        progress("Parsing", 0)
+
+    first, queued = (HeldRun(name, Run(Plan((Settings(),))), worker.ask(name, work, client=name)) for name in "ab")
+    assert started.wait(30)
+    worker.release("a")
+    worker.release("b")
+    assert (first.is_running, queued.is_running) == (True, False)
+    batch_ends.set()
+    assert first.job.done.wait(30)
+    assert not first.is_running
