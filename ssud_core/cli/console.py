@@ -8,7 +8,6 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,30 +20,27 @@ from ssud_core.cli.notes import Notes
 from ssud_core.errors import AlreadyReported, SettingError, SSUDError
 from ssud_core.io.atomic import saving
 from ssud_core.io.csv_out import csv_file
-from ssud_core.io.sentences import read_source
+from ssud_core.io.sentences import is_treebank, read_source
 from ssud_core.io.source import Source
-from ssud_core.io.text import TextOptions
+from ssud_core.io.text import USUAL, TextOptions
 from ssud_core.methods import method_of
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import Entry, Runner, serial
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.running.run import Plan, Run
+from ssud_core.running.run import Plan, Run, with_controls
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
 def plan_of(arguments: argparse.Namespace) -> Plan:
-    """Its readers are each model that was named, and then any controls."""
     given = vars(arguments)
     options = {name: given[name] for name in OPTIONS if given.get(name) is not None}
     readers = [Settings(**options, model=name) for name in arguments.models or [""]]
-    if given.get("control") is not None:
-        readers += [replace(each, untrained=arguments.control) for each in readers]
     ks = given.get("k") if arguments.command != "fit" else None
     if given.get("adds_target_only") and not ks:
         ks = method_of(readers[0].method, readers[0].recipe).default_ks
     text = TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
-    return Plan(tuple(dict.fromkeys(readers)), ks, given.get("layer"), text)
+    return Plan(with_controls(readers, given.get("control")), ks, given.get("layer"), text)
 
 
 def table(rows: Sequence[dict[str, Any]]) -> str:
@@ -62,6 +58,7 @@ class Console(ExitStack):
         self.arguments = arguments
         self.run: Run[Any] = Run(plan)
         self.run.on_change = self._show
+        self._one_per_line: bool = getattr(arguments, "one_per_line", False)
         self._inputs: list[Path] = []
         self._bar = self.enter_context(
             tqdm(total=1, bar_format=_BAR, disable=None, leave=False, delay=0.5, miniters=0, smoothing=0)
@@ -109,11 +106,20 @@ class Console(ExitStack):
 
     def sentences(self, source: Source) -> Iterator[Entry]:
         source.check()
-        one_per_line = getattr(self.arguments, "one_per_line", False)
+        if is_treebank(source):
+            self.refuse_text_options(source)
         items = read_source(
-            source, lang=self.pipeline.settings.lang, one_per_line=one_per_line, options=self.run.plan.text
+            source, lang=self.pipeline.settings.lang, one_per_line=self._one_per_line, options=self.run.plan.text
         )
         return itertools.islice(items, self.arguments.limit)
+
+    def refuse_text_options(self, source: Source) -> None:
+        """For an input that is not read as typed text."""
+        if self._one_per_line or self.run.plan.text != USUAL:
+            raise SettingError(
+                f"{source.name} has its words already. Leave out --spaces, --no-notation and --one-per-line, "
+                "which are for typed text."
+            )
 
     def expect(self, total: int) -> None:
         """So many sentences for each model."""

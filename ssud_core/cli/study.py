@@ -30,7 +30,7 @@ def contrast_rows(console: Console, observations: Sequence[Observation]) -> list
     found = estimates(observations, console.arguments.interaction)
     if not found:
         raise InputError("No region has a surprisal, so there is nothing to compare.")
-    console.run.warn(contrast_notes(found))
+    console.run.warn(contrast_notes(found, observations))
     return [estimate.record() for estimate in found]
 
 

@@ -48,7 +48,7 @@ def _read(console: Console) -> list[Study]:
     if not suites:
         raise AlreadyReported
     for option in ("regions", "sheet"):
-        if vars(arguments)[option] and not any(suite.explanation for suite in suites.values()):
+        if vars(arguments)[option] and not any(suite.is_from_table for suite in suites.values()):
             raise SettingError(f"--{option} is for tables, and a JSON suite has its own regions. Leave it out.")
     if not any(suite.has_links for suite in suites.values()):
         _check_no_trees(console)

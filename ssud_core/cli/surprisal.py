@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ssud_core.cli.console import Console
 from ssud_core.errors import InputError, SettingError
-from ssud_core.io.csv_out import csv_lines
+from ssud_core.io.csv_out import csv_lines, rounded
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.source import Source
 from ssud_core.io.text import read_text
@@ -57,10 +57,6 @@ def _table(console: Console, header: list[str], rows: _Rows) -> Iterator[Iterabl
         console.require_results()
 
 
-def _rounded(bits: float | None) -> float | None:
-    return None if bits is None else round(bits, 4)
-
-
 def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _Rows]:
     arguments, typed = console.arguments, []
     if source is None:
@@ -82,13 +78,14 @@ def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _
                     for position, (word, bits, pieces) in enumerate(
                         zip(found.words, found.bits, found.pieces, strict=True), 1
                     ):
-                        yield entry.id, position, word, _rounded(bits), pieces
+                        yield entry.id, position, word, rounded(bits, 4), pieces
 
     return ["sentence_id", "position", "word", "surprisal", "pieces"], rows
 
 
 def _of_table(console: Console, source: Source) -> tuple[list[str], _Rows]:
     arguments = console.arguments
+    console.refuse_text_options(source)
     table = read_word_table(
         source,
         word_column=arguments.word_column,
@@ -108,6 +105,6 @@ def _of_table(console: Console, source: Source) -> tuple[list[str], _Rows]:
             console.run.step(None)
         console.run.warn(table.window_notes(scored, is_causal=reader.is_exact()))
         for row, (bits, pieces, context) in zip(table.rows, table.values(scored), strict=True):
-            yield *row.written, _rounded(bits), pieces, context
+            yield *row.written, rounded(bits, 4), pieces, context
 
     return [*table.header, "surprisal", "pieces", "context_pieces"], rows

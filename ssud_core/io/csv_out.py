@@ -14,6 +14,10 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NUMBER_OR_SIGN = re.compile(r"\s*[+-](?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?%?)?\s*")
 
 
+def rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits)
+
+
 def _is_formula(cell: str) -> bool:
     return bool(_FORMULA.match(cell)) and not _NUMBER_OR_SIGN.fullmatch(cell)
 

@@ -34,7 +34,7 @@ _ANY = Method(
     name="attention",
     title="The paper's method",
     summary="The paper's method: a spanning tree over attention, averaged over substitutions.",
-    supervision="No trees. The tag check uses a tagger that was fitted on tagged text.",
+    supervision="No gold trees. A supervised tagger checks any substitutes.",
     options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"layer", "recipe", "root", "fast"},
     scorer=AttentionScorer,
 )

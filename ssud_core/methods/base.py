@@ -115,7 +115,7 @@ class Scorer(ABC):
         reader = self.roles.settings.reader
         if reader.is_trained:
             return []
-        notes = ["This is a control: the model has random weights. Any tags and substitutes come from a trained one."]
+        notes = [f"A control: {reader.label} has random weights. Any tags and substitutes come from a trained model."]
         if self.fitted and self.fitted.model != reader.label:
             notes.append("The read-out was fitted to the trained model. One fitted to this one is a stricter control.")
         return notes

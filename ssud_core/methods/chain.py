@@ -21,8 +21,8 @@ METHOD = Method(
     name="chain",
     title="Each word to the next",
     summary="The baseline: each word is linked to the next.",
-    supervision="It is given nothing but the order of the words.",
-    account="This baseline links each word to the next.",
+    supervision="Only the order of the words was used.",
+    account="As a baseline, each word was linked to the next.",
     options=frozenset(["root"]),
     scorer=ChainScorer,
 )

@@ -55,7 +55,7 @@ METHOD = Method(
     name="cmi",
     title="Conditional mutual information",
     summary="A slow baseline: the conditional mutual information of two positions.",
-    supervision="It is given no trees.",
+    supervision="No gold trees were used.",
     account=(
         "Each pair of positions was scored by its conditional mutual information (Zhang & Hashimoto, 2021), "
         f"estimated over the {FILLERS} likeliest fillers."

@@ -76,8 +76,11 @@ METHOD = Method(
     name="ensembles",
     title="Head ensembles",
     summary="The paper's experiment 3: directed, labelled trees from a few heads for each relation.",
-    supervision="Its attention heads were chosen on gold trees.",
-    account="It reads each relation from a few attention heads (Limisiewicz et al., 2020; Jian & Reddy, 2023).",
+    supervision="The attention heads were chosen on gold trees.",
+    account=(
+        "Each relation was read from a few attention heads (Limisiewicz et al., 2020; Jian & Reddy, 2023). "
+        "Unless it was given, the root was set by rule, as the first verb or else the first auxiliary."
+    ),
     options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, scores_root=False),
     fitter=Fitter(kind="ensembles", needs_trees=True, options=frozenset(["k"]), table=ensemble_rows),

@@ -27,8 +27,8 @@ METHOD = Method(
     title="Guided by UD's conventions",
     summary="Directed, labelled trees from attention, the tagger's tags and a table of UD's conventions.",
     supervision=(
-        "The read-out saw no gold tree, but the tagger is supervised, and the conventions are knowledge put in, with "
-        "weights tuned on gold development trees. Direction and labels come mostly from them."
+        "The read-out saw no gold tree, but the tags are supervised, and the conventions are prior knowledge, with "
+        "weights tuned on gold development trees. Direction and labels came mostly from the tags and conventions."
     ),
     account="A read-out of attention was combined with the words' tags and a table of UD's conventions.",
     options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"weights", "root", "fast"},

@@ -46,7 +46,7 @@ STANZA = Method(
     name="stanza",
     title="Stanza's parser",
     summary="Stanza's parser, as a reference tree.",
-    supervision="The parser is fully supervised, on UD treebanks.",
+    supervision="The parser was trained on UD treebanks, so it is fully supervised.",
     options=frozenset(["device"]),
     kind=TreeKind(directed=True),
     scorer=ReferenceScorer,
@@ -56,7 +56,7 @@ SPACY = replace(
     name="spacy",
     title="spaCy's parser",
     summary="spaCy's parser, as a reference tree. Its English scheme is not UD.",
-    supervision="The parser is fully supervised, on a treebank.",
-    account="Its English scheme is not UD.",
+    supervision="The parser was trained on a treebank, so it is fully supervised.",
+    account="For English, spaCy's annotation scheme is not UD.",
     options=frozenset(),
 )

@@ -11,6 +11,7 @@ from ssud_core.readout.grid import Cell
 from ssud_core.syntax.provenance import Direction, Provenance
 from ssud_core.syntax.surprisal import EXACT
 
+OWN_TAGS = "The input's own tags were used in place of the tagger's."
 _TOOL = f"SSUD Explorer {__version__}"
 
 
@@ -20,9 +21,15 @@ def method_behind(provenance: Provenance) -> Method:
 
 def supervision(provenance: Provenance) -> str:
     """What some trees were given."""
-    if provenance.tagger == "none" and provenance.recipe:
-        return "No trees and no tagger."
-    return method_behind(provenance).supervision
+    said = [method_behind(provenance).supervision]
+    if provenance.recipe and provenance.tagger == "none":
+        said = ["No gold trees and no tagger."]
+    # Methods other than the recipes speak of gold trees already.
+    if provenance.recipe and provenance.calibration and provenance.calibration.source:
+        said.append("Gold trees calibrated the probabilities only.")
+    if provenance.own_tags and not provenance.edits.corrections_text():
+        said.append(OWN_TAGS)
+    return " ".join(said)
 
 
 def methods_sentence(provenance: Provenance, *, cells: Sequence[Cell] = ()) -> str:
@@ -53,6 +60,14 @@ def surprisal_sentence(stated: Mapping[str, str | int]) -> str:
     return " ".join([said, *_statements(stated)])
 
 
+def control_sentence(seed: int) -> str:
+    """In place of the sentences of each control that stands beside its trained model."""
+    return (
+        f"As a control, each model was run again with random weights from seed {seed}. Any tagger, substitutes and "
+        "fitted weights stayed as they were."
+    )
+
+
 def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> Iterator[str]:
     method = method_behind(provenance)
     model = f"{provenance.model} (revision {str(provenance.revision)[:12]}, {provenance.precision})"
@@ -61,10 +76,13 @@ def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> It
     else:
         trees = f"{'Directed' if method.kind.directed else 'Undirected'} dependency trees"
     if provenance.recipe or provenance.heads:
-        named = f'attention read as for the method "{method.name}"'
+        named = "SSUD" if any(ks) else "the target-only baseline of SSUD"
+        if provenance.recipe:
+            variant = f'recipe "{provenance.recipe}"'
+        else:
+            variant = f'attention read as for the method "{method.name}"'
         yield (
-            f"{trees} were induced with SSUD (Jian & Reddy, 2023) as implemented in {_TOOL} "
-            f"""({f'recipe "{provenance.recipe}"' if provenance.recipe else named}), """
+            f"{trees} were induced with {named} (Jian & Reddy, 2023) as implemented in {_TOOL} ({variant}), "
             f"from {_attention(provenance, layers)} of {model}."
         )
         yield _substitution(provenance, ks)
@@ -98,7 +116,8 @@ def _substitution(provenance: Provenance, ks: Sequence[int]) -> str:
     most = f"{listed(counts)} substitutes" if len(counts) > 1 else counted(counts[0], "substitute")
     said += f" averaged over up to {most} a word"
     if provenance.proposer:
-        said += f", proposed by {provenance.proposer}"
+        trained = "" if provenance.settings.reader.is_trained else "the trained "
+        said += f", proposed by {trained}{provenance.proposer}"
     if provenance.tagger != "none" and method_behind(provenance).checks_tags:
         said += ", each with the word's part of speech"
     else:
@@ -118,10 +137,12 @@ def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
     yield from _statements(provenance.stated_options)
     if weights := provenance.weights:
         yield f"The fitted weights (digest {weights.digest}) come from {weights.source}."
+        if not provenance.settings.reader.is_trained and weights.model != provenance.reader_name:
+            yield "They were fitted to the trained model."
     if calibration := provenance.calibration:
         trees = "projective trees" if method_behind(provenance).kind.projective else "trees"
         yield f"Edge probabilities are marginals over all {trees}, at temperature {calibration}."
-    yield from _words(provenance)
+    yield from _words(provenance, is_substituted)
     if is_substituted and (edited := provenance.edits.substitutes_text()):
         yield f"Substitutes were edited: {edited}."
     if provenance.constraints_text:
@@ -134,13 +155,14 @@ def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
         yield "The root was given."
 
 
-def _words(provenance: Provenance) -> Iterator[str]:
+def _words(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
     corrections, tagger = provenance.edits.corrections_text(), provenance.tagger
     has_tagger = tagger not in (None, "none")
     if provenance.own_tags and not corrections:
         yield "The input's own part-of-speech tags were used."
         if has_tagger:
-            yield f"Any other tags, such as those of substitutes, came from a supervised tagger ({tagger})."
+            others = "Substitutes and any untagged words" if is_substituted else "Any untagged words"
+            yield f"{others} were tagged by a supervised tagger ({tagger})."
     elif has_tagger:
         yield f"Words were tagged by a supervised tagger ({tagger})."
     if corrections:

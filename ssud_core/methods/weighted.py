@@ -55,7 +55,7 @@ METHOD = Method(
     name="weighted",
     title="Fitted to a treebank",
     summary="Directed, labelled UD trees from a small network that reads the frozen model's attention and states.",
-    supervision="The network is supervised: it was fitted on gold trees.",
+    supervision="The network was fitted on gold trees, so it is supervised.",
     account="A small network scored and labelled the arcs from the frozen model's attention and hidden states.",
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, projective=True),

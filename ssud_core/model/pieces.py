@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssud_core.errors import InputError, ModelError
-from ssud_core.syntax.punctuation import takes_no_space_before
+from ssud_core.syntax.punctuation import starts_with_closing_mark
+
+_CLITIC = re.compile(r"%|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
+"""What English word splitting takes off the end of a word."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,8 @@ class Vocabulary:
         for token in self._special:  # a typed [MASK] is text
             word = word.replace(token, f"{token[0]} {token[1:]}")
         # Byte-level vocabularies mark the start of a word by the space before it.
-        is_unspaced = first or (self.start is not None and takes_no_space_before(word))
+        is_attached = starts_with_closing_mark(word) or _CLITIC.fullmatch(word)
+        is_unspaced = first or (self.start is not None and is_attached)
         ids = self._tokenizer.encode(word if is_unspaced else self._space + word, add_special_tokens=False)
         return tuple(ids) or (self._tokenizer.unk_token_id,)
 

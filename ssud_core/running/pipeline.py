@@ -66,7 +66,7 @@ class Pipeline:
             settings=settings,
             method=self.method.name,
             recipe=settings.recipe if "recipe" in self.options else None,
-            weights=FittedWeights(fitted.digest, fitted.source) if fitted else None,
+            weights=FittedWeights(fitted.digest, fitted.source, fitted.model) if fitted else None,
             calibration=self.scorer.calibration,
             parser=self.scorer.parser_name,
         )
@@ -193,7 +193,7 @@ class Pipeline:
         """With the tags and notes that running it gave, and the warnings that hold for these settings."""
         notes, model, tagger = list(found), self.settings.reader.label, self.roles.tagger
         if "tagger" in self.options and tagger.is_borrowed and self.settings.reader.is_trained:
-            notes.append(f"No built-in tagger fits {model}, so the tagger is {tagger.name}.")
+            notes.append(f"No built-in tagger fits {model} itself, so tags come from another model ({tagger.name}).")
         if self.settings.fast and not self.roles.is_fast:
             notes.append(f"The fast approximation cannot serve {model}, so this tree is exact.")
         notes += self.scorer.notes()

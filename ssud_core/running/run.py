@@ -7,7 +7,7 @@ import hashlib
 import itertools
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from ssud_core.base.progress import Progress
@@ -46,6 +46,12 @@ class Plan:
     text: TextOptions = USUAL
     options: Hashable = None
     """Those of its own kind of work."""
+
+
+def with_controls(readers: Sequence[Settings], seed: int | None) -> tuple[Settings, ...]:
+    """Each reader once, and then, given a seed, each of them with random weights."""
+    controls = [] if seed is None else [replace(reader, untrained=seed) for reader in readers]
+    return tuple(dict.fromkeys([*readers, *controls]))
 
 
 @dataclass

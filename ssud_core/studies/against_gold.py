@@ -10,11 +10,6 @@ from ssud_core.running.corpus import Entry, Runner
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
 
-OWN_TAGS = (
-    "The input's own tags were used in place of the tagger's, so these are not scores from words alone. "
-    "They can be ignored (--words-only)."
-)
-
 
 def against_gold(
     entries: Iterable[Entry], runner: Runner, cells: Sequence[Cell], *, words_only: bool

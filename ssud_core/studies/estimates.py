@@ -7,12 +7,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ssud_core.base.wording import counted
 from ssud_core.io.csv_out import Record
 from ssud_core.metrics.intervals import mean_interval, wilson
 from ssud_core.readout.grid import Cell
 from ssud_core.studies.designs import contrasts
-from ssud_core.studies.observations import Observation
+from ssud_core.studies.observations import Observation, by_study
 from ssud_core.studies.study import Measure, Study
 
 _FEW_ITEMS = 10
@@ -51,7 +50,7 @@ class Mean:
         return self.total / self.items
 
     def in_per_cent(self) -> Record:
-        low, high = (None if end is None else 100 * end for end in (self.low, self.high))
+        low, high = (None if end is None else round(100 * end, 10) for end in (self.low, self.high))
         return {
             "items": self.items,
             "rate": 100 * self.total / self.items if self.items else None,
@@ -154,10 +153,18 @@ def accuracy(met: Mapping[str, bool | None]) -> Record:
     return rate(verdict for verdict in met.values() if verdict is not None)
 
 
-def contrast_notes(found: Sequence[Estimate]) -> Iterator[str]:
+def contrast_notes(found: Sequence[Estimate], observations: Sequence[Observation]) -> Iterator[str]:
     paired = [estimate for estimate in found if estimate.kind != "mean"]
-    if not paired:
+    if not paired and any(map(_has_pairs, by_study(observations))):
+        yield "No item has results in two conditions, so there is no paired contrast."
+    elif not paired:
         yield "No item occurs in two conditions, so there is no paired contrast. Give an item's rows the same name."
-    elif (most := max(estimate.mean.items for estimate in paired)) < _FEW_ITEMS:
-        fault = "gives no interval" if most == 1 else "gives intervals that are too narrow"
-        yield f"A bootstrap over {counted(most, 'item')} {fault}. Use at least {_FEW_ITEMS}."
+    elif (most := max(estimate.mean.items for estimate in paired)) == 1:
+        yield f"A bootstrap over 1 item gives no interval. Use at least {_FEW_ITEMS}."
+    elif most < _FEW_ITEMS:
+        yield f"A bootstrap over {most} items or fewer gives intervals that are too narrow. Use at least {_FEW_ITEMS}."
+
+
+def _has_pairs(study: Study) -> bool:
+    cells = {(stimulus.item, stimulus.condition) for stimulus in study.stimuli}
+    return len(cells) > len({item for item, _ in cells})

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ssud_core.errors import InputError
+from ssud_core.io.csv_out import rounded
 from ssud_core.metrics.attachment import NoGoldTree, Tally, chain_tree, gold_tree
 from ssud_core.metrics.calibration import Reliability
 from ssud_core.metrics.intervals import paired_bootstrap, with_interval
@@ -117,8 +118,8 @@ def summary_rows(report: dict[str, Any]) -> list[dict[str, object]]:
         name = (
             cell_name(result["k"], result["layer"], report["settings"]["method"]) if "k" in result else "chain baseline"
         )
-        row: dict[str, object] = {"trees": name, "UUAS": _rounded(result["uuas"])}
-        row |= {score.upper(): _rounded(result.get(score)) for score in ("uas", "las") if directed}
+        row: dict[str, object] = {"trees": name, "UUAS": rounded(result["uuas"], 1)}
+        row |= {score.upper(): rounded(result.get(score), 1) for score in ("uas", "las") if directed}
         for key, title in (("over_chain", "over chain"), ("over_target_only", "over target-only")):
             if any(key in other for other in report["results"]):
                 gain = result.get(key)
@@ -147,7 +148,7 @@ def adjacency_rows(report: dict[str, Any]) -> list[dict[str, object]]:
     return [
         {
             "trees": row["trees"],
-            **{key.replace("non_", "non-").replace("_", " "): _rounded(result[key]) for key in keys},
+            **{key.replace("non_", "non-").replace("_", " "): rounded(result[key], 1) for key in keys},
         }
         for row, result in zip(summary_rows(report), (report["chain"], *report["results"]), strict=True)
     ]
@@ -166,15 +167,15 @@ def further_rows(report: dict[str, Any]) -> list[dict[str, object]]:
             "right among those, %": calibration.get("sure_right"),
             f"UUAS of the best of {oracle.get('trees')}, %": oracle.get("uuas"),
         }
-        if shown := {name: _rounded(value) for name, value in found.items() if value is not None}:
+        if shown := {name: rounded(value, 1) for name, value in found.items() if value is not None}:
             rows.append({"trees": summary["trees"], **shown})
     return rows
 
 
 def reliability_rows(report: dict[str, Any]) -> list[dict[str, object]]:
     """A row for each tenth of probability that has edges."""
-    headings = ("trees", "probability, %", "edges, count", "mean probability, %", "right, %")
-    return [dict(zip(headings, record.values(), strict=True)) for record in reliability_records(report)]
+    units = {"probability": ", %", "edges": ", count", "mean probability": ", %", "right": ", %"}
+    return [{name + units.get(name, ""): cell for name, cell in row.items()} for row in reliability_records(report)]
 
 
 def reliability_records(report: dict[str, Any]) -> list[dict[str, object]]:
@@ -184,8 +185,8 @@ def reliability_records(report: dict[str, Any]) -> list[dict[str, object]]:
             "trees": summary["trees"],
             "probability": "{from} to {to}".format(**row),
             "edges": row["edges"],
-            "mean probability": _rounded(row["probability"]),
-            "right": _rounded(row["right"]),
+            "mean probability": rounded(row["probability"], 1),
+            "right": rounded(row["right"], 1),
         }
         for summary, result in zip(summary_rows(report)[1:], report["results"], strict=True)
         for row in result.get("reliability", ())
@@ -197,9 +198,5 @@ def recall_rows(report: dict[str, Any], what: str) -> list[dict[str, object]]:
     rows = [{what: row[what], "edges": row["edges"]} for row in report["chain"][f"by_{what}"]]
     for summary, result in zip(summary_rows(report), (report["chain"], *report["results"]), strict=True):
         for row, found in zip(rows, result[f"by_{what}"], strict=True):
-            row[str(summary["trees"])] = _rounded(found["recall"])
+            row[str(summary["trees"])] = rounded(found["recall"], 1)
     return rows
-
-
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(value, 1)

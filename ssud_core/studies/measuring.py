@@ -37,17 +37,14 @@ def measure(
         if isinstance(stimulus, InputError):
             run.step(stimulus)
             continue
-        surprisal, grid, verb = next(surprisals), None, None
-        links: list[LinkFinding] = []
+        surprisal, verb = next(surprisals), None
         try:
-            if isinstance(stimulus.link, InputError):
-                raise stimulus.link
-            if stimulus.link:
-                grid, links = _link_findings(stimulus.link, next(grids), run.turn.cells)
+            grid, links = _link_findings(stimulus.link, grids, run.turn.cells)
         except InputError as error:
             if surprisal is None:
                 run.step(error)
                 continue
+            grid, links = None, []
             place = f"{study.name}: item {stimulus.item}: condition {excerpt(stimulus.condition)}"
             run.report(InputError(f"{place} has no edge: {error}"))
         if RIGHT_VERB in study.measures:
@@ -100,7 +97,15 @@ def _surprisals(study: Study, pipeline: Pipeline, progress: Progress) -> Iterato
             )
 
 
-def _link_findings(link: Link, grid: Grid | InputError, cells: Sequence[Cell]) -> tuple[Grid, list[LinkFinding]]:
+def _link_findings(
+    link: Link | InputError | None, grids: Iterator[Grid | InputError], cells: Sequence[Cell]
+) -> tuple[Grid | None, list[LinkFinding]]:
+    """A link takes the next of the grids. One that cannot be measured raises the reason."""
+    if link is None:
+        return None, []
+    if isinstance(link, InputError):
+        raise link
+    grid = next(grids)
     if isinstance(grid, InputError):
         raise grid
     span = set(grid.cells[cells[0]].span)

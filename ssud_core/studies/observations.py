@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ssud_core.io.csv_out import Record
+from ssud_core.io.csv_out import Record, rounded
 from ssud_core.readout.grid import Cell
 from ssud_core.sentence import Sentence
 from ssud_core.studies.designs import factors
@@ -117,10 +117,6 @@ def _rows(observation: Observation) -> Iterator[Record]:
         yield row
 
 
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
-
-
 def _region_rows(observation: Observation, found: SurprisalFinding) -> Iterator[Record]:
     stimulus = observation.stimulus
     of_link = _link_row(observation, observation.links[0]) if observation.links else {}
@@ -132,7 +128,7 @@ def _region_rows(observation: Observation, found: SurprisalFinding) -> Iterator[
             "region_number": region.number,
             "region": region.name,
             "content": region.content,
-            "surprisal": _rounded(bits, 4),
+            "surprisal": rounded(bits, 4),
             "pieces": pieces,
             "met": None if found.is_met is None else int(found.is_met),
             "sentence": found.text,
@@ -156,10 +152,10 @@ def _link_row(observation: Observation, link: LinkFinding) -> Record:
         "layer": link.cell[1],
         "linked": int(link.is_linked),
         "score": round(link.score, 5),
-        "margin": _rounded(link.margin, 5),
+        "margin": rounded(link.margin, 5),
         "path_length": link.path_length,
         **link.provenance.columns(),
-        "probability": _rounded(link.probability, 5),
+        "probability": rounded(link.probability, 5),
         "direction": link.direction,
         "label": link.label,
     }
@@ -167,7 +163,7 @@ def _link_row(observation: Observation, link: LinkFinding) -> Record:
         row |= {
             "noun_or_determiner": link.value(NOUN_OR_DETERMINER),
             "prefers_right_verb": observation.verb.is_right,
-            "log_odds_of_right_verb": _rounded(observation.verb.log_odds, 4),
+            "log_odds_of_right_verb": rounded(observation.verb.log_odds, 4),
             "subject_number": observation.verb.number,
         }
     return row

@@ -131,6 +131,11 @@ class Study:
     def has_links(self) -> bool:
         return any(stimulus.link is not None for stimulus in self.stimuli)
 
+    @property
+    def is_from_table(self) -> bool:
+        """As against JSON, which says itself what its regions are."""
+        return bool(self.explanation)
+
     def first_items(self, count: int | None) -> "Study":
         return replace(self, rows=tuple(itertools.chain.from_iterable(self.items[:count])))
 

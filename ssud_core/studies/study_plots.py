@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import TypeVar
 
 from ssud_core.base.models import brief_names
+from ssud_core.base.wording import listed
 from ssud_core.drawing.figures import Style
 from ssud_core.drawing.plots import Plot, Point, lay_out_plots
 from ssud_core.drawing.scene import Scene
@@ -17,10 +18,7 @@ from ssud_core.studies.study import PROBABILITY, PSEUDO_SURPRISAL, Link
 
 K = TypeVar("K", bound=Hashable)
 
-INTERVALS = (
-    "Means over items with 95% intervals: Wilson's for a share of links, otherwise a bootstrap of the items. "
-    "Judge a difference by its paired contrast, and not by the overlap of two means."
-)
+INTERVALS = "Means over items with 95% intervals: Wilson's for a share of links, otherwise a bootstrap of the items."
 _MOST_PLOTS, _MOST_POINTS = 60, 40
 _STATED = (
     "method",
@@ -132,9 +130,14 @@ def caption(estimates: Sequence[Estimate], observations: Sequence[Observation]) 
     records = [provenance.columns() for provenance in trees]
     records += [{**each.surprisal.settings, "metric": each.study.metric} for each in observations if each.surprisal]
     stated = {name: dict.fromkeys(str(record[name]) for record in records if record.get(name)) for name in _STATED}
-    settings = "; ".join(f"{name.replace('_', ' ')} {' or '.join(values)}" for name, values in stated.items() if values)
+    settings = "; ".join(_setting(name, list(values)) for name, values in stated.items() if values)
     given = (f"What the trees were given: {said}" for said in dict.fromkeys(map(supervision, trees)))
     return " ".join([f"Items: {items}.", INTERVALS, f"Settings: {settings}.", *given])
+
+
+def _setting(name: str, values: Sequence[str]) -> str:
+    said = values[0] if len(values) == 1 else listed(f"“{value}”" for value in values) + ", by model"
+    return f"{name.replace('_', ' ')} = {said}"
 
 
 def figure(chosen: Sequence[Plot], style: Style, said: str) -> Scene:

@@ -40,6 +40,8 @@ class FittedWeights:
     digest: str
     source: str
     """The data that they were fitted on."""
+    model: str = ""
+    """The reader that they were fitted to."""
 
     def __str__(self) -> str:
         return f"{self.digest}, fitted on {self.source}"

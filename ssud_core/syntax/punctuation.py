@@ -6,17 +6,15 @@ from collections.abc import Mapping
 
 from ssud_core.sentence import Sentence
 
-_NO_SPACE_BEFORE = re.compile(
-    r"[;:!?)\]}，。、；：！？）،؛؟।]|,(?!\d)"
-    r"|[.…%”’»]++(?![^\W_])"  # these can also open a word: .5, ’90s, »Hallo«
-    r"|(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?![\w-])",
-    re.IGNORECASE,
+_CLOSING = re.compile(
+    r"[;:!?…)\]}，。、；：！？）،؛؟।]|,(?!\d)|\.\."
+    r"|[.”’»](?![^\W_])"  # these can also open a word: .5, ’90s, »Hallo«
 )
 
 
-def takes_no_space_before(text: str) -> bool:
-    """Whether a word or a phrase starts with closing punctuation or an English clitic."""
-    return bool(_NO_SPACE_BEFORE.match(text))
+def starts_with_closing_mark(text: str) -> bool:
+    """Such a word or phrase is written with no space before it."""
+    return bool(_CLOSING.match(text))
 
 
 def word_before(sentence: Sentence, heads: Mapping[int, int | None], mark: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.sentence import Sentence, Word
-from ssud_core.syntax.punctuation import takes_no_space_before
+from ssud_core.syntax.punctuation import starts_with_closing_mark
 
 EXACT, PSEUDO = "surprisal", "pseudo-surprisal (PLL-word-l2r)"
 """What a causal model gives, and what stands in for it with a masked one, which also sees the later words."""
@@ -32,10 +32,10 @@ class Passage:
 
     @classmethod
     def joining(cls, parts: Sequence[str], *, spaces: bool = False) -> "Passage":
-        """With a space between parts, but none before closing punctuation or a clitic unless `spaces`."""
+        """With a space between parts, but none before closing punctuation unless `spaces`."""
         written, ends, length = [], [], 0
         for part in parts:
-            gap = " " if part and length and (spaces or not takes_no_space_before(part)) else ""
+            gap = " " if part and length and (spaces or not starts_with_closing_mark(part)) else ""
             written.append(gap + part)
             ends.append(length := length + len(gap + part))
         return cls("".join(written), tuple(ends))

@@ -65,13 +65,7 @@ def made_by(run: Run[Any]) -> None:
 
 
 def given(provenance: Provenance) -> None:
-    """Under a run's results."""
-    said = [supervision(provenance)]
-    if provenance.calibration and provenance.calibration.source:
-        said.append("Gold trees set how sure its probabilities are, which changes no tree.")
-    if provenance.own_tags:
-        said.append("**The input's own tags were used in place of the tagger's.**")
-    st.caption(f"What the trees were given: {' '.join(said)}")
+    st.caption(f"**What the trees were given.** {supervision(provenance)}")
 
 
 def statement(sentences: Sequence[str]) -> None:

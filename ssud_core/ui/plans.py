@@ -13,7 +13,7 @@ from ssud_core.io.text import TextOptions
 from ssud_core.methods import METHODS, RECIPES, variant_name, variants
 from ssud_core.methods.base import Method
 from ssud_core.model.hub import layer_count
-from ssud_core.running.run import Plan
+from ssud_core.running.run import Plan, with_controls
 from ssud_core.running.serving import is_restricted, offered_models
 from ssud_core.ui import checks, controls, naming, settings_menu, shell
 from ssud_core.ui.kept import Kept
@@ -56,10 +56,8 @@ def choose(view: View, page: str, needs: Needs) -> Plan:
     else:
         chosen = Settings(**{name: getattr(view.settings, name) for name in options})
         settings = [replace(chosen, model=model) for model in models]
-    if needs.control is not None:
-        settings += [replace(each, untrained=needs.control) for each in settings]
     text = view.text_options if needs.text_options else TextOptions()
-    return Plan(tuple(dict.fromkeys(settings)), ks, layers, text)
+    return Plan(with_controls(settings, needs.control), ks, layers, text)
 
 
 def _method(view: View, page: str, needs: Needs) -> Method:

@@ -154,7 +154,7 @@ def _pause(held: HeldRun, drawing: float) -> float:
 
 def _total(run: Run[Any]) -> str:
     total = counted(run.total, "sentence")
-    return f"{total}, counted for each of {len(run.turns)} models" if len(run.turns) > 1 else total
+    return f"{total} ({run.sentences:,} for each of {len(run.turns)} models)" if len(run.turns) > 1 else total
 
 
 def _progress(held: HeldRun) -> tuple[float, str]:

@@ -18,14 +18,13 @@ from ssud_core.io.fitted import shipped_path
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.steps_out import step_rows, steps_conllu, steps_json
 from ssud_core.methods import METHODS, RECIPES
-from ssud_core.methods.statement import supervision
 from ssud_core.running.incremental import walk
 from ssud_core.sentence import Sentence
 from ssud_core.studies.same_input import tree_warnings
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.prefixes import NOT_A_SENTENCE, PrefixStep, Walk, stops
 from ssud_core.tree import Tree
-from ssud_core.ui import checks, controls, downloads, plain, shell, work
+from ssud_core.ui import checks, controls, downloads, naming, plain, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import is_allowed_model
 from ssud_core.ui.view import STEP, View
@@ -76,7 +75,7 @@ def _results(walks: Sequence[Walk[Tree]], lengths: Sequence[int]) -> None:
         f"words, and what took its place is marked above them. Fainter arcs are less probable. "
         f"{NOT_A_SENTENCE} No tree sees a later word."
     )
-    st.caption(f"**What the trees were given.** {supervision(walks[0].steps[-1].tree.provenance)}")
+    naming.given(walks[0].steps[-1].tree.provenance)
     for note in dict.fromkeys(note for each in walks for note in each.sentence.notes):
         plain.note(note)
     with st.expander("Every step"):

@@ -144,6 +144,10 @@ def test_each_option_runs(ssud, command):
         (["items", INPUTS / "items.csv", "--width", 8], "Name one with --figure"),
         (["items", INPUTS / "items.csv", "--interaction", *"abcd"], "is for --contrasts and --figure"),
         (["surprisal", "--text", "Hi", "--join", "spaces"], "are for a table"),
+        (["parse", EXAMPLE, "--spaces"], "has its words already"),
+        (["parse", EXAMPLE, "--one-per-line"], "has its words already"),
+        (["surprisal", EXAMPLE, "--no-notation"], "has its words already"),
+        (["surprisal", *table_for("surprisal"), "--spaces"], "has its words already"),
     ],
 )
 def test_an_option_that_cannot_apply_is_refused(ssud, passes, arguments, message):

@@ -4,7 +4,7 @@ import pytest
 
 from ssud_core.base.settings import Settings
 from ssud_core.methods import METHODS
-from ssud_core.methods.statement import methods_sentence
+from ssud_core.methods.statement import methods_sentence, supervision
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.provenance import Calibration, Direction, FittedWeights, Provenance
 from ssud_core.ui.naming import tree_title
@@ -59,6 +59,10 @@ TUNED = replace(
         ({"settings": Settings(punctuation="keep")}, "read the punctuation", "random"),
         ({"method": "ensembles", "recipe": None, "layer": None}, "no part-of-speech check", "word's part of speech"),
         ({"own_tags": True}, "The input's own part-of-speech tags were used.", "Words were tagged"),
+        ({"own_tags": True, "k": 0}, "Any untagged words were tagged", "ubstitute"),
+        ({"k": 0}, "with the target-only baseline of SSUD (Jian", "averaged"),
+        ({}, "induced with SSUD (Jian", "target-only"),
+        ({"settings": Settings(untrained=7), "proposer": "org/bert"}, "proposed by the trained org/bert", "fitted"),
     ],
 )
 def test_it_says_what_made_the_tree_and_nothing_else(changes, present, absent):
@@ -79,6 +83,11 @@ def test_fitted_weights_and_their_temperature_name_their_sources():
     said = methods_sentence(TUNED)
     assert "The fitted weights (digest 123) come from news.txt." in said
     assert "marginals over all projective trees, at temperature 2, chosen on 9 gold trees of dev." in said
+
+
+def test_tags_from_the_input_are_owned_up_to_where_no_tagger_ran():
+    said = supervision(replace(PUBLISHED, tagger="none", own_tags=True))
+    assert said == "No gold trees and no tagger. The input's own tags were used in place of the tagger's."
 
 
 def test_a_run_names_each_k_and_layer():

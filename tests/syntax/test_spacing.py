@@ -1,12 +1,12 @@
-"""Joined rows and a causal model's pieces are spaced by one rule."""
+"""Joined rows and a causal model's pieces have no space before closing punctuation."""
 
 import pytest
 
 from ssud_core.model.pieces import Vocabulary
 from ssud_core.syntax.surprisal import Passage
 
-UNSPACED = [",", "...", "?!", ")", "”", "’", "»", "%", "。", "؟", "n't", "’s", "'LL", ", who", "，他", "'s dog"]
-SPACED = ["dog", "(", '"', "'", ".5", ".NET", "’90s", "»Hallo«", "'some", "'s-Hertogenbosch"]
+UNSPACED = [",", "...", "?!", ")", "”", "’", "»", "。", "؟", ", who", "，他", "...and left"]
+SPACED = ["dog", "(", '"', "'", ".5", ".NET", "’90s", "»Hallo«", "'some", "'s-Hertogenbosch", "'s ochtends", "'s'"]
 CASES = [(word, f"a{word}") for word in UNSPACED] + [(word, f"a {word}") for word in SPACED]
 
 
@@ -27,5 +27,5 @@ def test_parts_are_joined_as_they_are_written(word, text):
 @pytest.mark.slow
 def test_a_causal_models_pieces_spell_the_same_text(gpt2):
     vocabulary = Vocabulary(gpt2, 1024, start=gpt2.bos_token_id)
-    for word, text in CASES:
+    for word, text in [*CASES, *((clitic, f"a{clitic}") for clitic in ("n't", "’s", "'LL", "%"))]:
         assert gpt2.decode(vocabulary.encode(["a", word]).ids[1:], clean_up_tokenization_spaces=False) == text

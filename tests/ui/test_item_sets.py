@@ -136,6 +136,10 @@ def test_setting_one_end_of_the_garden_paths_edge_keeps_the_other_as_shown(tmp_p
     page = press(page, "Run")
     assert {(row["word1"], row["word2"]) for row in table(page, "content")} == {("stirred", "grew"), ("dozed", "grew")}
     assert "Links between verb and main verb, as in “stirred” – “grew”" in said(page)
+    reloaded = opened("items", dict(page.query_params))
+    assert labelled(reloaded.selectbox, "Edge to").value == "5"
+    assert "Finished the garden paths" in said(reloaded)
+    assert "Out of date" not in said(reloaded)
 
 
 def test_the_agreement_example_has_both_measures_in_its_contrasts_and_its_plot():

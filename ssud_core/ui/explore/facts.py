@@ -10,16 +10,13 @@ from ssud_core.syntax.provenance import Provenance
 
 def facts(provenance: Provenance) -> dict[str, Any]:
     """`accuracy` has an entry for each k."""
-    settings, method, given = provenance.settings, method_behind(provenance), [supervision(provenance)]
-    # Methods other than the recipes speak of gold trees already.
-    if provenance.calibration and provenance.calibration.source and provenance.recipe:
-        given.append("Gold trees calibrated the probabilities only.")
+    settings, method, given = provenance.settings, method_behind(provenance), supervision(provenance)
     if corrections := provenance.edits.corrections_text():
-        given.append(f"From you: {corrections}.")
+        given += f" From you: {corrections}."
     is_as_measured = (settings.tagger, settings.proposer) == (Settings.tagger, Settings.proposer)
     return {
         "name": method.name,
         "summary": method.summary,
-        "given": " ".join(given),
+        "given": given,
         "accuracy": [usual_accuracy(settings, k) if is_as_measured else None for k in range(DEFAULT_K + 1)],
     }

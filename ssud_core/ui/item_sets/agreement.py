@@ -32,6 +32,14 @@ def meaning(observations: Sequence[Observation]) -> str:
     return said
 
 
+def statement(observations: Sequence[Observation]) -> str:
+    return (
+        f"The input was {counted(len(observations), 'sentence')} with a relative clause, generated from the two "
+        "templates of Marvin & Linzen (2018), which also gave the tags. The main verb counted as linked to its "
+        "subject if the tree had an edge to the subject's noun or, in a second measure, to the noun or its determiner."
+    )
+
+
 def in_the_paper(condition: str, k: int | None) -> float | str:
     return "—" if k is None else _PAPER[condition].get(k, "—")
 

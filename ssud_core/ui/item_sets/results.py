@@ -1,6 +1,6 @@
 """The results of any study: its first plot as the answer, and below it the contrasts, the files and every row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,7 +11,7 @@ from ssud_core.drawing.plots import Plot
 from ssud_core.drawing.render import render_scene
 from ssud_core.errors import SSUDError
 from ssud_core.io.csv_out import to_csv
-from ssud_core.methods.statement import methods_sentence, surprisal_sentence
+from ssud_core.methods.statement import control_sentence, methods_sentence, surprisal_sentence
 from ssud_core.running.run import Run
 from ssud_core.studies import study_plots
 from ssud_core.studies.estimates import Estimate, contrast_notes, estimates
@@ -34,30 +34,46 @@ def show(view: View, details: DeltaGenerator, run: Run[Observation]) -> None:
     answer = st.container()
     with details:
         plain.table(tables.verdict_rows(observations))
-        plain.table(tables.rate_rows(found, observations))
+        if rates := tables.rate_rows(found, observations):
+            plain.text(f"The edge between {study_plots.link_name(observations)}:")
+            plain.table(rates)
         if is_agreement:
             agreement.details(observations)
         runs.general_notes(run)
-        first, *others = plots = study_plots.plots(found, observations, _contrasts(found, view.items))
+        first, *others = plots = study_plots.plots(found, observations, _contrasts(found, observations, view.items))
         _two_abreast(others)
         _take_away(view, run, observations, found, plots)
         st.subheader("Every region" if observations[0].surprisal else "Every item", anchor=False)
         rows, explained = tables.every_row(observations)
         st.caption(explained)
         paging.table(rows, f"items-{view.items}")
-        said = [surprisal_sentence(each.surprisal.settings) for each in observations if each.surprisal]
-        said += [methods_sentence(turn.provenance, cells=turn.cells) for turn in run.turns if turn.provenance]
-        naming.statement(said)
+        naming.statement([*([agreement.statement(observations)] if is_agreement else []), *_how(run, observations)])
     with answer:
         charts.plot(first, "plot-0")
         if provenance := run.turns[0].provenance:
             naming.given(provenance)
 
 
-def _contrasts(found: Sequence[Estimate], run_name: str) -> str | None:
+def _how(run: Run[Observation], observations: Sequence[Observation]) -> Iterator[str]:
+    """For each reader that has results. A control after its trained model takes one sentence."""
+    said_of: list[str] = []
+    for turn in run.turns:
+        reader = turn.settings.reader
+        own = [each for each in observations if each.reader == reader.label]
+        if own and reader.untrained is not None and reader.name in said_of:
+            yield control_sentence(reader.untrained)
+            continue
+        said_of.append(reader.label)
+        if own and own[0].surprisal:
+            yield surprisal_sentence(own[0].surprisal.settings)
+        if turn.provenance:
+            yield methods_sentence(turn.provenance, cells=turn.cells)
+
+
+def _contrasts(found: Sequence[Estimate], observations: Sequence[Observation], run_name: str) -> str | None:
     """Gives the one that the user chose."""
     st.subheader("Contrasts", anchor=False)
-    for note in contrast_notes(found):
+    for note in contrast_notes(found, observations):
         plain.note(note)
     names = list(dict.fromkeys(estimate.name for estimate in found if estimate.kind != "mean"))
     if not names:
@@ -69,7 +85,10 @@ def _contrasts(found: Sequence[Estimate], run_name: str) -> str | None:
     readers = brief_names(estimate.of.reader for estimate in found)
     if masked := dict.fromkeys(readers[e.of.reader] for e in found if e.of.measure == PSEUDO_SURPRISAL):
         plain.text(f"For {listed(masked)}, bits are {PSEUDO_SURPRISAL.name}, which also sees the later words.")
-    st.caption(f"{study_plots.INTERVALS} Values that do not vary give no interval.")
+    st.caption(
+        f"{study_plots.INTERVALS} Values that do not vary give no interval. "
+        "Judge a difference by its paired contrast, and not by the overlap of two means."
+    )
     return chosen
 
 

@@ -109,7 +109,7 @@ def uploaded(view: View) -> ItemSource:
         if suite is None:
             lang, options = view.settings.lang, view.text_options
             return ItemSource(given, lambda: read_items(source, lang, sheet=sheet, options=options))
-        if suite.explanation:
+        if suite.is_from_table:
             example = suite.stimuli[0]
             found = [region.name for region in example.regions]
             why = "The columns that the model reads, in this order. The others are passed through."

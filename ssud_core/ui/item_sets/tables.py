@@ -48,6 +48,8 @@ def rate_records(found: Sequence[Estimate]) -> list[Record]:
         record |= {"condition": estimate.name, "k": of.cell[0], "layer": of.cell[1], **estimate.mean.in_per_cent()}
         if of.measure != LINK:
             record["measure"] = of.measure.name
+        if len(readers) > 1:
+            record["reader"] = of.reader
         records.append(record)
     return records
 

@@ -216,4 +216,4 @@ def test_a_model_with_no_directed_parser_says_so_and_a_failing_method_can_be_lef
     choose(page, "Method", "The paper's equation")
     settled(page)
     expect(page.locator(".best")).to_contain_text("No directed parser comes with distilbert")
-    expect(page.locator(".pair")).to_contain_text("No trees and no tagger.")
+    expect(page.locator(".pair")).to_contain_text("No gold trees and no tagger.")
