@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ssud_core.base.wording import from_to
 from ssud_core.io.csv_out import Record
 from ssud_core.metrics.intervals import mean_interval, wilson
 from ssud_core.readout.grid import Cell
@@ -154,15 +155,16 @@ def accuracy(met: Mapping[str, bool | None]) -> Record:
 
 
 def contrast_notes(found: Sequence[Estimate], observations: Sequence[Observation]) -> Iterator[str]:
-    paired = [estimate for estimate in found if estimate.kind != "mean"]
-    if not paired and any(map(_has_pairs, by_study(observations))):
+    counts = [estimate.mean.items for estimate in found if estimate.kind != "mean"]
+    if not counts and any(map(_has_pairs, by_study(observations))):
         yield "No item has results in two conditions, so there is no paired contrast."
-    elif not paired:
+    elif not counts:
         yield "No item occurs in two conditions, so there is no paired contrast. Give an item's rows the same name."
-    elif (most := max(estimate.mean.items for estimate in paired)) == 1:
+    elif max(counts) == 1:
         yield f"A bootstrap over 1 item gives no interval. Use at least {_FEW_ITEMS}."
-    elif most < _FEW_ITEMS:
-        yield f"A bootstrap over {most} items or fewer gives intervals that are too narrow. Use at least {_FEW_ITEMS}."
+    elif max(counts) < _FEW_ITEMS:
+        items = from_to(counts)
+        yield f"A bootstrap over {items} items gives intervals that are too narrow. Use at least {_FEW_ITEMS}."
 
 
 def _has_pairs(study: Study) -> bool:

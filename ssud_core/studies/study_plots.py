@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import TypeVar
 
 from ssud_core.base.models import brief_names
-from ssud_core.base.wording import listed
+from ssud_core.base.wording import from_to, listed
 from ssud_core.drawing.figures import Style
 from ssud_core.drawing.plots import Plot, Point, lay_out_plots
 from ssud_core.drawing.scene import Scene
@@ -125,14 +125,13 @@ def _link_plots(prefix: str, means: Sequence[Estimate], observations: Sequence[O
 def caption(estimates: Sequence[Estimate], observations: Sequence[Observation]) -> str:
     """What the plots show, and what the results were given."""
     counts = [estimate.mean.items for estimate in estimates if estimate.kind == "mean"]
-    items = " to ".join(map(str, dict.fromkeys([min(counts), max(counts)])))
     trees = list(dict.fromkeys(each.links[0].provenance for each in observations if each.links))
     records = [provenance.columns() for provenance in trees]
     records += [{**each.surprisal.settings, "metric": each.study.metric} for each in observations if each.surprisal]
     stated = {name: dict.fromkeys(str(record[name]) for record in records if record.get(name)) for name in _STATED}
     settings = "; ".join(_setting(name, list(values)) for name, values in stated.items() if values)
     given = (f"What the trees were given: {said}" for said in dict.fromkeys(map(supervision, trees)))
-    return " ".join([f"Items: {items}.", INTERVALS, f"Settings: {settings}.", *given])
+    return " ".join([f"Items: {from_to(counts)}.", INTERVALS, f"Settings: {settings}.", *given])
 
 
 def _setting(name: str, values: Sequence[str]) -> str:

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from ssud_core import Parser, Sentence
+from ssud_core.base.settings import OPTIONS
 from ssud_core.io.bundles import Bundle
 from ssud_core.running.cache import Cache, cache_key
+from ssud_core.syntax.provenance import Provenance
 from tests.helpers import SSUD, without_scores
 
 KEY = cache_key(name="one")
@@ -19,6 +21,11 @@ BUNDLE = Bundle({"tags": ["X"]}, {"numbers": np.arange(6.0)})
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SSUD_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+def test_every_option_that_can_change_a_score_is_stated_and_so_reaches_the_key():
+    unstated = {name for name, option in OPTIONS.items() if not option.caption and name not in vars(Provenance())}
+    assert unstated == {"device", "constrain"}
 
 
 def test_only_the_same_inputs_hit(folder, tiny, passes):

@@ -1,4 +1,5 @@
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -71,9 +72,17 @@ def test_an_items_repeated_rows_count_once_and_nameless_rows_each_count():
 
 
 def test_one_item_gives_no_interval_and_says_so():
-    found = estimates(study(items=1))
+    found = estimates(observations := study(items=1))
     assert {e.mean.low for e in found if e.kind != "mean"} == {None}
-    assert "gives no interval" in next(contrast_notes(found))
+    assert "gives no interval" in next(contrast_notes(found, observations))
+
+
+@pytest.mark.parametrize(("second_item", "blames_the_file"), [(1, False), (2, True)])
+def test_a_run_that_stopped_before_its_first_pair_does_not_blame_the_file(second_item, blames_the_file):
+    first, second = observation(1, "a", is_linked=True), observation(second_item, "b", is_linked=True)
+    so_far = [replace(first, study=replace(first.study, rows=(first.stimulus, second.stimulus)))]
+    [note] = contrast_notes(estimates(so_far), so_far)
+    assert ("Give an item's rows the same name" in note) == blames_the_file
 
 
 @pytest.mark.parametrize(
