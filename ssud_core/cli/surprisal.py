@@ -85,7 +85,6 @@ def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _
 
 def _of_table(console: Console, source: Source) -> tuple[list[str], _Rows]:
     arguments = console.arguments
-    console.refuse_text_options(source)
     table = read_word_table(
         source,
         word_column=arguments.word_column,
@@ -94,6 +93,7 @@ def _of_table(console: Console, source: Source) -> tuple[list[str], _Rows]:
         spaces=arguments.join == "spaces",
         limit=arguments.limit,
     )
+    console.refuse_text_options(source)
     console.run.warn(table.notes)
     console.say(table.explanation)
     console.expect(len(table.passages))

@@ -147,7 +147,7 @@ def test_each_option_runs(ssud, command):
         (["parse", EXAMPLE, "--spaces"], "has its words already"),
         (["parse", EXAMPLE, "--one-per-line"], "has its words already"),
         (["surprisal", EXAMPLE, "--no-notation"], "has its words already"),
-        (["surprisal", INPUTS / "reading-times.csv", "--spaces"], "has its words already"),
+        (["surprisal", RELEASED.parent / "d7a2436" / "words.csv", "--spaces"], "has its words already"),
     ],
 )
 def test_an_option_that_cannot_apply_is_refused(ssud, passes, arguments, message):
