@@ -9,7 +9,7 @@ from ssud_core.base.settings import check_range
 from ssud_core.cli.console import Console, table
 from ssud_core.cli.study import as_table, run_studies
 from ssud_core.errors import InputError
-from ssud_core.methods.statement import OWN_TAGS
+from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
 from ssud_core.studies import agreement
 from ssud_core.studies.observations import Observation
 from ssud_core.studies.study import Stimulus, Study
@@ -50,6 +50,6 @@ def _as_json(console: Console, observations: Sequence[Observation]) -> str:
 
 def _as_text(console: Console, observations: Sequence[Observation]) -> str:
     heading = f"Per cent, with 95% intervals.\n{console.pipeline.provenance().caption()}\n"
-    if any(link.provenance.own_tags for observation in observations for link in observation.links):
+    if any(rests_on_own_tags(link.provenance) for observation in observations for link in observation.links):
         heading += f"{OWN_TAGS}\n"
     return f"{heading}\n{table(agreement.report_rows(agreement.report(observations)))}\n{agreement.WHY_BY_NUMBER}\n"

@@ -10,7 +10,7 @@ from typing import Any
 from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError
 from ssud_core.io.source import Source
-from ssud_core.methods.statement import OWN_TAGS
+from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
 from ssud_core.sentence import Sentence
 from ssud_core.studies import evaluation
 from ssud_core.studies.against_gold import against_gold
@@ -83,7 +83,7 @@ def _text(runs: list[_Report], details: bool) -> str:
     headings = dict.fromkeys(
         line for report, provenance in runs for line in (heading.format(**report), _caption(provenance))
     )
-    if any(provenance.own_tags for _, provenance in runs):
+    if any(rests_on_own_tags(provenance) for _, provenance in runs):
         headings[f"{OWN_TAGS} For scores from words alone, add --words-only.\n"] = None
     kinds: list[Callable[[dict[str, Any]], list[dict[str, object]]]]
     kinds = [evaluation.summary_rows, evaluation.further_rows, evaluation.adjacency_rows]

@@ -9,7 +9,7 @@ from ssud_core.drawing.scene import lay_out
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.syntax.plain_tree import Edge, PlainTree
 
-AGAINST_GOLD = "wrong; in the gold tree, missed"
+AGAINST_GOLD = "wrong; in the gold tree, missed by some tree"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -52,6 +52,8 @@ class Method:
     fitter: Fitter | None = None
     """For a method that needs a file from `ssud fit`."""
     needs_masked_model: bool = False
+    reads_tags: bool = True
+    """Whether tags can change its trees, if only by saying what is punctuation."""
     checks_tags: bool = True
     """Whether a substitute must have its word's part of speech, given a tagger."""
     temperature: float | None = None

@@ -11,7 +11,7 @@ from ssud_core.readout.grid import Cell
 from ssud_core.syntax.provenance import Direction, Provenance
 from ssud_core.syntax.surprisal import EXACT
 
-OWN_TAGS = "The input's own tags were used in place of the tagger's."
+OWN_TAGS = "The input's own tags were used in place of the tagger's. In a treebank, those are gold tags."
 _TOOL = f"SSUD Explorer {__version__}"
 
 
@@ -27,9 +27,16 @@ def supervision(provenance: Provenance) -> str:
     # Methods other than the recipes speak of gold trees already.
     if provenance.recipe and provenance.calibration and provenance.calibration.source:
         said.append("Gold trees calibrated the probabilities only.")
-    if provenance.own_tags and not provenance.edits.corrections_text():
+    if rests_on_own_tags(provenance):
         said.append(OWN_TAGS)
     return " ".join(said)
+
+
+def rests_on_own_tags(provenance: Provenance) -> bool:
+    """Whether the input's tags had a part in the trees. A few corrected tags are named one by one instead."""
+    if not method_behind(provenance).reads_tags:
+        return False
+    return provenance.edits.has_every_tag or (provenance.own_tags and not provenance.edits.corrections_text())
 
 
 def methods_sentence(provenance: Provenance, *, cells: Sequence[Cell] = ()) -> str:
@@ -156,16 +163,20 @@ def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
 
 
 def _words(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
-    corrections, tagger = provenance.edits.corrections_text(), provenance.tagger
+    edits, tagger = provenance.edits, provenance.tagger
     has_tagger = tagger not in (None, "none")
-    if provenance.own_tags and not corrections:
+    if not method_behind(provenance).reads_tags:
+        edits = edits.without_tags
+        yield "Part-of-speech tags had no part in the trees."
+    elif rests_on_own_tags(provenance):
+        edits = edits.without_tags
         yield "The input's own part-of-speech tags were used."
         if has_tagger:
             others = "Substitutes and any untagged words" if is_substituted else "Any untagged words"
             yield f"{others} were tagged by a supervised tagger ({tagger})."
     elif has_tagger:
         yield f"Words were tagged by a supervised tagger ({tagger})."
-    if corrections:
+    if corrections := edits.corrections_text():
         yield f"Words or tags were corrected: {corrections}."
-    elif provenance.edits.words:
+    elif edits.words:
         yield "The sentence was given already split into words."

@@ -60,6 +60,7 @@ METHOD = Method(
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True, projective=True),
     fitter=Fitter(kind="weighted", needs_trees=True),
+    reads_tags=False,
     temperature=1.5,
     scorer=WeightedScorer,
 )

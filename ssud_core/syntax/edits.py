@@ -34,6 +34,14 @@ class Edits:
         """The part that changes what is averaged."""
         return Edits(added=self.added, left_out=self.left_out)
 
+    @property
+    def has_every_tag(self) -> bool:
+        return bool(self.words) and all(tag for _, tag in self.words)
+
+    @property
+    def without_tags(self) -> "Edits":
+        return replace(self, words=tuple((form, None) for form, _ in self.words))
+
     def constraints(self, *, directed: bool) -> Constraints:
         turned = tuple((word, head) for head, word in self.forbidden if directed)
         return Constraints(required=self.pinned, forbidden=self.forbidden + turned)

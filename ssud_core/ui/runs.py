@@ -135,6 +135,13 @@ def input_name(run: Run[Any]) -> str:
     return run.input.name if run.input else "the input"
 
 
+def account(run: Run[Any]) -> str:
+    """For a download, which is read with no page beside it."""
+    digest = f" (SHA-256 {run.input.digest})" if run.input else ""
+    said = f"Results from {input_name(run)}{digest}, for {run.done - run.left_out:,} of {_total(run)}."
+    return said if run.done == run.total else f"{said} The run had not finished."
+
+
 def out_of_date(run: Run[Any], chosen: RunInput | None, plan: Plan | None) -> str | None:
     name = input_name(run)
     if chosen and chosen.name != name:

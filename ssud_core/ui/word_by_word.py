@@ -70,16 +70,17 @@ def _results(walks: Sequence[Walk[Tree]], lengths: Sequence[int]) -> None:
             _strip(each, length, tallest)
             if length:
                 _tree(each.steps[length - 1])
+    provenance = walks[0].steps[-1].tree.provenance
+    faint = "Fainter arcs are less probable. " if provenance.calibration else ""
     st.caption(
         f"Bars and numbers: {walks[0].measure} in bits. ◆: an arc that the word displaced. It is drawn below the "
-        f"words, and what took its place is marked above them. Fainter arcs are less probable. "
-        f"{NOT_A_SENTENCE} No tree sees a later word."
+        f"words, and what took its place is marked above them. {faint}{NOT_A_SENTENCE} No tree sees a later word."
     )
-    naming.given(walks[0].steps[-1].tree.provenance)
+    naming.given(provenance)
     for note in dict.fromkeys(note for each in walks for note in each.sentence.notes):
         plain.note(note)
     with st.expander("Every step"):
-        plain.text(walks[0].steps[-1].tree.provenance.caption())
+        plain.text(provenance.caption())
         for each in walks:
             plain.table([_row(step) for step in each.steps])
 

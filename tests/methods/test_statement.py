@@ -60,6 +60,12 @@ TUNED = replace(
         ({"method": "ensembles", "recipe": None, "layer": None}, "no part-of-speech check", "word's part of speech"),
         ({"own_tags": True}, "The input's own part-of-speech tags were used.", "Words were tagged"),
         ({"own_tags": True, "k": 0}, "Any untagged words were tagged", "ubstitute"),
+        (
+            {"edits": Edits(words=(("Dogs", "NOUN"), ("bark", "VERB")))},
+            "The input's own part-of-speech tags were used.",
+            "corrected",
+        ),
+        ({"method": "weighted", "recipe": None, "own_tags": True}, "tags had no part in the trees", "tags were used"),
         ({"k": 0}, "with the target-only baseline of SSUD (Jian", "averaged"),
         ({}, "induced with SSUD (Jian", "target-only"),
         ({"settings": Settings(untrained=7), "proposer": "org/bert"}, "proposed by the trained org/bert", "fitted"),
@@ -87,7 +93,7 @@ def test_fitted_weights_and_their_temperature_name_their_sources():
 
 def test_tags_from_the_input_are_owned_up_to_where_no_tagger_ran():
     said = supervision(replace(PUBLISHED, tagger="none", own_tags=True))
-    assert said == "No gold trees and no tagger. The input's own tags were used in place of the tagger's."
+    assert said.startswith("No gold trees and no tagger. The input's own tags were used in place of the tagger's.")
 
 
 def test_a_run_names_each_k_and_layer():

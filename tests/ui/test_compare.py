@@ -99,4 +99,4 @@ def test_the_figure_says_what_the_page_says():
     trees = {"A": tree_of("Owls hunt small mice.", provenance=Provenance(method="chain")), "B": parses.read_gold(OWLS)}
     figure = comparison_figure(list(trees.values()), differences.titles(trees), Style())
     assert [panel.above.title for panel in figure.panels] == ["A: chain: 2 of 3 gold edges", "B: gold"]
-    assert figure.key == ["Thick, with a diamond: wrong; in the gold tree, missed."]
+    assert figure.key == ["Thick, with a diamond: wrong; in the gold tree, missed by some tree."]

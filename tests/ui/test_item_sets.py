@@ -1,4 +1,6 @@
+import base64
 import json
+import re
 
 import pytest
 
@@ -140,6 +142,18 @@ def test_setting_one_end_of_the_garden_paths_edge_keeps_the_other_as_shown(tmp_p
     assert labelled(reloaded.selectbox, "Edge to").value == "5"
     assert "Finished the garden paths" in said(reloaded)
     assert "Out of date" not in said(reloaded)
+
+
+@pytest.mark.slow
+def test_the_chosen_panels_outlast_a_reload(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSUD_MODELS", save_causal(tmp_path))
+    page = press(opened("items", {"items.source": "garden", "items.paths": 1, "tagger": "none"}), "Run")
+    first, *_, last = labelled(page.multiselect, "Panels").options
+    checked(labelled(page.multiselect, "Panels").set_value([last, first]).run())
+    reloaded = press(opened("items", address(page)), "Plots SVG")
+    drawn = base64.b64decode(reloaded.session_state.files_to_save["plots.svg"]["content"]).decode()
+    assert labelled(reloaded.multiselect, "Panels").value == [last, first]
+    assert re.findall(r">\(([a-z])\)<", drawn) == ["a", "b"]
 
 
 def test_the_agreement_example_has_both_measures_in_its_contrasts_and_its_plot():

@@ -61,7 +61,7 @@ def test_several_models_get_their_own_rows(tiny, tiny_model, monkeypatch, ssud):
         report = json.loads(ssud("evaluate", EXAMPLE, "--json", "--k", 0, "--model", model, "--tagger", "none").out)
         assert float(row["UUAS"]) == round(report["results"][0]["uuas"], 1)
     turns = runs._held()[address(page)["treebank"]].run.results
-    archive = zipfile.ZipFile(io.BytesIO(scores.tables_zip([turn.so_far() for turn in turns])))
+    archive = zipfile.ZipFile(io.BytesIO(scores.tables_zip([turn.so_far() for turn in turns], [])))
     assert [row["model"] for row in csv.DictReader(io.StringIO(archive.read("sentences.csv").decode()))][::8] == models
 
 
@@ -145,6 +145,8 @@ def test_words_only_gives_the_scores_of_a_file_with_no_tags(ssud, tmp_path):
     assert (given["settings"]["tags"], "tags" in ignored["settings"]) == ("from the input", False)
     assert "own tags were used" in ssud("evaluate", tmp_path / "wrong", *command).out
     assert "own tags" not in ssud("evaluate", tmp_path / "wrong", *command, "--words-only").out
+    weighted = {ssud("evaluate", tmp_path / name, "--method", "weighted").out for name in ("wrong", "bare")}
+    assert len(weighted) == 1  # its scores owe nothing to tags, so it does not say that they do
     query = {"treebank.method": "guided", "treebank.k": [0], "treebank.words_only": True}
     page = run_on(opened("treebank", query), (tmp_path / "wrong").read_bytes())
     assert float(table(page, "LAS")[1]["LAS"]) == round(ignored["results"][0]["las"], 1)

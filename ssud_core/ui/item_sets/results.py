@@ -17,9 +17,13 @@ from ssud_core.studies import study_plots
 from ssud_core.studies.estimates import Estimate, contrast_notes, estimates
 from ssud_core.studies.observations import Observation, result_rows
 from ssud_core.studies.study import PSEUDO_SURPRISAL, RIGHT_VERB
-from ssud_core.ui import charts, downloads, naming, paging, plain, runs
+from ssud_core.ui import charts, checks, downloads, naming, paging, plain, runs, shell
 from ssud_core.ui.item_sets import agreement, tables
+from ssud_core.ui.kept import Kept
 from ssud_core.ui.view import View
+
+_PANELS: Kept[tuple[str, ...]] = Kept("figure.panels", (), checks.several(checks.text(500), 26))
+"""By their titles, so that the choice holds for another run of the same study."""
 
 
 def show(view: View, details: DeltaGenerator, run: Run[Observation]) -> None:
@@ -99,6 +103,15 @@ def _two_abreast(plots: Sequence[Plot]) -> None:
                 charts.plot(plot, f"plot-{number + 1}")
 
 
+def _chosen_panels(view: View, plots: Sequence[Plot]) -> Sequence[Plot]:
+    titled = {plot.title: plot for plot in plots}
+    chosen = [title for title in _PANELS.get(view) if title in titled]
+    binding = shell.bound("panels", chosen, lambda titles: _PANELS.set(view, titles))
+    why = "They are lettered in the order in which you choose them."
+    st.multiselect("Panels", list(titled), help=why, placeholder="all of them", **binding)
+    return [titled[title] for title in chosen] or plots
+
+
 def _take_away(
     view: View,
     run: Run[Observation],
@@ -111,13 +124,7 @@ def _take_away(
     with st.container(horizontal=True, vertical_alignment="bottom"):
         style = downloads.print_options(view, shows_numbers=True, usual_width="16")
         if len(plots) > 1:
-            titles = [plot.title for plot in plots]
-            why = "They are lettered in the order in which you choose them."
-            key = f"panels-{view.items}-{titles}"
-            places = st.multiselect(
-                "Panels", range(len(plots)), None, titles.__getitem__, key, why, placeholder="all of them"
-            )
-            plots = [plots[place] for place in places] or plots
+            plots = _chosen_panels(view, plots)
     try:
         scene, problem = study_plots.figure(plots, style, study_plots.caption(found, observations)), None
     except SSUDError as error:

@@ -102,6 +102,7 @@ def _start(view: View, name: str, content: bytes, plan: Plan, options: _CorpusOp
 def _results(view: View, run: Run[CorpusScores]) -> None:
     with run.lock:
         models = [scored.so_far() for scored in run.results if scored.parsed]
+        account = runs.account(run)
     reports = scores.reports_of(models)
     choices = {
         naming.tree_title(model.parsed[0].scores.cells[cell].provenance, [each.provenance for each in models]): (
@@ -132,8 +133,9 @@ def _results(view: View, run: Run[CorpusScores]) -> None:
         why = "For the plots, the sentences and the trees that you download."
         st.selectbox("Look closer at", list(choices), width=420, help=why, **binding)
     sentences.show(view, model, cell)
-    _downloads(models, model, cell, f"{runs.input_name(run)}, by {title}")
-    naming.statement([methods_sentence(m.provenance, cells=m.cells) for m in models])
+    methods = [methods_sentence(each.provenance, cells=each.cells) for each in models]
+    _downloads(models, model, cell, f"{runs.input_name(run)}, by {title}", [account, *methods])
+    naming.statement(methods)
 
 
 def _unscored(model: ModelResults, run: str) -> None:
@@ -143,7 +145,7 @@ def _unscored(model: ModelResults, run: str) -> None:
             paging.table([{"why": str(fault)} for fault in faults], f"unscored-{run}")
 
 
-def _downloads(models: list[ModelResults], model: ModelResults, cell: Cell, title: str) -> None:
+def _downloads(models: list[ModelResults], model: ModelResults, cell: Cell, title: str, about: list[str]) -> None:
     def conllu() -> str:
         return "".join(row.scores.tree(cell).to_conllu() for row in model.parsed)
 
@@ -156,5 +158,5 @@ def _downloads(models: list[ModelResults], model: ModelResults, cell: Cell, titl
         downloads.button("All trees, CoNLL-U", "trees.conllu", conllu, "Comments record the settings.")
         downloads.button("All trees, JSON", "trees.json", json, "Edges, scores, substitutes and settings.")
         if model.report:
-            why = "A CSV for each table, and the whole report as JSON."
-            downloads.button("All tables", "tables.zip", lambda: scores.tables_zip(models), why)
+            why = "A CSV for each table, the whole report as JSON, and a note on what made them."
+            downloads.button("All tables", "tables.zip", lambda: scores.tables_zip(models, about), why)

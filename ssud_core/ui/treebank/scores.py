@@ -20,6 +20,7 @@ from ssud_core.ui.treebank.corpus import ModelResults
 
 _RELATIONS_PLOTTED = 15
 _CHAIN = "chain baseline"
+_UNITS = 'Scores, recall, probabilities and "right" are in per cent. "edges", "gold edges" and "found" are counts.'
 
 Reports = dict[str, dict[str, Any]]
 """By the model's name, which is empty if there is only one."""
@@ -145,7 +146,8 @@ def _calibration(rows: list[Record], lines: Sequence[str]) -> None:
     plain.table(rows)
 
 
-def tables_zip(models: Sequence[ModelResults]) -> bytes:
+def tables_zip(models: Sequence[ModelResults], about: Sequence[str]) -> bytes:
+    """`about` is the paragraphs that say what made them."""
     reports = reports_of(models)
     sentences: list[Record] = []
     for model in models:
@@ -166,6 +168,7 @@ def tables_zip(models: Sequence[ModelResults]) -> bytes:
     }
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("about.txt", "\n\n".join([*about, _UNITS]) + "\n")
         for name, rows in tables.items():
             if rows:
                 archive.writestr(f"{name}.csv", csv_file(to_csv(rows).encode()))

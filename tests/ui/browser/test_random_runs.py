@@ -1,10 +1,12 @@
 """A user who wanders among uploads and runs. Every number, shown or saved, must be that of the input named by it."""
 
 import csv
+import hashlib
 import io
 import json
 import random
 import re
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -61,6 +63,9 @@ class Treebank:
         expect(page.get_by_text(f"{report['edges']:,} gold edges found in {count:,} sentence")).to_be_visible()
         saved = sentences_of(download(page, "All trees, CoNLL-U").decode())
         assert [each.forms for each in saved] == sentences(path.parent.name)[:count]
+        about = zipfile.ZipFile(io.BytesIO(download(page, "All tables"))).read("about.txt").decode()
+        assert f"{path.name} (SHA-256 {hashlib.sha256(path.read_bytes()).hexdigest()}), for {count:,} of" in about
+        assert ("had not finished" in about) == (count < FILES[path.parent.name][1])
 
 
 class Wanderer:
