@@ -61,8 +61,11 @@ class PrefixStep(Generic[AnyTree]):
         moved = {dependent for _, dependent in self.lost}
         return {edge(*arc) for arc in self.gained if moved and (arc[1] in moved or not self.tree.directed)}
 
-    def named(self, arcs: tuple[Edge, ...]) -> str:
-        forms, sign = self.tree.sentence.forms, " → " if self.tree.directed else " – "
+    def named(self, arcs: tuple[Edge, ...], *, numbered: bool = False) -> str:
+        """If `numbered`, a word that occurs more than once gets its position."""
+        forms, sign = list(self.tree.sentence.forms), " → " if self.tree.directed else " – "
+        if numbered:
+            forms = [f"{form} ({n})" if forms.count(form) > 1 else form for n, form in enumerate(forms, 1)]
         return "; ".join(sign.join(forms[end] for end in arc) for arc in arcs)
 
 

@@ -84,8 +84,9 @@ class Provenance:
     gold_root: bool = False
 
     def given(self, sentence: Sentence) -> "Provenance":
-        """That of this sentence's trees."""
-        return replace(self, own_tags=self.tagger is not None and any(sentence.tags))
+        """That of this sentence's trees. Punctuation is marked even in input whose other tags are of no use."""
+        has_tags = any(tag not in (None, "PUNCT") for tag in sentence.tags)
+        return replace(self, own_tags=self.tagger is not None and has_tags)
 
     @property
     def reader_name(self) -> str | None:

@@ -90,10 +90,13 @@ def start(run: Run[Any], take_turn: Callable[[Pipeline, Progress], None], *, rep
     return name
 
 
-def watch(view: View, name: str, chosen: RunInput | None, plan: Plan | None, show: Callable[[Run[Any]], None]) -> None:
+def watch(
+    view: View, name: str, chosen: RunInput | None, plan: Plan | None, show: Callable[[Run[Any], str], None]
+) -> None:
     """Progress, then the results so far, drawn again when there are more. It returns only once the run has ended.
 
-    `chosen` and `plan` are what the controls would run now, as far as they say.
+    `chosen` and `plan` are what the controls would run now, as far as they say. `show` is also given any warning
+    that the run is out of date, to repeat beside the downloads.
     """
     held = _held().get(name)
     if held is None:
@@ -110,13 +113,14 @@ def watch(view: View, name: str, chosen: RunInput | None, plan: Plan | None, sho
         else:
             with bar.container():
                 _ending(held)
+    warning = out_of_date(run, chosen, plan)
     with shell.fresh("remarks", (name, chosen, plan)):
-        if warning := out_of_date(run, chosen, plan):
+        if warning:
             plain.note(warning)
         controls.language_note(view, run.other_language, run.plan.settings[0].lang)
         _remarks(run, name)
     if has_results := count > run.left_out:
-        show(run)
+        show(run, warning or "")
     if was_running:
         shell.catch_up()
     drawn, shown = time.monotonic(), _progress(held)

@@ -105,6 +105,7 @@ def _options(view: View) -> tuple[Settings, int]:
         view.set_text(GARDEN_PATH)
         view.change(lang="en")
         view.set_model(CAUSAL_MODEL)
+        _METHOD.set(view, _METHOD.default)
         _STEP.set(view, 0)
 
     uploaded = {upload.kind for upload in view.uploads()}
@@ -174,8 +175,8 @@ def _strip(found: Walk[Tree], length: int, tallest: float) -> None:
 
 def _tree(step: PrefixStep[Tree]) -> None:
     """The exported figure itself, less its key."""
-    told = f"“{step.word}” displaces " + (step.named(step.lost) or "no arc")
-    told += f". New: {step.named(step.gained)}." if step.gained else "."
+    told = f"“{step.word}” displaces " + (step.named(step.lost, numbered=True) or "no arc")
+    told += f". New: {step.named(step.gained, numbered=True)}." if step.gained else "."
     drawn = svg.draw(step_alone(step))
     theme = "dark" if st.context.theme.type == "dark" else "light"
     source = f"data:image/svg+xml;base64,{base64.b64encode(drawn.encode()).decode()}"
@@ -193,8 +194,8 @@ def _row(step: PrefixStep[Tree]) -> dict[str, object]:
     return {
         "word": step.word,
         "bits": bits,
-        "arcs given up": step.named(step.lost),
-        "new arcs": step.named(step.gained),
+        "arcs given up": step.named(step.lost, numbered=True),
+        "new arcs": step.named(step.gained, numbered=True),
     }
 
 

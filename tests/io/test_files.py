@@ -95,6 +95,7 @@ def test_penn_tags_give_way_to_the_taggers(ssud):
     [tree] = json.loads(ssud("parse", INPUTS / "foreign-tags.conllu", "--k", 1, "--format", "json").out)["sentences"]
     assert tree["tags"] == ["NOUN", "VERB", "ADJ", "NOUN", "PUNCT"]
     assert any(tree["substitutes"])
+    assert "tags" not in tree["settings"]
 
 
 def test_conll_x_is_scored_without_its_punctuation(ssud, tmp_path):

@@ -138,6 +138,7 @@ def test_setting_one_end_of_the_garden_paths_edge_keeps_the_other_as_shown(tmp_p
     page = press(page, "Run")
     assert {(row["word1"], row["word2"]) for row in table(page, "content")} == {("stirred", "grew"), ("dozed", "grew")}
     assert "Links between verb and main verb, as in “stirred” – “grew”" in said(page)
+    assert "measured is that between verb and main verb" in said(page)
     reloaded = opened("items", dict(page.query_params))
     assert labelled(reloaded.selectbox, "Edge to").value == "5"
     assert "Finished the garden paths" in said(reloaded)

@@ -53,7 +53,10 @@ def test_results_are_named_for_their_own_input(name, text, warning):
     page = upload(press(upload(page, "a.csv", NEAR), "Run"), name, text)
     assert "Finished a.csv" in said(page)
     assert table(page, "linked, %")[0]["linked, %"].startswith("100.0")
-    assert f"Out of date: these results are {warning}" in said(page) if warning else "Out of date" not in said(page)
+    if warning:  # above the results, and again beside the downloads
+        assert said(page).count(f"Out of date: these results are {warning}") == 2
+    else:
+        assert "Out of date" not in said(page)
 
 
 @pytest.mark.slow

@@ -68,3 +68,8 @@ def test_a_new_sentence_opens_where_a_link_to_it_would(query):
     assert (
         current_words(press(page, "Parse")) == current_words(opened("word_by_word", query | {"text": text})) != ["Owls"]
     )
+
+
+def test_a_word_that_occurs_twice_is_told_from_its_twin(query):
+    rows = table(opened("word_by_word", query | {"text": "owls owls hunt"}), "new arcs")
+    assert rows[1]["new arcs"] == "owls (1) – owls (2)"

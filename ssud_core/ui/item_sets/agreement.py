@@ -34,9 +34,10 @@ def meaning(observations: Sequence[Observation]) -> str:
 
 def statement(observations: Sequence[Observation]) -> str:
     return (
-        f"The input was {counted(len(observations), 'sentence')} with a relative clause, generated from the two "
-        "templates of Marvin & Linzen (2018), which also gave the tags. The main verb counted as linked to its "
-        "subject if the tree had an edge to the subject's noun or, in a second measure, to the noun or its determiner."
+        f"The input was {counted(len(observations), 'sentence')} with a relative clause, made by filling the two "
+        "templates of Marvin & Linzen (2018) with SSUD Explorer's own word lists. Each word had the tag of its slot. "
+        "The main verb counted as linked to its subject if the tree had an edge to the subject's noun or, in a second "
+        "measure, to the noun or its determiner."
     )
 
 

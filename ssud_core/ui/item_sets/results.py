@@ -26,7 +26,7 @@ _PANELS: Kept[tuple[str, ...]] = Kept("figure.panels", (), checks.several(checks
 """By their titles, so that the choice holds for another run of the same study."""
 
 
-def show(view: View, details: DeltaGenerator, run: Run[Observation]) -> None:
+def show(view: View, details: DeltaGenerator, run: Run[Observation], out_of_date: str) -> None:
     observations = list(run.results)
     found, is_agreement = estimates(observations), RIGHT_VERB in observations[0].study.measures
     if not found:
@@ -46,12 +46,19 @@ def show(view: View, details: DeltaGenerator, run: Run[Observation]) -> None:
         runs.general_notes(run)
         first, *others = plots = study_plots.plots(found, observations, _contrasts(found, observations, view.items))
         _two_abreast(others)
+        st.subheader("Take it away", anchor=False)
+        plain.text(f"These are the results of {runs.input_name(run)}. {out_of_date}")
         _take_away(view, run, observations, found, plots)
         st.subheader("Every region" if observations[0].surprisal else "Every item", anchor=False)
         rows, explained = tables.every_row(observations)
         st.caption(explained)
         paging.table(rows, f"items-{view.items}")
-        naming.statement([*([agreement.statement(observations)] if is_agreement else []), *_how(run, observations)])
+        statement = list(_how(run, observations))
+        if is_agreement:
+            statement.insert(0, agreement.statement(observations))
+        elif rates:
+            statement.append(f"The edge that was measured is that between {study_plots.link_name(observations)}.")
+        naming.statement(statement)
     with answer:
         charts.plot(first, "plot-0")
         if provenance := run.turns[0].provenance:
@@ -119,8 +126,6 @@ def _take_away(
     found: Sequence[Estimate],
     plots: Sequence[Plot],
 ) -> None:
-    st.subheader("Take it away", anchor=False)
-    plain.text(f"These are the results of {runs.input_name(run)}.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         style = downloads.print_options(view, shows_numbers=True, usual_width="16")
         if len(plots) > 1:

@@ -99,7 +99,7 @@ def _start(view: View, name: str, content: bytes, plan: Plan, options: _CorpusOp
     sentences.PLACE.set(view, 0)
 
 
-def _results(view: View, run: Run[CorpusScores]) -> None:
+def _results(view: View, run: Run[CorpusScores], out_of_date: str) -> None:
     with run.lock:
         models = [scored.so_far() for scored in run.results if scored.parsed]
         account = runs.account(run)
@@ -134,7 +134,9 @@ def _results(view: View, run: Run[CorpusScores]) -> None:
         st.selectbox("Look closer at", list(choices), width=420, help=why, **binding)
     sentences.show(view, model, cell)
     methods = [methods_sentence(each.provenance, cells=each.cells) for each in models]
-    _downloads(models, model, cell, f"{runs.input_name(run)}, by {title}", [account, *methods])
+    st.subheader("Take it away", anchor=False)
+    plain.text(f"The trees are those of {runs.input_name(run)}, by {title}. {out_of_date}")
+    _downloads(models, model, cell, [account, *methods])
     naming.statement(methods)
 
 
@@ -145,15 +147,13 @@ def _unscored(model: ModelResults, run: str) -> None:
             paging.table([{"why": str(fault)} for fault in faults], f"unscored-{run}")
 
 
-def _downloads(models: list[ModelResults], model: ModelResults, cell: Cell, title: str, about: list[str]) -> None:
+def _downloads(models: list[ModelResults], model: ModelResults, cell: Cell, about: list[str]) -> None:
     def conllu() -> str:
         return "".join(row.scores.tree(cell).to_conllu() for row in model.parsed)
 
     def json() -> str:
         return "".join(to_json(row.scores.tree(cell) for row in model.parsed))
 
-    st.subheader("Take it away", anchor=False)
-    plain.text(f"The trees are those of {title}.")
     with st.container(horizontal=True):
         downloads.button("All trees, CoNLL-U", "trees.conllu", conllu, "Comments record the settings.")
         downloads.button("All trees, JSON", "trees.json", json, "Edges, scores, substitutes and settings.")
