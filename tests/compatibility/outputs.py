@@ -22,7 +22,8 @@ def conllu(path):
         lines = block.splitlines()
         rows = [line.split("\t") for line in lines if line[0] != "#"]
         words = [[*row[:9], {k: number(v) for k, v in re.findall(r"(\w+)=([^|]*)", row[9])}] for row in rows]
-        sentences.append({"words": words, **dict(line[2:].partition(" = ")[::2] for line in lines if line[0] == "#")})
+        comments = (line[2:].partition(" = ") for line in lines if line[0] == "#")
+        sentences.append({"words": words, **{name: number(value) for name, _, value in comments}})
     return sentences
 
 
@@ -55,6 +56,21 @@ READERS = {
 }
 
 
+REWORDED = {
+    "chosen on the gold trees of ": "chosen on ",
+    r"(No built-in tagger fits \S+), so the tagger is (.*)\.": r"\1 itself, so tags come from another model (\2).",
+    "This is a control: the model has": "A control: ../released/tiny (untrained, seed 3) has",
+    "from a trained one": "from a trained model",
+}
+"""Prose for people that a release wrote otherwise. Nothing else may differ."""
+
+
+def reworded(text):
+    for then, now in REWORDED.items():
+        text = re.sub(then, now, text)
+    return text
+
+
 def assert_kept(now, then, where=""):
     if isinstance(then, dict):
         for key in then.keys() - {"revision", "ssud_revision"}:  # a folder's revision follows its files' dates
@@ -64,8 +80,10 @@ def assert_kept(now, then, where=""):
         assert len(now) == len(then), where
         for index, pair in enumerate(zip(now, then, strict=True)):
             assert_kept(*pair, f"{where}/{index}")
-    elif where.endswith("temperature") and isinstance(then, str):  # it said "the gold trees of 359 gold trees of"
-        assert now == then.replace("chosen on the gold trees of ", "chosen on "), where
+    elif isinstance(then, str):
+        assert now == reworded(then), where
+    elif where.endswith("times_less_likely"):  # it can be large, and its fourth figure differs between computers
+        assert now == pytest.approx(then, rel=3e-3), where
     else:
         assert now == (pytest.approx(then, abs=3e-3) if isinstance(then, float) else then), where
 

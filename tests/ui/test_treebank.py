@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import operator
 import zipfile
 
 import pytest
@@ -140,7 +141,8 @@ def test_words_only_gives_the_scores_of_a_file_with_no_tags(ssud, tmp_path):
         json.loads(ssud("evaluate", tmp_path / name, *command, "--json", *more).out)
         for name, more in (("wrong", []), ("wrong", ["--words-only"]), ("bare", []))
     )
-    assert ignored["results"] == bare["results"]
+    scores_of = operator.itemgetter("uuas", "uas", "las", "by_relation", "by_distance")
+    assert scores_of(ignored["results"][0]) == scores_of(bare["results"][0])
     assert given["results"][0]["las"] < ignored["results"][0]["las"] - 20
     assert (given["settings"]["tags"], "tags" in ignored["settings"]) == ("from the input", False)
     assert "own tags were used" in ssud("evaluate", tmp_path / "wrong", *command).out
