@@ -34,7 +34,7 @@ def supervision(provenance: Provenance) -> str:
 
 def rests_on_own_tags(provenance: Provenance) -> bool:
     """Whether the input's tags had a part in the trees. A few corrected tags are named one by one instead."""
-    if not method_behind(provenance).reads_tags:
+    if provenance.tagger is None or not method_behind(provenance).reads_tags:
         return False
     return provenance.edits.has_every_tag or (provenance.own_tags and not provenance.edits.corrections_text())
 

@@ -111,3 +111,10 @@ def test_titles_tell_parses_apart():
     ]
     assert tree_title(TUNED, [replace(TUNED, model="org/gpt2")]) == "tuned, bert, k = 10"
     assert tree_title(TUNED, [replace(TUNED, model="mine/bert")]) == "tuned, org/bert, k = 10"
+
+
+@pytest.mark.parametrize("method", ["chain", "stanza", "spacy"])
+def test_a_method_with_no_use_for_a_tagger_does_not_claim_the_given_tags(method):
+    provenance = Provenance(method=method, edits=Edits(words=(("Dogs", "NOUN"), ("bark", "VERB"))))
+    assert supervision(provenance) == METHODS[method].supervision
+    assert "tags were used" not in methods_sentence(provenance)
