@@ -82,8 +82,8 @@ def assert_kept(now, then, where=""):
             assert_kept(*pair, f"{where}/{index}")
     elif isinstance(then, str):
         assert now == reworded(then), where
-    elif where.endswith("times_less_likely"):  # it can be large, and its fourth figure differs between computers
-        assert now == pytest.approx(then, rel=3e-3), where
+    elif "/ssud_" in where:  # a comment's number may be tiny or large, and its fourth figure differs between computers
+        assert now == pytest.approx(then, rel=3e-3, abs=1e-5), where
     else:
         assert now == (pytest.approx(then, abs=3e-3) if isinstance(then, float) else then), where
 

@@ -93,7 +93,10 @@ def test_fitted_weights_and_their_temperature_name_their_sources():
 
 def test_tags_from_the_input_are_owned_up_to_where_no_tagger_ran():
     said = supervision(replace(PUBLISHED, tagger="none", own_tags=True))
-    assert said.startswith("No gold trees and no tagger. The input's own tags were used in place of the tagger's.")
+    assert said == (
+        "No gold trees and no tagger. The input's own tags were used in place of the tagger's. "
+        "In a treebank, those are gold tags."
+    )
 
 
 def test_a_run_names_each_k_and_layer():

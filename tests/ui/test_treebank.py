@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import operator
 import zipfile
 
 import pytest
@@ -137,12 +136,15 @@ def test_words_only_gives_the_scores_of_a_file_with_no_tags(ssud, tmp_path):
         changed = ([*c[:3], tag, *c[4:]] if len(c) > 3 and c[3] != "PUNCT" else c for c in lines)
         (tmp_path / name).write_text("\n".join(map("\t".join, changed)))
     command = ["--method", "guided", "--k", 0]
+
+    def to_eight_places(number):  # the last bits of a probability differ from run to run
+        return round(float(number), 8)
+
     given, ignored, bare = (
-        json.loads(ssud("evaluate", tmp_path / name, *command, "--json", *more).out)
+        json.loads(ssud("evaluate", tmp_path / name, *command, "--json", *more).out, parse_float=to_eight_places)
         for name, more in (("wrong", []), ("wrong", ["--words-only"]), ("bare", []))
     )
-    scores_of = operator.itemgetter("uuas", "uas", "las", "by_relation", "by_distance")
-    assert scores_of(ignored["results"][0]) == scores_of(bare["results"][0])
+    assert ignored["results"] == bare["results"]
     assert given["results"][0]["las"] < ignored["results"][0]["las"] - 20
     assert (given["settings"]["tags"], "tags" in ignored["settings"]) == ("from the input", False)
     assert "own tags were used" in ssud("evaluate", tmp_path / "wrong", *command).out
