@@ -26,18 +26,26 @@ _NOUNS = "owls cats dogs foxes hawks men women kids ants bears lions cooks kings
 _FIRST = "the best parse and the target-only tree"
 _PATIENCE = 300_000
 # Seconds from the click on Parse until the best parse and the target-only tree are drawn, and until all is.
+# A new sentence gets a new diagram, so this looks for it afresh.
 _TIMED = """async (text) => {
-  const shadow = [...document.querySelectorAll("*")].map((node) => node.shadowRoot)
-    .find((root) => root?.querySelector(".pair"));
-  const shows = (part) => [...shadow.querySelector(`${part} svg`).querySelectorAll(".form")]
+  let shadow;
+  const all = (selector) => {
+    if (!shadow?.host.isConnected) {
+      shadow = [...document.querySelectorAll("*")].map((node) => node.shadowRoot)
+        .find((root) => root?.querySelector(".pair"));
+    }
+    return [...(shadow?.querySelectorAll(selector) ?? [])];
+  };
+  const shows = (part) => [...(all(`${part} svg`)[0]?.querySelectorAll(".form") ?? [])]
     .map((word) => word.textContent).join("") === text.replaceAll(" ", "");
   const start = performance.now();
-  const seconds = () => (performance.now() - start) / 1000;
-  const until = (holds) => new Promise((done) => new MutationObserver(() => holds() && done(seconds()))
-    .observe(shadow, { subtree: true, childList: true, attributeFilter: ["data-settled"] }));
+  const until = async (holds) => {
+    while (!holds()) await new Promise((wake) => setTimeout(wake, 25));
+    return (performance.now() - start) / 1000;
+  };
   const first = () => shows(".best") && shows(".pair");
   document.querySelector('[data-testid="stFormSubmitButton"] button').click();
-  return Promise.all([until(first), until(() => first() && shadow.querySelector("[data-settled]"))]);
+  return Promise.all([until(first), until(() => first() && all("[data-settled]").length)]);
 }"""
 
 
