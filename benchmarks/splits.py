@@ -1,23 +1,38 @@
-"""The parts of the treebanks that shipped weights are fitted on, and those that are kept back for temperatures."""
+"""The parts of the treebanks that shipped weights are fitted on, and those that are kept back to choose settings."""
 
 import argparse
 import gzip
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from benchmarks import labelled
+
 T = TypeVar("T")
 
 _ENGLISH_SHARE = 3_500
-"""Sentences of EWT train: about as many words as the four other languages have together."""
 _EVERY = 10
 _MOST_WORDS = 110
+_TALK_AS_EWT = {
+    r"\tnsubj:outer\t": r"\tnsubj\t",
+    r"\t(obl|nmod):(?:tmod|npmod)\t": r"\t\1:unmarked\t",
+    r"(\t(?:when|where|how|why)\t)SCONJ(\t.*\t)mark\t": r"\1ADV\2advmod\t",
+    r"(\t(?:when|where|how|why)\t)SCONJ\t": r"\1ADV\t",
+}
+"""Where English CHILDES follows other conventions than EWT."""
 
 
 def kept_back(sentences: Sequence[T]) -> Sequence[T]:
     return sentences[::_EVERY]
+
+
+def other_dev_sets(folder: Path) -> dict[str, Path]:
+    """By language, for all but English."""
+    paths = sorted((folder / "fit").glob("*-dev.conllu.gz"))
+    return {path.name[:2]: path for path in paths if not path.name.startswith("en")}
 
 
 def _blocks(path: Path) -> list[str]:
@@ -25,17 +40,34 @@ def _blocks(path: Path) -> list[str]:
         return file.read().strip().split("\n\n")
 
 
+def _not_kept_back(blocks: Sequence[str]) -> list[str]:
+    left_out = set(kept_back(range(len(blocks))))
+    return [block for index, block in enumerate(blocks) if index not in left_out]
+
+
+def _talk(folder: Path) -> list[str]:
+    blocks = _blocks(folder / "fit" / "en_childes-adults.conllu.gz")
+    for old, new in _TALK_AS_EWT.items():
+        blocks = [re.sub(old, new, block) for block in blocks]
+    return blocks
+
+
 def write(folder: Path, output: Path) -> None:
-    """A file for each language: the share of EWT train, and each other dev set less what is kept back."""
-    train = _blocks(folder / "fit" / "en_ewt-ud-train.conllu.gz")
-    parts = {"en": [train[index] for index in np.random.default_rng(0).permutation(len(train))[:_ENGLISH_SHARE]]}
-    for path in (folder / "fit").glob("*-dev.conllu.gz"):
-        blocks = _blocks(path)
-        left_out = set(kept_back(range(len(blocks))))
-        parts.setdefault(path.name[:2], [block for index, block in enumerate(blocks) if index not in left_out])
-    for lang, blocks in parts.items():
+    """English parts as en_NAME.conllu, and each other language's dev set, less what is kept back, under other/."""
+    train, talk = _blocks(folder / "fit" / "en_ewt-ud-train.conllu.gz"), _talk(folder)
+    written = sorted((Path(__file__).parent / "data").glob("constructions-fit-*.txt"))
+    parts = {
+        "en_share": [train[index] for index in np.random.default_rng(0).permutation(len(train))[:_ENGLISH_SHARE]],
+        "en_third": train[2::3],
+        "en_talk": _not_kept_back(talk),
+        "en_talk-kept-back": kept_back(talk),
+        "en_constructions": [block.strip() for path in written for block in labelled.to_conllu(path)],
+        **{f"other/{lang}": _not_kept_back(_blocks(path)) for lang, path in other_dev_sets(folder).items()},
+    }
+    (output / "other").mkdir(parents=True, exist_ok=True)
+    for name, blocks in parts.items():
         short = [block for block in blocks if f"\n{_MOST_WORDS + 1}\t" not in block]
-        (output / f"{lang}.conllu").write_text("".join(f"{block}\n\n" for block in short), encoding="utf-8")
+        (output / f"{name}.conllu").write_text("".join(f"{block}\n\n" for block in short), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,58 @@
+"""What the supervised read-out is fitted on: a treebank's sentences, and altered copies of some."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ssud_core.metrics.attachment import gold_tree
+from ssud_core.sentence import Sentence, universal_label
+from ssud_core.syntax.full_stop import with_full_stop
+
+_OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
+_SHARE_MISLEADING, _LONGEST_MISLEADING = 0.25, 20
+_SHARE_UNMARKED_QUESTIONS = 0.15
+
+
+@dataclass(frozen=True)
+class Example:
+    language: str | None
+    readings: list[str]
+    tags: list[str | None]
+    heads: list[int]
+    """The root is its own head."""
+    labels: list[str | None]
+    """None for the root."""
+    misleading: int | None = None
+    """The position of a word that was put in for one of another class, whose tag and arcs it keeps."""
+
+
+def examples_of(language: str | None, sentences: Sequence[Sentence]) -> list[Example]:
+    generator = np.random.default_rng(0)
+    examples = [_example(language, sentence, generator) for sentence in sentences]
+    return [*examples, *_misleading(examples, generator)]
+
+
+def _example(language: str | None, sentence: Sentence, generator: np.random.Generator) -> Example:
+    """As the read-out will meet it: with a full stop that may be unseen, even after a question."""
+    gold, readings, tags = gold_tree(sentence), with_full_stop(sentence.readings), sentence.tags
+    heads = [word if head is None else head for word, head in enumerate(gold.heads)]
+    labels = [None if word == gold.root else universal_label(label) for word, label in enumerate(gold.relations)]
+    if len(readings) > len(sentence):
+        tags, heads, labels = [*tags, "PUNCT"], [*heads, gold.root], [*labels, "punct"]
+    elif readings[-1] == "?" and generator.random() < _SHARE_UNMARKED_QUESTIONS:
+        readings[-1] = "."
+    return Example(language, readings, tags, heads, labels)
+
+
+def _misleading(examples: Sequence[Example], generator: np.random.Generator) -> Iterator[Example]:
+    """Copies in which the model is led astray, as on a garden path. They teach the read-out to trust a given tag."""
+    words = [pair for each in examples for pair in zip(each.readings, each.tags, strict=True)]
+    others = {tag: [word for word, its in words if its in _OPEN_CLASSES and its != tag] for tag in _OPEN_CLASSES}
+    for example in examples:
+        places = [(place, others[tag]) for place, tag in enumerate(example.tags) if tag in others and others[tag]]
+        if places and len(example.tags) <= _LONGEST_MISLEADING and generator.random() < _SHARE_MISLEADING:
+            place, choices = places[generator.integers(len(places))]
+            readings = example.readings.copy()
+            readings[place] = choices[generator.integers(len(choices))]
+            yield replace(example, readings=readings, misleading=place)
