@@ -63,7 +63,6 @@ def test_under_ensembles_unseating_the_verb_costs_only_what_the_edges_lose():
             {"require": [(1, 0), (3, 2), (1, 2)]},
             r"these together: required: man \(4\) as the head of the \(3\); required: saw",
         ),
-        ({"require": [(0, 2), (1, 3)]}, "crossing edges"),
         ({"require": [(1, 3)], "forbid": [(1, 3)]}, "required: saw.*; forbidden: saw"),
         ({"require": [(0, 2), (1, 3)], "brackets": [(2, 3)]}, "No tree can meet"),
         ({"brackets": [(0, 3), (2, 5)]}, "overlap"),
@@ -96,6 +95,27 @@ def test_filled_in_heads_and_typed_brackets(ssud, options):
         leaving = [pair for pair in found["edges"] if (pair[0] in inside) != (pair[1] in inside)]
         assert len({word for pair in leaving for word in pair if word in inside}) == 1
         assert "as a subtree" in found["settings"]["constraints"]
+
+
+@slow
+def test_an_undirected_export_is_kept_even_with_its_root_under_an_arc(ssud, tmp_path):
+    options, path = ("--recipe", "tuned", "--k", 0), tmp_path / "own.conllu"
+    own = ssud("parse", "--text", "The old dog chased the cat", "--root", 2, *options).out
+    [tree] = map(gold_tree, sentences_of(own))
+    assert any(left < tree.root < right for left, right in tree.edges)
+    path.write_text(own, encoding="utf-8")
+    again = ssud("parse", path, "--constrain", *options)
+    assert (gold_tree(sentences_of(again.out)[0]).heads, again.err) == (tree.heads, "")
+
+
+@slow
+def test_filled_in_heads_that_cross_are_kept_with_a_warning(ssud, tmp_path):
+    path, heads = tmp_path / "crossing.conllu", {"Dogs": 3, "that": 4, "bark": 0, "bite": 1}
+    rows = [f"{n}\t{form}\t_\t_\t_\t_\t{head}\t_\t_\t_\n" for n, (form, head) in enumerate(heads.items(), 1)]
+    path.write_text("".join(rows) + "\n", encoding="utf-8")
+    ran = ssud("parse", path, "--constrain", "--method", "guided", "--k", 0)
+    assert [int(word.head) for word in sentences_of(ran.out)[0].words] == list(heads.values())
+    assert "allowed to cross" in ran.err
 
 
 def test_a_sentence_whose_heads_form_a_cycle_is_named_and_the_rest_go_on(ssud):

@@ -128,7 +128,7 @@ def _trees(console: Console, items: Iterable[Entry], cells: list[Cell]) -> Itera
         except (InputError, SettingError) as error:  # the root does not suit this one sentence
             console.run.step(InputError(str(error), scores.sentence.line))
         else:
-            console.run.step(scores.sentence)
+            console.run.step(trees[-1].sentence)
             yield trees
     console.require_results()
 
@@ -160,7 +160,8 @@ def _diagrams(console: Console, sentence: Sentence, cell: Cell) -> tuple[Sentenc
     (k, layer), pipeline, root = cell, console.pipeline, console.arguments.root
     if k is None or not pipeline.method.is_explorable or not sentence.content or console.arguments.best:
         [grid] = pipeline.score([sentence], [cell], console.progress)
-        return grid.sentence, [tree_data(tree) for tree in _readings(console, grid.cells[cell])]
+        trees = _readings(console, grid.cells[cell])
+        return trees[0].sentence, [tree_data(tree) for tree in trees]
     explored = explore(pipeline, sentence, k, console.progress)
     return explored.tree(layer=layer, root=root).sentence, [explorer_data(explored, layer=layer, root=root)]
 

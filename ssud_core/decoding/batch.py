@@ -13,11 +13,10 @@ import numpy as np
 from ssud_core.base.arrays import Array
 from ssud_core.decoding.decoders import Heads
 from ssud_core.decoding.distribution import TreeDistribution, TreeKind
+from ssud_core.decoding.sums import NEVER
 
 Among = Collection[int] | None
 _MAX_MEMBERS = 16
-_NEVER = -1e12
-"""Far below even a forbidden edge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +44,26 @@ class Batch:
     def _kind(self) -> TreeKind:
         return next(iter(self.members)).kind
 
+    def _padded(self, matrices: Sequence[Array]) -> Array:
+        """The added words can only hang in a chain from the last real one, at no cost, so the trees stay the same."""
+        size = max(map(len, matrices))
+        chain = np.eye(size, k=-1, dtype=bool)
+        if not self._kind.directed:
+            chain = chain | chain.T
+        padded = np.tile(np.where(chain, 0, NEVER), (len(matrices), 1, 1))
+        for out, matrix in zip(padded, matrices, strict=True):
+            out[: len(matrix), : len(matrix)] = matrix
+        return padded
+
     @cached_property
     def _best(self) -> dict[TreeDistribution, Heads]:
-        found = self._kind.decode(_padded([trees.scores for trees in self.members]))
+        found = self._kind.decode(self._padded([trees.scores for trees in self.members]))
         return {trees: heads[: len(trees.scores)] for trees, heads in zip(self.members, found, strict=True)}
 
     @cached_property
     def _sums(self) -> dict[TreeDistribution, tuple[float, Array]]:
         """The log partition function and the marginals."""
-        totals, gradients = self._kind.sums(_padded([trees.log_weights() for trees in self.members]))
+        totals, gradients = self._kind.sums(self._padded([trees.log_weights() for trees in self.members]))
         return {
             trees: (float(total), trees.marginals_from(gradient[: len(trees.scores), : len(trees.scores)]))
             for trees, total, gradient in zip(self.members, totals, gradients(), strict=True)
@@ -69,7 +79,7 @@ class Batch:
             else:
                 pooled[trees] = trees.agreeing(self._best[trees], among)
         if pooled:
-            totals, _ = self._kind.sums(_padded([agreeing.log_weights() for agreeing in pooled.values()]))
+            totals, _ = self._kind.sums(self._padded([agreeing.log_weights() for agreeing in pooled.values()]))
             for (trees, agreeing), total in zip(pooled.items(), totals, strict=True):
                 masses[trees] = agreeing.log_partition_from(float(total))
         return masses
@@ -79,7 +89,7 @@ def batches(asked: Mapping[TreeDistribution, Among]) -> dict[TreeDistribution, B
     """The batch of each distribution that gains by one. Like lengths go together, and nothing is solved yet."""
     alike: dict[tuple[TreeKind, float | None], list[TreeDistribution]] = {}
     for trees in sorted(asked, key=lambda trees: len(trees.scores)):
-        if len(trees.scores) and trees.kind.decodes_stacks and not trees.constraints:
+        if len(trees.scores) and not trees.constraints:
             alike.setdefault((trees.kind, trees.temperature), []).append(trees)
     found: dict[TreeDistribution, Batch] = {}
     for group in alike.values():
@@ -87,12 +97,3 @@ def batches(asked: Mapping[TreeDistribution, Among]) -> dict[TreeDistribution, B
             batch = Batch({trees: asked[trees] for trees in group[start : start + _MAX_MEMBERS]})
             found |= dict.fromkeys(batch.members, batch)
     return found
-
-
-def _padded(matrices: Sequence[Array]) -> Array:
-    """The added words can only hang in a chain from the last real one, at no cost, so the trees stay the same."""
-    size = max(map(len, matrices))
-    padded = np.tile(np.where(np.eye(size, k=-1) + np.eye(size, k=1), 0, _NEVER), (len(matrices), 1, 1))
-    for out, matrix in zip(padded, matrices, strict=True):
-        out[: len(matrix), : len(matrix)] = matrix
-    return padded

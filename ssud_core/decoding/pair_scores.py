@@ -1,7 +1,6 @@
 """A tree distribution, tied to the words of a sentence."""
 
 import bisect
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from ssud_core.base.settings import check_range
 from ssud_core.decoding.batch import Batch, batches
 from ssud_core.decoding.decoders import Heads
 from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.decoding.readings import likeliest, reading_score
 from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints, Pair
@@ -21,6 +21,7 @@ from ssud_core.syntax.provenance import Direction, Provenance
 
 T = TypeVar("T", bound=PlainTree)
 MAX_BEST = 100
+MAY_CROSS = "Only trees with crossing edges meet the constraints, so edges were allowed to cross."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,37 +44,41 @@ class PairScores:
         return [replace(scores, batch=found.get(scores.distribution, scores.batch)) for scores in many]
 
     def best(self, make: type[T], root: int | None = None) -> T:
+        """The single tree with the highest score."""
         scores = self.rooted(root)
-        return scores._tree(make, scores.batch.best(scores.distribution), None)
+        free_score = scores._free_score if scores.provenance.constraints else None
+        return scores._tree(make, scores.batch.best(scores.distribution), None, free_score)
 
     def ranked(self, make: type[T], count: int, root: int | None = None) -> list[T]:
-        """The best trees in order, as many as there are. They differ in more than their punctuation."""
+        """The likeliest readings in order, as many as there are. They differ in more than their punctuation."""
         check_range("The number of trees", count, 1, MAX_BEST)
         scores = self.rooted(root)
-        found = scores.distribution.ranked(self._content) if self.span else [scores.distribution.best()]
-        return [scores._tree(make, heads, rank) for rank, heads in enumerate(itertools.islice(found, count), 1)]
+        found = likeliest(scores.distribution, scores._content, count)
+        if scores.distribution.constraints:
+            free_score = scores._free_score
+        else:
+            free_score = reading_score(scores.distribution, found[0], scores._content)
+        return [scores._tree(make, heads, rank, free_score) for rank, heads in enumerate(found, 1)]
 
     def rooted(self, root: int | None) -> "PairScores":
-        """A root binds a directed tree. In an undirected one it only says which way exports point."""
+        """A root is a constraint on a directed tree. In an undirected one it only says which way exports point."""
         if root is None:
             return self
         check_root(self.sentence, self.span, root)
         rooted = replace(self, root=root)
-        return rooted.constrained(Constraints()) if self.labels is not None else rooted
+        return rooted.constrained(Constraints(annotated=((None, root),))) if self.labels is not None else rooted
 
     def constrained(self, constraints: Constraints) -> "PairScores":
-        """The same scores, held to these constraints as well."""
+        """The same scores, held to these constraints as well. Edges may cross if they must."""
         wanted = self.provenance.constraints + constraints
-        if self.root is not None and self.labels is not None:
-            held = wanted + Constraints(annotated=((None, self.root),))
-        else:
-            held = wanted
-        distribution = self._given(held)
+        distribution, sentence = self._given(wanted), self.sentence
+        if distribution.is_empty and distribution.kind.projective:
+            distribution, sentence = _crossing(distribution), sentence.with_notes(MAY_CROSS)
         if distribution.is_empty:
-            raise InputError(self._conflict(held))
+            raise InputError(self._conflict(wanted))
         text = wanted.text(self.sentence.forms, self.labels is not None)
         provenance = replace(self.provenance, constraints=wanted, constraints_text=text or None)
-        return replace(self, distribution=distribution, provenance=provenance)
+        return replace(self, sentence=sentence, distribution=distribution, provenance=provenance)
 
     def _given(self, constraints: Constraints) -> TreeDistribution:
         def place(position: int) -> int:
@@ -111,12 +116,10 @@ class PairScores:
         needed = list(constraints.each())
         for one in needed.copy():
             rest = [other for other in needed if other != one]
-            needed = rest if self._given(sum(rest, Constraints())).is_empty else needed
-        conflict, kind = sum(needed, Constraints()), self.distribution.kind
-        could_cross = not replace(self._given(conflict), kind=replace(kind, projective=False)).is_empty
-        why = " It would need crossing edges, which this method's trees never have." if could_cross else ""
-        named = conflict.text(self.sentence.forms, kind.directed)
-        return f"No tree can meet {'these together' if len(needed) > 1 else 'this'}: {named}.{why}"
+            if _crossing(self._given(sum(rest, Constraints()))).is_empty:
+                needed = rest
+        named = sum(needed, Constraints()).text(self.sentence.forms, self.distribution.kind.directed)
+        return f"No tree can meet {'these together' if len(needed) > 1 else 'this'}: {named}."
 
     @property
     def _content(self) -> list[int] | None:
@@ -129,13 +132,12 @@ class PairScores:
 
     @cached_property
     def _free_score(self) -> float:
-        """Of the best tree under no constraint."""
-        free = self.distribution
-        if free.constraints:
-            free = replace(free, constraints=Constraints())
-        return free.score(self.batch.best(free))
+        """Of the likeliest reading under no constraint."""
+        free = replace(self.distribution, constraints=Constraints())
+        return reading_score(free, likeliest(free, self._content, 1)[0], self._content)
 
-    def _tree(self, make: type[T], heads: Heads, rank: int | None) -> T:
+    def _tree(self, make: type[T], heads: Heads, rank: int | None, free_score: float | None) -> T:
+        """It is compared with `free_score`, if there is one."""
         span, distribution, temperature = self.span, self.distribution, self.distribution.temperature
         arcs = {edge(span[h], span[d]): (d, h) for h, d in distribution.arcs(heads) if h != d}
         scores = {pair: float(distribution.scores[arcs[pair]]) for pair in sorted(arcs)}
@@ -146,7 +148,7 @@ class PairScores:
                 scores[edge(word, head)] = 0
                 chances |= {edge(word, head): 1} if temperature else {}
         root, direction = self._root(heads, scores, annotated)
-        lost = max(0.0, self._free_score - distribution.score(heads)) if rank or self.provenance.constraints else None
+        lost = None if free_score is None else max(0.0, free_score - reading_score(distribution, heads, self._content))
         return make(
             sentence=self.sentence,
             edges=tuple(sorted(scores)),
@@ -191,3 +193,7 @@ class PairScores:
         (head, word), chances = map(self.span.index, pair), self._marginals
         either = self.distribution.kind.directed and not directed
         return min(1.0, float(chances[word, head] + (chances[head, word] if either else 0)))
+
+
+def _crossing(trees: TreeDistribution) -> TreeDistribution:
+    return replace(trees, kind=replace(trees.kind, projective=False))

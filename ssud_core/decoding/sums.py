@@ -11,7 +11,10 @@ import numpy as np
 from ssud_core.base.arrays import Array
 
 Sums = tuple[Array, Callable[[], Array]]
-_SECOND_ROOT = -1e9
+NEVER = -1e12
+"""Far below even a forbidden edge."""
+_NEGLIGIBLE = -100.0
+"""The lowest logarithm of a share that is worked out, since `np.exp` is slow where it underflows."""
 
 
 def _log_sum(terms: Array) -> tuple[Array, Array]:
@@ -63,26 +66,41 @@ def crossing_sums(scores: Array) -> Sums:
     """The matrix-tree theorem (Koo et al. 2007), taking out one word at a time.
 
     This elimination never subtracts, so it holds for scores that lie far apart, where a determinant would not.
+    Only the last word left counts the root among its heads, so every tree has one root.
     """
-    size = scores.shape[1]
+    count, size, _ = scores.shape
     words = np.arange(size)
-    weights = np.concatenate([scores[:, words, words, None] + _SECOND_ROOT, scores], 2).T  # [root + head, word, tree]
-    total, steps = np.full(len(scores), -_SECOND_ROOT), []
-    for _ in words:
-        own, choices = _log_sum(weights[:-1, -1])
+    weights = np.concatenate([scores[:, words, words, None], scores], 2).T.copy()  # [root + head, word, tree]
+    total, steps = np.zeros(count), []
+    for _ in range(size - 1):
+        own, choices = _log_sum(weights[1:-1, -1])
         through = weights[-1, None, :-1] + (weights[:-1, -1] - own)[:, None]
-        weights = np.logaddexp(weights[:-1, :-1], through)
-        steps.append((choices, np.exp(through - weights)))
+        weights = _log_add(weights[:-1, :-1], through)
+        through -= weights
+        steps.append((choices, through))
         total += own
 
     def marginals() -> Array:
-        found = np.zeros((size + 1, size, len(scores)))
-        for word, (choices, shares) in enumerate(reversed(steps)):
-            flow = found[: word + 1, :word] * shares
+        found = np.zeros((size + 1, size, count))
+        found[0, 0] = 1
+        for word, (choices, log_shares) in enumerate(reversed(steps), 1):
+            flow = found[: word + 1, :word] * np.exp(np.maximum(log_shares, _NEGLIGIBLE))
             found[: word + 1, :word] -= flow
             found[word + 1, :word] = flow.sum(0)
-            found[: word + 1, word] = flow.sum(1) + (1 - flow.sum((0, 1))) * choices
+            found[: word + 1, word] = onwards = flow.sum(1)
+            found[1 : word + 1, word] += (1 - onwards.sum(0)) * choices
         found[words + 1, words] = found[0]
         return found[1:].T
 
-    return total, marginals
+    return total + weights[0, 0], marginals
+
+
+def _log_add(one: Array, other: Array) -> Array:
+    """Several times quicker than `np.logaddexp`."""
+    top, rest = np.maximum(one, other), np.minimum(one, other)
+    rest -= top
+    np.exp(np.maximum(rest, _NEGLIGIBLE, out=rest), out=rest)
+    rest += 1
+    top += np.log(rest, out=rest)
+    found: Array = top
+    return found

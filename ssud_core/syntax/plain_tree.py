@@ -29,12 +29,12 @@ class PlainTree:
     probabilities: Mapping[Edge, float] = field(default_factory=dict)
     """Of each edge, with its direction if it has one. Empty for a method that has none."""
     probability: float | None = None
-    """Of the whole tree, punctuation aside."""
+    """Of the whole tree, punctuation aside. Like those of the edges, it is conditional on the constraints."""
     rank: int | None = None
     """Counted from 1, for one of several readings."""
     score_lost: float | None = None
     times_less_likely: float | None = None
-    """These two compare a ranked or constrained tree with the best tree under no constraint."""
+    """These two compare a ranked or constrained tree with the likeliest under no constraint, punctuation aside."""
     labels: tuple[str, ...] | None = None
     """Each word's relation to its head. Only directed trees have them."""
     substitutes: tuple[tuple[str, ...], ...] = ()

@@ -12,10 +12,9 @@ from ssud_core.decoding.distribution import TreeDistribution, TreeKind
 from ssud_core.running.corpus import score_chunk
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.syntax.constraints import Constraints
-from tests.decoding.test_distribution import random_scores
+from tests.decoding.test_distribution import KINDS, TEMPERATURE, arcs_of, chances_of, random_scores
 
 DIRECTED = TreeKind(directed=True, projective=True)
-KINDS = [DIRECTED, TreeKind(projective=True), TreeKind()]
 
 
 @pytest.fixture
@@ -51,6 +50,19 @@ def test_a_batch_gives_what_each_gives_alone_in_a_few_calls(kind, calls):
         np.testing.assert_allclose(found[each].marginals(each), marginals, atol=1e-9)
         assert found[each].probability(each, heads, among) == pytest.approx(probability, rel=1e-6)
     assert calls == {"decode": 2, "sums": 4}
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+def test_padding_adds_no_tree_and_changes_none(kind):
+    many = [TreeDistribution(random_scores(size, size, kind) - 3, kind, TEMPERATURE) for size in (1, 2, 3, 4, 5, 9)]
+    batch = batches(dict.fromkeys(many))[many[0]]
+    for each in many[:-1]:
+        chances, heads = chances_of(each.scores, kind, Constraints()), batch.best(each)
+        assert chances[arcs_of(heads, kind)] == max(chances.values())
+        assert batch.probability(each, heads, None) == pytest.approx(max(chances.values()))
+        for head, word in each.arcs(heads):
+            arc = (head, word) if kind.directed else tuple(sorted((head, word)))
+            assert batch.marginals(each)[word, head] == pytest.approx(sum(chances[t] for t in chances if arc in t))
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=str)

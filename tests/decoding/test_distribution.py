@@ -2,11 +2,15 @@
 
 import functools
 import itertools
+import tracemalloc
+from dataclasses import replace
 
 import networkx
 import numpy as np
 import pytest
 
+from ssud_core.base.settings import MAX_WORDS_AND_PUNCTUATION
+from ssud_core.decoding import bracket_sums
 from ssud_core.decoding.decoders import arborescence, prim
 from ssud_core.decoding.distribution import TreeDistribution, TreeKind
 from ssud_core.syntax.constraints import Constraints
@@ -22,13 +26,16 @@ def random_scores(seed, size, kind):
 
 
 @functools.cache
-def rooted_trees(size, projective):
+def rooted_trees(size, kind):
+    """An undirected tree may be rooted at any word, even one under an arc."""
     found = []
     for heads in itertools.product(range(-1, size), repeat=size):
-        arcs = [(head, word) for word, head in enumerate(heads)]
-        if heads.count(-1) == 1 and all(h != w for h, w in arcs) and networkx.is_arborescence(networkx.DiGraph(arcs)):
-            spans = [sorted(arc) for arc in arcs]
-            if not projective or not any(a < c < b < d for a, b in spans for c, d in spans):
+        tops = range(size)
+        for _ in heads:
+            tops = [top if top < 0 else heads[top] for top in tops]
+        if heads.count(-1) == 1 and max(tops) < 0:
+            spans = [sorted((head, word)) for word, head in enumerate(heads) if head >= 0 or kind.directed]
+            if not kind.projective or not any(a < c < b < d for a, b in spans for c, d in spans):
                 found.append(heads)
     return found
 
@@ -62,7 +69,7 @@ def obeys(heads, kind, constraints):
 
 def every_tree(scores, kind, constraints):
     """Each tree's arcs with its score, best first. An undirected tree obeys if it does from some root."""
-    trees = {arcs_of(h, kind) for h in rooted_trees(len(scores), kind.projective) if obeys(h, kind, constraints)}
+    trees = {arcs_of(h, kind) for h in rooted_trees(len(scores), kind) if obeys(h, kind, constraints)}
     return sorted(((arcs, sum(scores[d, h] for h, d in arcs)) for arcs in trees), key=lambda tree: -tree[1])
 
 
@@ -77,22 +84,56 @@ def random_constraints(seed, size):
     return Constraints(required=pairs(2), forbidden=pairs(2), brackets=tuple(nested))
 
 
+def constraints_from_a_tree(seed, size):
+    """Some of each sort, with a root half of the time. One tree that may cross obeys them all."""
+    generator = np.random.default_rng(seed)
+    trees = rooted_trees(size, KINDS[2])
+    spans = [span for span in itertools.combinations(range(size), 2) if span != (0, size - 1)]
+    fitting = []
+    while not fitting:
+        heads = trees[generator.integers(len(trees))]
+        fitting = [span for span in spans if obeys(heads, KINDS[2], Constraints(brackets=(span,)))]
+
+    def some(items, least, most):
+        return tuple(items[n] for n in generator.permutation(len(items))[: generator.integers(least, most + 1)])
+
+    arcs = [(head, word) for word, head in enumerate(heads) if head >= 0]
+    others = [(a, b) for a, b in itertools.permutations(range(size), 2) if heads[a] != b and heads[b] != a]
+    brackets = some(fitting, 1, 3)
+    return Constraints(
+        required=some(arcs, 0, 1),
+        forbidden=some(others, 0, 2),
+        brackets=tuple((c, d) for c, d in brackets if not any(a < c <= b < d for a, b in brackets)),
+        annotated=some(arcs, 0, 2) + some([(None, heads.index(-1))], 0, 1),
+    )
+
+
+def chances_of(scores, kind, constraints):
+    """An undirected tree's take filled-in heads only as edges."""
+    if not kind.directed:
+        edges = tuple(arc for arc in constraints.annotated if arc[0] is not None)
+        constraints = replace(constraints, required=constraints.required + edges, annotated=())
+    weights = {arcs: np.exp(score / TEMPERATURE) for arcs, score in every_tree(scores, kind, constraints)}
+    total = sum(weights.values())
+    return {arcs: weight / total for arcs, weight in weights.items()}
+
+
 def check(scores, kind, constraints):
-    expected = every_tree(scores, kind, constraints)
+    expected = [arcs for arcs, _ in every_tree(scores, kind, constraints)]
     distribution = TreeDistribution(scores, kind, TEMPERATURE, constraints)
     assert distribution.is_empty == (not expected)
     if expected:
         ranked = list(itertools.islice(distribution.ranked(), 12))
-        assert arcs_of(distribution.best(), kind) == expected[0][0]
-        assert [arcs_of(heads, kind) for heads in ranked] == [arcs for arcs, _ in expected[:12]]
-        chances = np.exp([score / TEMPERATURE for _, score in expected])
-        chances /= chances.sum()
-        marginals = np.zeros(scores.shape)
-        for (arcs, _), chance in zip(expected, chances, strict=True):
+        assert arcs_of(distribution.best(), kind) == expected[0]
+        assert [arcs_of(heads, kind) for heads in ranked] == expected[:12]
+        assert all(obeys(heads, kind, constraints) for heads in ranked)
+        chances, marginals = chances_of(scores, kind, constraints), np.zeros(scores.shape)
+        for arcs, chance in chances.items():
             for head, word in arcs:
                 marginals[word, head] += chance
-        np.testing.assert_allclose(distribution.marginals, marginals + marginals.T * (not kind.directed), atol=1e-5)
-        assert [distribution.probability(heads) for heads in ranked] == pytest.approx(chances[:12], abs=1e-5)
+        np.testing.assert_allclose(distribution.marginals, marginals + marginals.T * (not kind.directed), atol=1e-6)
+        found = [distribution.probability(heads) for heads in ranked]
+        assert found == pytest.approx([chances[arcs] for arcs in expected[:12]], abs=1e-6)
     return bool(expected)
 
 
@@ -110,25 +151,59 @@ def test_required_and_forbidden_edges_and_brackets(kind):
 
 
 @kinds
+@pytest.mark.parametrize("size", [3, 4, 5, 6])
+def test_roots_filled_in_heads_edges_and_brackets_together(kind, size):
+    met = [check(random_scores(seed, size, kind), kind, constraints_from_a_tree(seed, size)) for seed in range(16)]
+    assert sum(met) > 8 if kind.projective else all(met)
+
+
+@kinds
+def test_any_root_or_filled_in_head_with_any_bracket(kind):
+    heads = [(None, word) for word in range(4)] + list(itertools.permutations(range(4), 2))
+    for seed, (head, bracket) in enumerate(itertools.product(heads, itertools.combinations(range(4), 2))):
+        check(random_scores(seed, 4, kind), kind, Constraints(annotated=(head,), brackets=(bracket,)))
+
+
+@kinds
 def test_annotated_heads_keep_their_direction_even_in_an_undirected_tree(kind):
-    for seed, annotated in enumerate([((0, 1), (4, 3)), ((None, 2), (3, 4)), ((1, 0), (0, 1)), ((2, 0), (2, 4))]):
-        scores, constraints = random_scores(seed, 5, kind), Constraints(annotated=annotated)
-        found = [
-            arcs_of(heads, kind)
-            for heads in itertools.islice(TreeDistribution(scores, kind, None, constraints).ranked(), 8)
-        ]
-        assert found == [arcs for arcs, _ in every_tree(scores, kind, constraints)[:8]]
+    cases = [((0, 1), (4, 3)), ((None, 2), (3, 4)), ((2, 0), (2, 4)), ((1, 0), (0, 1)), ((0, 1), (2, 1))]
+    met = [check(random_scores(seed, 5, kind), kind, Constraints(annotated=case)) for seed, case in enumerate(cases)]
+    assert met == [True, True, True, False, False]
 
 
-@pytest.mark.parametrize("kind", KINDS[2:], ids=str)
-def test_readings_of_some_words_pool_the_heads_of_the_others(kind):
-    scores, among, pooled = random_scores(0, 4, kind), [0, 1, 3], {}
-    for arcs, score in every_tree(scores, kind, Constraints()):
-        reading = frozenset(arc for arc in arcs if arc[1] in among)
-        pooled[reading] = pooled.get(reading, 0) + np.exp(score / TEMPERATURE)
-    distribution = TreeDistribution(scores, kind, TEMPERATURE)
-    found = [distribution.probability(heads, among) for heads in distribution.ranked(among)]
-    assert found == pytest.approx(np.array(list(pooled.values())) / sum(pooled.values()), abs=1e-5)
+@kinds
+def test_only_a_directed_projective_tree_cannot_have_its_root_under_an_arc(kind):
+    constraints = Constraints(annotated=((None, 1), (1, 0), (0, 2)))
+    assert check(random_scores(0, 4, kind), kind, constraints) != (kind.directed and kind.projective)
+
+
+@kinds
+@pytest.mark.parametrize("brackets", [((0, 1), (2, 3), (4, 5)), ((0, 4), (0, 1), (2, 4), (3, 4))], ids=str)
+def test_brackets_side_by_side_and_nested(kind, brackets):
+    assert check(random_scores(0, 6, kind), kind, Constraints(brackets=brackets))
+
+
+@kinds
+def test_two_long_brackets_take_little_memory(kind):
+    distribution = TreeDistribution(random_scores(0, 83, kind), kind, 1.0, Constraints(brackets=((1, 40), (42, 81))))
+    tracemalloc.start()
+    marginals = distribution.marginals
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6
+    assert marginals.sum() == pytest.approx(83 if kind.directed else 2 * 82)
+    assert marginals[1:41, 1:41][~np.eye(40, dtype=bool)].sum() == pytest.approx(39 if kind.directed else 2 * 39)
+
+
+@kinds
+def test_with_too_many_combinations_of_gates_the_likeliest_stand_for_all(kind, monkeypatch):
+    constraints = Constraints(brackets=((0, 2), (3, 5), (6, 8), (9, 11)))
+    exact = TreeDistribution(4 * random_scores(0, 13, kind), kind, 1.0, constraints)
+    total, marginals = exact.log_partition, exact.marginals
+    monkeypatch.setattr(bracket_sums, "_MAX_WORK", 1)
+    rough = replace(exact)
+    assert total - 0.2 < rough.log_partition < total
+    np.testing.assert_allclose(rough.marginals, marginals, atol=0.2)
 
 
 @kinds
@@ -164,6 +239,20 @@ def test_prim_and_edmonds_equal_networkx():
         graph.add_weighted_edges_from((-1, d, s - 999) if d == h else (h, d, s) for (d, h), s in np.ndenumerate(scores))
         heads = {word: head for head, word in networkx.maximum_spanning_arborescence(graph).edges}
         assert arborescence(scores[None])[0].tolist() == [heads[word] for word in range(25)]
+
+
+@pytest.mark.parametrize("root_bonus", [-5, 0, 5])
+def test_edmonds_finds_the_best_tree_however_many_words_want_the_root_and_with_ties(root_bonus):
+    stack = np.stack([random_scores(seed, 5, KINDS[2]).round(seed % 2) + root_bonus * np.eye(5) for seed in range(60)])
+    for scores, heads in zip(stack, arborescence(stack), strict=True):
+        totals = dict(every_tree(scores, KINDS[2], Constraints()))
+        assert totals[arcs_of(heads.tolist(), KINDS[2])] == pytest.approx(max(totals.values()))
+
+
+def test_edmonds_contracts_the_longest_sentence_one_word_at_a_time():
+    words = np.arange(MAX_WORDS_AND_PUNCTUATION)
+    scores = -np.abs(words[:, None] - words) - np.diag(np.where(words == words[-1], 1e3, 1e4))
+    assert arborescence(scores[None])[0].tolist() == [*words[1:], -1]
 
 
 def test_ties_go_to_earlier_words():
