@@ -75,6 +75,7 @@ function drawArcs(view, boxes, side, base, up, actions) {
     const d = `M${start} ${base}V${top - up * bend}Q${start} ${top} ${start + bend} ${top}` +
       `H${end - bend}Q${end} ${top} ${end} ${top - up * bend}V${base}`;
     const name = `${view.words[arc.left].form} – ${view.words[arc.right].form}`;
+    const given = side.heldTo ? ` given ${side.heldTo}` : "";
     const marks = ["differs", "fragile", "pinned"].filter((mark) => arc[mark]);
     const chosen = actions?.chosen?.edge?.join() === `${arc.left},${arc.right}`;
     const interactive = actions && {
@@ -88,7 +89,7 @@ function drawArcs(view, boxes, side, base, up, actions) {
       "g",
       { class: ["arc", ...marks, chosen ? "chosen" : ""].join(" "), "data-edge": `${arc.left}-${arc.right}`,
         "data-dependent": arc.arrow, style: `--opacity: ${arc.opacity ?? 1}`, ...interactive },
-      actions && [make("title", {}, name, Number.isFinite(arc.probability) && `, probability ${percent(arc.probability)}`), make("path", { class: "halo", d })],
+      actions && [make("title", {}, name, Number.isFinite(arc.probability) && `, probability ${percent(arc.probability)}${given}`), make("path", { class: "halo", d })],
       make("path", { class: "line", d }),
       arc.differs && make("path", { class: "mark", d: `M${diamond} ${top - 6}l6 6l-6 6l-6 -6z` }),
       Number.isInteger(arc.arrow) && make("path", { class: "mark", d: `M${foot(arc, arc.arrow)} ${base - up * 2}l-4 ${up * 9}h8z` }),

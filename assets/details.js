@@ -99,9 +99,9 @@ function wordDetails(explorer, position) {
   ];
 }
 
-function arcFacts(explorer, arc, isHeld) {
+function arcFacts(explorer, arc, heldTo) {
   const relation = Number.isInteger(arc?.arrow) && [quoted(explorer, arc.arrow), " depends on ", quoted(explorer, arc.left + arc.right - arc.arrow), " as ", make("b", {}, arc.label), ". "];
-  return Number.isFinite(arc?.probability) && make("p", {}, relation, "Its probability is ", make("b", {}, percent(arc.probability)), isHeld ? ", given your pins." : ".");
+  return Number.isFinite(arc?.probability) && make("p", {}, relation, "Its probability is ", make("b", {}, percent(arc.probability)), heldTo ? `, given ${heldTo}.` : ".");
 }
 
 // The server works these out when an edge is clicked, since they need the stored attention.
@@ -126,13 +126,13 @@ function edgeDetails(explorer, { edge, side }) {
   const title = heading(explorer, "The edge ", name(...edge));
   if (side === BEST) {
     const arc = view.best.side?.arcs.find(({ left, right }) => `${left}-${right}` === key);
-    return [title, edgeActions(explorer, edge, arc?.arrow), arc && headMenu(explorer, arc.arrow), arcFacts(explorer, arc, view.best.isHeld) || make("p", {}, "It is not in this reading.")];
+    return [title, edgeActions(explorer, edge, arc?.arrow), arc && headMenu(explorer, arc.arrow), arcFacts(explorer, arc, view.best.heldTo) || make("p", {}, "It is not in this reading.")];
   }
   const k = side === 0 ? 0 : explorer.k;
   const arc = explorer.edges(k, explorer.layerIndex).get(key);
   const tree = side === 0 ? "the target-only tree" : `the SSUD tree at k = ${k}`;
   const facts = [make("p", {}, arc ? ["Its score in ", tree, " is ", make("b", {}, arc.score.toFixed(3)), "."] : `It is not in ${tree} at this layer.`)];
-  facts.push(arcFacts(explorer, arc, view.isHeld));
+  facts.push(arcFacts(explorer, arc, view.heldTo));
   if (arc?.rival) {
     facts.push(make("p", {}, "Without it, ", name(...arc.rival), " would take its place. It wins by a margin of ", make("b", {}, arc.margin.toFixed(4)), "."));
   } else if (arc && !view.isBrief) {

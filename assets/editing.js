@@ -47,7 +47,8 @@ function headMenu(explorer, position) {
     make("option", { value: "" }, "left to the parser"), heads.map((head) => make("option", { value: head }, name(head))));
   select.value = pinned?.[0] ?? "";
   select.onchange = () => (select.value ? pin(explorer, Number(select.value), position) : release(explorer, pinned));
-  return make("label", { class: "actions" }, make("span", {}, "The head of ", quoted(explorer, position), ":"), select);
+  const given = chances.size > 0 && best.heldTo && make("span", { class: "muted" }, `Probabilities are given ${best.heldTo}.`);
+  return make("label", { class: "actions" }, make("span", {}, "The head of ", quoted(explorer, position), ":"), select, given);
 }
 
 function pinList(explorer) {

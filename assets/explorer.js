@@ -158,7 +158,7 @@ class Explorer {
     const side = (title, colour, own, other, facts) => {
       const arcs = [...own].map(([key, arc]) => ({ ...arc, differs: !isAlike(arc, other.get(key)), pinned: view.isHeld && this.isPinned(arc) }));
       const top = view.words.findIndex((word, position) => word.inTree && !arcs.some((arc) => arc.arrow === position));
-      return { title, colour, room, facts, arcs, root: view.isDirected ? top : this.state.root };
+      return { title, colour, room, facts, arcs, heldTo: view.heldTo, root: view.isDirected ? top : this.state.root };
     };
     const soFar = view.growing && make("span", { class: "growing" }, `Growing to k = ${view.maxK}… `);
     const both = [
@@ -188,16 +188,16 @@ class Explorer {
       make("button", { "aria-label": name, title: name, "data-id": name, "aria-disabled": String(disabled), onclick: () => disabled || this.commit({ reading: to }) }, label);
     const times = best.timesLessLikely;
     const worse = best.isHeld && times >= 1.05 &&
-      `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than with no pin`;
+      `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than the free parse`;
     this.bestHeader.replaceChildren(
       title,
       make("p", { class: "muted" }, usually(best.accuracy[0], true), " ", best.given),
       make("div", { class: "readings" },
-        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, best.isHeld && " given your pins", worse),
+        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, best.isHeld && ` given ${best.heldTo}`, worse),
         step("‹", "Previous reading", reading - 1, reading === 1), step("›", "Next reading", reading + 1, best.isLast)),
     );
     const arcs = best.side.arcs.map((arc) => ({ ...arc, pinned: best.isHeld && this.isPinned(arc) }));
-    const side = { ...best.side, title: "Best parse", isTitled: false, arcs };
+    const side = { ...best.side, title: "Best parse", isTitled: false, arcs, heldTo: best.heldTo };
     this.bestStage.replaceChildren(drawPanel(this.view, layOut(this.view, arcs), [side], this.zoom, actions));
   }
 

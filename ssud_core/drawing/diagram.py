@@ -154,8 +154,17 @@ def side(
         )
     root = tree.root if tree.directed or tree.root_was_chosen else None
     if tree.rank and not title:
-        title = f"Reading {tree.rank}" + ("" if tree.probability is None else f", probability {tree.probability:.2g}")
+        title = _reading_title(tree)
     return Side(title, tuple(arcs), COLOURS[colour], root, tree.provenance.fast, bool(tree.provenance.constraints))
+
+
+def _reading_title(tree: PlainTree) -> str:
+    title = f"Reading {tree.rank}"
+    if tree.probability is not None:
+        title += f", probability {tree.probability:.2g}"
+        if tree.provenance.constraints:
+            title += f" given the constraints; {tree.times_less_likely:.3g} times less likely than with none"
+    return title
 
 
 def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str | None = None) -> Panel:

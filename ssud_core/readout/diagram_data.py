@@ -17,6 +17,7 @@ from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram
 from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.plain_tree import Edge, PlainTree, edge
 
 RESAMPLES = 40
@@ -92,6 +93,16 @@ def _words(sentence: Sentence) -> dict[str, Any]:
     }
 
 
+def _held(constraints: Constraints) -> dict[str, Any]:
+    """What the probabilities are conditional on."""
+    roots = Constraints(annotated=tuple(arc for arc in constraints.annotated if arc[0] is None))
+    if not roots:
+        held_to = "your pins" if constraints else None
+    else:
+        held_to = "your root" if constraints == roots else "your root and pins"
+    return {"isHeld": bool(constraints), "heldTo": held_to}
+
+
 def explorer_data(
     explored: Exploration,
     *,
@@ -107,7 +118,10 @@ def explorer_data(
     Rivals and stability are most of the cost. They are left out if `brief`, and for trees that are held to something.
     `known` are the `trees` of the same sentence at a smaller k.
     """
-    brief = brief or bool(explored.provenance.constraints) or (root is not None and explored.readout.kind.directed)
+    constraints = explored.provenance.constraints
+    if root is not None and explored.readout.kind.directed:
+        constraints += Constraints(annotated=((None, root),))
+    brief = brief or bool(constraints)
     data = _words(explored.sentence)
     for position, (word, slot) in enumerate(zip(data["words"], explored.stored.slots, strict=True)):
         word["pieces"] = " ".join(explored.stored.pieces[position])
@@ -128,7 +142,7 @@ def explorer_data(
         "columns": _COLUMNS + _FURTHER_COLUMNS,
         "isBrief": brief,
         "isDirected": explored.readout.kind.directed,
-        "isHeld": bool(explored.provenance.constraints),
+        **_held(constraints),
         "trees": trees,
         "maxK": explored.stored.k,
         "fragileBelow": FRAGILE_BELOW,
@@ -170,5 +184,5 @@ def reading_data(scores: PairScores, tree: PlainTree, first: PlainTree) -> dict[
         "reading": tree.rank or 1,
         "probability": tree.probability,
         "timesLessLikely": tree.times_less_likely,
-        "isHeld": bool(tree.provenance.constraints),
+        **_held(tree.provenance.constraints),
     }

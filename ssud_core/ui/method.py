@@ -8,6 +8,7 @@ import streamlit as st
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import Settings
 from ssud_core.base.wording import counted
+from ssud_core.decoding.pair_scores import MAY_CROSS
 from ssud_core.errors import SSUDError
 from ssud_core.io.analysis_out import numbered_words
 from ssud_core.methods import RECIPES, variants
@@ -59,9 +60,9 @@ probability** is the sum over the trees that have it, with its direction if the 
 confidence that a UD treebank would have the edge, and **not a probability that the language model computes**, nor how
 often people read the sentence that way. One number, the temperature, is set on gold trees so that edges at 0.8 are
 right about 80% of the time on text like theirs; it changes no tree. The methods sentence names those trees, or
-says that the weights are not calibrated, and **Treebank** shows how well it holds on your corpus. Once you pin an edge,
-the probabilities take it for granted. The paper's recipes have none: they have an edge's margin, and its stability when
-substitutes are resampled.
+says that the weights are not calibrated, and **Treebank** shows how well it holds on your corpus. Once you pin an edge
+or choose a directed tree's root, the probabilities take it for granted. The paper's recipes have none: they have an
+edge's margin, and its stability when substitutes are resampled.
 """
 
 
@@ -182,7 +183,7 @@ def _steps(explored: Exploration, tree: Tree) -> None:
     chain = chain_tree(tree.sentence)
     comparison = Comparison([tree, chain])
     conventions = "UD's conventions are added to these scores. " if tree.directed else ""
-    limits = " and no crossing" if explored.readout.kind.projective else ""
+    limits = " and no crossing" if explored.readout.kind.projective and MAY_CROSS not in tree.sentence.notes else ""
     if provenance.constraints:
         limits += " that obey your pins"
     st.markdown(

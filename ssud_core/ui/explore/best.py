@@ -67,7 +67,9 @@ def chosen(view: View, asked: work.Pending[PairScores] | None) -> Best:
         scores = scores.constrained(edits.constraints(directed=True)).rooted(edits.root)
     except SSUDError as error:
         shell.remark(controls.pins_ignored(error, "The best parse"))
-    trees = scores.ranked(Tree, view.reading) if view.reading > 1 else [scores.best(Tree)]
+    trees, best = scores.ranked(Tree, view.reading), scores.best(Tree)
+    if trees[-1].heads == best.heads and len(trees) == 1:  # its exports need no rank
+        trees = [best]
     is_last, view.reading = len(trees) < view.reading or view.reading == READINGS, len(trees)
     said = facts(scores.provenance)
     return Best(trees[-1], reading_data(scores, trees[-1], trees[0]) | said | {"isLast": is_last})

@@ -89,10 +89,10 @@ def test_other_readings_and_pins_reach_the_screen_the_link_and_the_export(visit,
 
 
 def test_pins_that_no_tree_can_meet_are_named_and_can_be_removed(visit, analysis):
-    page = visit(text=KIDS, pinned=json.dumps([[0, 2], [1, 3]]))
+    page = visit(text=KIDS, pinned=json.dumps([[0, 3], [1, 3]]))
     settled(page)
-    expect(page.get_by_text("The best parse is shown without")).to_contain_text("crossing")
-    assert {(0, 2), (1, 3)} <= edges(page, SSUD)
+    expect(page.get_by_text("The best parse is shown without")).to_contain_text("The (1) as the head of in (4)")
+    assert {(0, 3), (1, 3)} <= edges(page, SSUD)
     page.get_by_role("button", name="Remove pinned: The").click()
     expect(page.locator('.best .pinned[data-edge="1-3"]')).to_be_attached()
 
