@@ -76,7 +76,7 @@ function drawArcs(view, boxes, side, base, up, actions) {
       `H${end - bend}Q${end} ${top} ${end} ${top - up * bend}V${base}`;
     const name = `${view.words[arc.left].form} – ${view.words[arc.right].form}`;
     const given = side.heldTo ? ` given ${side.heldTo}` : "";
-    const marks = ["differs", "fragile", "pinned"].filter((mark) => arc[mark]);
+    const marks = ["differs", "fragile", "pinned", "doubtful"].filter((mark) => arc[mark]);
     const chosen = actions?.chosen?.edge?.join() === `${arc.left},${arc.right}`;
     const interactive = actions && {
       role: "button",
@@ -94,14 +94,14 @@ function drawArcs(view, boxes, side, base, up, actions) {
       arc.differs && make("path", { class: "mark", d: `M${diamond} ${top - 6}l6 6l-6 6l-6 -6z` }),
       Number.isInteger(arc.arrow) && make("path", { class: "mark", d: `M${foot(arc, arc.arrow)} ${base - up * 2}l-4 ${up * 9}h8z` }),
       arc.pinned && [start, end].map((x) => make("rect", { class: "pin", x: x - 3.5, y: base + up * 15 - 3.5, width: 7, height: 7, rx: 3.5 })),
-      arc.label && make("text", { class: "label", x: middle, y: top + 4 }, arc.label),
+      arc.label && make("text", { class: "label", x: middle, y: top + 4 }, arc.label, arc.doubtful && "?"),
     );
   });
   const group = make("g", { style: `--colour: var(--tree-${side.colour % 4})`, "data-tree": side.colour }, nodes);
   if (Number.isInteger(side.root)) {
     const [x, top] = [boxes[side.root].centre, base + up * (highest(side.arcs) + 0.5) * step];
-    const label = make("text", { x, y: top + (up < 0 ? -3 : 11) }, "root");
-    group.append(make("g", { class: "root" }, make("path", { d: `M${x} ${base}V${top}` }), label));
+    const label = make("text", { x, y: top + (up < 0 ? -3 : 11) }, "root", side.isRootDoubtful && "?");
+    group.append(make("g", { class: side.isRootDoubtful ? "root doubtful" : "root" }, make("path", { d: `M${x} ${base}V${top}` }), label));
   }
   return actions ? roving(group) : group;
 }
@@ -154,6 +154,8 @@ function drawPanel(view, layout, sides, zoom, actions = null) {
   return panel;
 }
 
+const doubtfulMeaning = (side) => ["doubtful", `head under ${percent(side.doubtfulBelow)} probable`];
+
 function drawKey(entries, ...more) {
   const sample = (kind) => make(
     "svg",
@@ -167,12 +169,14 @@ function drawKey(entries, ...more) {
 // Trees that have no sliders: side by side where they fit.
 function drawFixed(views, [shared, unshared] = ["in every tree", "not shared"]) {
   const panels = views.map((view) => drawPanel(view, layOut(view, view.fixed.arcs), [view.fixed], null));
-  const isFaded = views.some((view) => view.fixed.arcs.some((arc) => arc.opacity < 1));
+  const isFaded = views.some((view) => view.fixed.arcs.some((arc) => arc.opacity < 1 && !arc.doubtful));
+  const doubtful = views.find((view) => view.fixed.arcs.some((arc) => arc.doubtful));
   const differs = views.some((view) => view.fixed.arcs.some((arc) => arc.differs));
   return make(
     "div",
     { class: "ssud" },
     make("div", { class: "card stage", tabindex: 0, dir: views[0].rightToLeft ? "rtl" : "ltr" }, panels),
-    drawKey([...(differs ? [["shared", shared], ["differs", unshared]] : []), ...(isFaded ? [["faint", "less probable"]] : [])]),
+    drawKey([...(differs ? [["shared", shared], ["differs", unshared]] : []), ...(isFaded ? [["faint", "less probable"]] : []),
+      ...(doubtful ? [doubtfulMeaning(doubtful.fixed)] : [])]),
   );
 }

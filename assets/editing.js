@@ -64,16 +64,19 @@ function pinList(explorer) {
 }
 
 function wordTable(explorer) {
-  const { words, tags } = explorer.view;
+  const { words, tags, best } = explorer.view;
   const fields = words.map((word, position) => {
     const form = make("input", { type: "text", value: word.form, size: 14, dir: "auto", "aria-label": `Spelling of word ${position + 1}` });
-    const tag = make("select", { "aria-label": `Tag of word ${position + 1}` }, !word.tag && make("option"), tags.map((name) => make("option", {}, name)));
-    tag.value = word.tag ?? "";
+    // The best parse makes its own tags. Where it disagrees with the tagger, either can be chosen.
+    const guessed = [...new Set([word.tag, best?.words?.[position].tag].filter(Boolean))].join(" or ");
+    const names = tags.includes(guessed) ? tags : [guessed, ...tags];
+    const tag = make("select", { "aria-label": `Tag of word ${position + 1}` }, names.map((name) => make("option", {}, name)));
+    tag.value = tag.dataset.guessed = guessed;
     return [form, tag];
   });
   const submit = (event) => {
     event.preventDefault();
-    explorer.send({ corrected: fields.map(([form, tag], position) => [form.value, tag.value === (words[position].tag ?? "") ? null : tag.value]) });
+    explorer.send({ corrected: fields.map(([form, tag]) => [form.value, tag.value === tag.dataset.guessed ? null : tag.value]) });
   };
   const undo = make("button", { type: "button", onclick: () => explorer.send({ undo: true }) }, "Undo all my changes to this sentence");
   explorer.inputs.push(() => {

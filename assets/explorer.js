@@ -6,7 +6,15 @@ const BEST = 2; // its colour, after target-only's 0 and SSUD's 1
 
 function usually(accuracy, isDirected, where = "") {
   const known = typeof accuracy === "number";
-  return known ? ["Usually ", make("b", {}, `${Math.round(accuracy)} edges in 100`), isDirected ? " are right, direction aside." : " are right."] : [`Accuracy not measured${where}.`];
+  return known ? ["On news and Wikipedia, ", make("b", {}, `${Math.round(accuracy)} edges in 100`), isDirected ? " are right, direction aside." : " are right."] : [`Accuracy not measured${where}.`];
+}
+
+// For each kind of text that a parser was measured on: words with the right head and label, and whole sentences.
+function trust([first, ...others]) {
+  if (!first) return ["Accuracy not measured."];
+  const [arcs, whole] = [first.arcs, first.whole].map(Math.round);
+  return [`On ${first.text}, `, make("b", {}, `${arcs}% of labelled arcs`), " and ", make("b", {}, `${whole}% of whole sentences`), " are right",
+    others.map((other) => `; on ${other.text}, ${Math.round(other.arcs)}% and ${Math.round(other.whole)}%`), "."];
 }
 
 class Explorer {
@@ -108,6 +116,7 @@ class Explorer {
     this.inputs = [];
     this.bestHeader = make("header");
     this.bestStage = make("div", { class: "stage", dir });
+    this.bestFoot = make("footer");
     this.stage = make("div", { class: "stage", dir });
     this.pins = make("div", { class: "pins" });
     this.key = make("div");
@@ -129,7 +138,7 @@ class Explorer {
     );
     const given = view.given && make("p", { class: "muted" }, view.summary, " ", make("b", {}, "What both were given: "), view.given);
     this.root.replaceChildren(...[
-      view.best && make("section", { class: "card best", "aria-label": "Best parse" }, this.bestHeader, this.bestStage),
+      view.best && make("section", { class: "card best", "aria-label": "Best parse" }, this.bestHeader, this.bestStage, this.bestFoot),
       make("section", { class: "card pair", "aria-label": "Target-only and SSUD" }, controls, this.stage, given),
       this.key,
       this.pins,
@@ -191,14 +200,17 @@ class Explorer {
       `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than the free parse`;
     this.bestHeader.replaceChildren(
       title,
-      make("p", { class: "muted" }, usually(best.accuracy[0], true), " ", best.given),
+      make("p", { class: "muted" }, trust(best.measured), " ", best.given),
       make("div", { class: "readings" },
         make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, best.isHeld && ` given ${best.heldTo}`, worse),
         step("‹", "Previous reading", reading - 1, reading === 1), step("›", "Next reading", reading + 1, best.isLast)),
     );
     const arcs = best.side.arcs.map((arc) => ({ ...arc, pinned: best.isHeld && this.isPinned(arc) }));
     const side = { ...best.side, title: "Best parse", isTitled: false, arcs, heldTo: best.heldTo };
-    this.bestStage.replaceChildren(drawPanel(this.view, layOut(this.view, arcs), [side], this.zoom, actions));
+    const view = { ...this.view, words: best.words }; // it makes its own tags
+    this.bestStage.replaceChildren(drawPanel(view, layOut(view, arcs), [side], this.zoom, actions));
+    const meanings = [doubtfulMeaning(side), arcs.some((arc) => arc.differs) && ["differs", "not in reading 1"]];
+    this.bestFoot.replaceChildren(drawKey(meanings.filter(Boolean)), ...best.notes.map((note) => make("p", { class: "muted" }, note)));
   }
 
   // A step of a drag: the arcs at once, and the tables under them when the hand pauses.
@@ -220,8 +232,8 @@ class Explorer {
     const { arcs } = this.sides[0][0];
     const shared = `${arcs.filter((arc) => !arc.differs).length} of ${counted(arcs.length, "edge")} shared`;
     const meanings = [
-      (view.best?.side || Number.isFinite(arcs[0]?.probability)) && ["faint", "less probable"],
-      ["differs", this.state.reading > 1 ? "not in the other tree, or in reading 1" : "not in the other tree"],
+      Number.isFinite(arcs[0]?.probability) && ["faint", "less probable"],
+      ["differs", "not in the other tree"],
       !view.isBrief && ["fragile", "other substitutes could change it"],
     ];
     const chain = view.chain && make("span", {}, `For scale: linking each word to the next gets ${Math.round(view.chain)} in 100.`);

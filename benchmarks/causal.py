@@ -11,20 +11,17 @@ from benchmarks.results import (
     english,
     pipeline,
     publish,
-    publish_accuracy,
     publish_in_app,
     run_parts,
     scored,
 )
-from benchmarks.shared_passes import target_only, words_alone
-from ssud_core import Sentence, Tree
+from benchmarks.shared_passes import words_alone
+from ssud_core import Sentence
 from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
 from ssud_core.metrics.attachment import Tally, chain_tree, gold_tree
-from ssud_core.metrics.calibration import Reliability
 from ssud_core.metrics.intervals import paired_bootstrap, with_interval
 from ssud_core.running.corpus import serial
 from ssud_core.running.incremental import prefix_trees
-from ssud_core.syntax.accuracy import setup_name
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.prefixes import Walk
 
@@ -46,37 +43,12 @@ def _tally(tree: PlainTree, gold: Sentence) -> Tally:
 
 def _row(trees: Sequence[PlainTree], golds: Sequence[Sentence]) -> dict[str, str]:
     tallies = list(map(_tally, trees, golds))
-    row = {"sentences": f"{len(golds):,}", "UUAS": _share([(t.found.total(), t.gold.total()) for t in tallies])}
-    for name in ("uas", "las") * trees[0].directed:
-        key = f"{name}_without_punctuation"
-        row[name.upper()] = _share([(t.right[key], t.words[key]) for t in tallies])
-    if trees[0].probabilities:
-        reliability = Reliability()
-        for tree, gold in zip(trees, golds, strict=True):
-            reliability.add(tree, gold_tree(gold))
-        row["calibration error"] = beside(reliability.report()["calibration"]["error"])
-    return row
+    return {"sentences": f"{len(golds):,}", "UUAS": _share([(t.found.total(), t.gold.total()) for t in tallies])}
 
 
 def _uuas(trees: Sequence[PlainTree], golds: Sequence[Sentence]) -> float:
     tallies = list(map(_tally, trees, golds))
     return 100 * sum(t.found.total() for t in tallies) / sum(t.gold.total() for t in tallies)
-
-
-def fitted(folder: Path) -> None:
-    ud, sud = english(folder)
-    runs = {name: pipeline(model=CAUSAL_MODEL, method=name) for name in ("guided", "weighted")}
-    trees = {name: [each.best(Tree) for each in scores] for name, scores in target_only(runs, ud).items()}
-    rows = {"`chain`": [chain_tree(gold) for gold in ud], **{f"`{name}`": found for name, found in trees.items()}}
-    publish("causal", [{"trees": name, **_row(found, ud)} for name, found in rows.items()])
-    accuracy = {name.strip("`"): _uuas(found, ud) for name, found in rows.items()}
-    publish_accuracy(setup_name(runs["guided"].settings), accuracy)
-    publish_in_app(
-        [
-            {"trees": f"GPT-2, {name}", "UD": beside(_uuas(found, ud)), "SUD": beside(_uuas(found, sud))}
-            for name, found in trees.items()
-        ]
-    )
 
 
 def recipes(folder: Path) -> None:
@@ -143,4 +115,4 @@ def prefixes(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [fitted, recipes, prefixes])
+    run_parts(__doc__, [recipes, prefixes])

@@ -8,8 +8,10 @@ parts=$(mktemp -d)
 trap 'rm -r "$parts"' EXIT
 python -m benchmarks.splits "$treebanks" "$parts"
 train=$fit/en_ewt-ud-train.conllu.gz
-gzip -dc "$train" | awk 'BEGIN { RS = ""; ORS = "\n\n" } NR % 3 == 0' > "$parts/third.conllu"
+dev=("$fit"/{de_gsd,en_ewt,fr_gsd,ja_gsd,tr_boun}-ud-dev.conllu.gz)
+beyond_ewt=("$parts"/en_{talk,constructions}.conllu)
 ewt="UD English-EWT train"
+beyond="adults' talk in English-CHILDES, and model-labelled textbook sentences"
 five="the dev sets of UD English-EWT, German-GSD, French-GSD, Japanese-GSD and Turkish-BOUN"
 
 for name in "${@:-all}"; do
@@ -19,16 +21,15 @@ for name in "${@:-all}"; do
   }
   one tagger bert-base-uncased "$ewt" "$train"
   one tuned bert-base-uncased "the words of $ewt" "$train"
-  one guided bert-base-uncased "the words of $ewt" "$parts/en.conllu"
+  one guided bert-base-uncased "the words of $ewt" "$parts/en_share.conllu"
   one ensembles bert-base-uncased "$ewt" "$train"
-  one weighted bert-base-uncased "$ewt" "$train"
-  one tagger bert-base-multilingual-cased "$five" "$fit"/*-dev.conllu.gz
-  one tuned bert-base-multilingual-cased "the words of $five" "$fit"/*-dev.conllu.gz --lang xx
-  one guided bert-base-multilingual-cased "the words of $five" "$fit"/*-dev.conllu.gz --lang xx
+  one weighted bert-base-uncased "$ewt, $beyond" "$train" "${beyond_ewt[@]}"
+  one tagger bert-base-multilingual-cased "$five" "${dev[@]}"
+  one tuned bert-base-multilingual-cased "the words of $five" "${dev[@]}" --lang xx
+  one guided bert-base-multilingual-cased "the words of $five" "${dev[@]}" --lang xx
   one weighted bert-base-multilingual-cased \
-    "part of $ewt and of the dev sets of German-GSD, French-GSD, Japanese-GSD and Turkish-BOUN" \
-    "$parts"/{de,fr,ja,tr,en}.conllu
-  one guided gpt2 "the words of a third of $ewt" "$parts/third.conllu"
-  one weighted gpt2 "a third of $ewt" "$parts/third.conllu"
+    "parts of UD treebanks in 14 languages" "$parts"/other/*.conllu "$parts/en_share.conllu" --lang xx
+  one guided gpt2 "the words of a third of $ewt" "$parts/en_third.conllu"
+  one weighted gpt2 "a third of $ewt, $beyond" "$parts/en_third.conllu" "${beyond_ewt[@]}"
 done
 python -m benchmarks.temperatures "$treebanks"

@@ -10,6 +10,9 @@ from pathlib import Path
 
 from ssud_core.syntax.punctuation import starts_with_closing_mark
 
+_DATA = Path(__file__).parent / "data"
+TEST = _DATA / "constructions-test.txt"
+FIT = sorted(_DATA.glob("constructions-fit-*.txt"))
 _CLITICS = ("n't", "'s", "'re", "'ll", "'ve", "'d", "'m")
 
 

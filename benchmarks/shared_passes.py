@@ -54,7 +54,7 @@ def _sharing() -> Iterator[None]:
 
 
 def words_alone(sentence: Sentence) -> Sentence:
-    words = tuple(replace(word, upos=None, head="_", deprel="_") for word in sentence.words)
+    words = tuple(replace(word, upos=None, feats="_", head="_", deprel="_") for word in sentence.words)
     return replace(sentence, words=words)
 
 

@@ -16,6 +16,8 @@ T = TypeVar("T")
 _ENGLISH_SHARE = 3_500
 _EVERY = 10
 _MOST_WORDS = 110
+_TOO_ALIKE = 0.6
+"""The share of two sentences' words that both have."""
 _TALK_AS_EWT = {
     r"\tnsubj:outer\t": r"\tnsubj\t",
     r"\t(obl|nmod):(?:tmod|npmod)\t": r"\t\1:unmarked\t",
@@ -52,16 +54,26 @@ def _talk(folder: Path) -> list[str]:
     return blocks
 
 
+def constructions() -> list[str]:
+    """The model-labelled sentences for fitting, less any that comes close to one for testing."""
+
+    def words(block: str) -> set[str]:
+        return set(re.findall(r"^\d+\t(\w+)", block.lower(), re.M))
+
+    tests = [words(block) for block in labelled.to_conllu(labelled.TEST)]
+    blocks = {block.strip(): words(block) for path in labelled.FIT for block in labelled.to_conllu(path)}
+    return [block for block, own in blocks.items() if all(len(own & t) < _TOO_ALIKE * len(own | t) for t in tests)]
+
+
 def write(folder: Path, output: Path) -> None:
     """English parts as en_NAME.conllu, and each other language's dev set, less what is kept back, under other/."""
     train, talk = _blocks(folder / "fit" / "en_ewt-ud-train.conllu.gz"), _talk(folder)
-    written = sorted((Path(__file__).parent / "data").glob("constructions-fit-*.txt"))
     parts = {
         "en_share": [train[index] for index in np.random.default_rng(0).permutation(len(train))[:_ENGLISH_SHARE]],
         "en_third": train[2::3],
         "en_talk": _not_kept_back(talk),
         "en_talk-kept-back": kept_back(talk),
-        "en_constructions": [block.strip() for path in written for block in labelled.to_conllu(path)],
+        "en_constructions": constructions(),
         **{f"other/{lang}": _not_kept_back(_blocks(path)) for lang, path in other_dev_sets(folder).items()},
     }
     (output / "other").mkdir(parents=True, exist_ok=True)

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from benchmarks.results import pipeline, run_parts
 from benchmarks.shared_passes import target_only
-from benchmarks.splits import kept_back
+from benchmarks.splits import kept_back, other_dev_sets
 from ssud_core import Sentence, Tree, read_treebank
-from ssud_core.base.settings import Settings
+from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.fitting.raw_text import LENGTHS
 from ssud_core.io.fitted import shipped_path, write_fitted
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.metrics.calibration import Reliability
+from ssud_core.syntax.languages import TAGGER_LANGUAGES
 
 WITH_PROBABILITIES = {"tuned": {"recipe": "tuned"}, "guided": {"method": "guided"}, "weighted": {"method": "weighted"}}
 _STEPS = 10
@@ -40,10 +41,8 @@ def _best(scores: Sequence[PairScores], golds: Sequence[Sentence]) -> float:
     return steps / _STEPS
 
 
-def _calibrate(by_language: dict[str, list[Sentence]], model: str, trees: str) -> None:
-    shipped = {
-        name: more for name, more in WITH_PROBABILITIES.items() if shipped_path(name, Settings(model=model).model)
-    }
+def _calibrate(names: Sequence[str], by_language: dict[str, list[Sentence]], model: str, trees: str) -> None:
+    shipped = {name: WITH_PROBABILITIES[name] for name in names}
     scores: dict[str, list[PairScores]] = {name: [] for name in shipped}
     for lang, golds in by_language.items():
         runs = {name: pipeline(model=model, lang=lang, **settings) for name, settings in shipped.items()}
@@ -67,16 +66,21 @@ def english_dev(folder: Path) -> list[Sentence]:
 
 
 def english(folder: Path) -> None:
-    for model in ("bert-base-uncased", "gpt2"):
-        _calibrate({"en": english_dev(folder)}, model, "UD English-EWT dev")
+    dev = english_dev(folder)
+    _calibrate(["tuned", "guided"], {"en": dev}, DEFAULT_MODEL, "UD English-EWT dev")
+    _calibrate(["guided"], {"en": dev}, CAUSAL_MODEL, "UD English-EWT dev")
+    talk = kept_back(list(read_treebank(folder / "fit" / "en_childes-adults.conllu.gz")))
+    for model in (DEFAULT_MODEL, CAUSAL_MODEL):
+        _calibrate(["weighted"], {"en": [*dev, *talk]}, model, "UD English-EWT dev and English-CHILDES")
 
 
 def multilingual(folder: Path) -> None:
     """English is left out, since the multilingual weights serve the other languages."""
-    paths = [path for path in sorted((folder / "fit").glob("*-dev.conllu.gz")) if not path.name.startswith("en")]
-    golds = {path.name[:2]: _usual(kept_back(list(read_treebank(path)))) for path in paths}
+    golds = {lang: _usual(kept_back(list(read_treebank(path)))) for lang, path in other_dev_sets(folder).items()}
+    four = {lang: golds[lang] for lang in TAGGER_LANGUAGES if lang != "en"}
     trees = "the dev sets of UD German-GSD, French-GSD, Japanese-GSD and Turkish-BOUN"
-    _calibrate(golds, "bert-base-multilingual-cased", trees)
+    _calibrate(["tuned", "guided"], four, MULTILINGUAL_MODEL, trees)
+    _calibrate(["weighted"], golds, MULTILINGUAL_MODEL, f"UD dev sets in {len(golds)} languages")
 
 
 if __name__ == "__main__":

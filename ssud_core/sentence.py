@@ -80,6 +80,11 @@ class Word:
         return f"{self.before}{self.form}{self.after}"
 
     @property
+    def tag(self) -> str:
+        """Its tag, or the one that stands for none."""
+        return self.upos or ("PUNCT" if self.is_punctuation else "X")
+
+    @property
     def is_punctuation(self) -> bool:
         return self.upos == "PUNCT" if self.upos else looks_like_punctuation(self.form)
 

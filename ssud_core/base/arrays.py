@@ -1,4 +1,4 @@
-"""The types of scores, attention and labels."""
+"""The type of scores and attention."""
 
 from typing import Any
 
@@ -6,5 +6,3 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.floating[Any]]
-Labels = NDArray[np.str_]
-"""The relation that each arc would have: [dependent, head]."""

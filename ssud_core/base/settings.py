@@ -167,7 +167,7 @@ class Settings:
     constrain: Annotated[
         bool,
         Option(
-            help="keep the input's filled-in heads, and make typed brackets subtrees",
+            help="keep the input's filled-in heads, make typed brackets subtrees, and follow typed traces",
             is_about="input",
             applies_to="every method",
             in_link=False,

@@ -155,7 +155,7 @@ def _add_app(parser: argparse.ArgumentParser) -> None:
 def _add_evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="GOLD", help="CoNLL-U, CoNLL-U Plus or CoNLL-X, maybe gzipped")
     parser.add_argument("--json", action="store_true", help="give every table as JSON")
-    parser.add_argument("--words-only", action="store_true", help="ignore the file's tags, and use the tagger's")
+    parser.add_argument("--words-only", action="store_true", help="ignore the file's tags")
     parser.add_argument("--details", action="store_true", help="also print recall by relation and by distance")
     parser.add_argument(
         "--root", choices=["auto", "gold"], default="auto", help="gold: give a directed method the root"
@@ -211,6 +211,9 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("kind", choices=fitters())
     parser.add_argument("files", nargs="+", metavar="FILE", help="treebanks; for tuned and guided, raw text will do")
     parser.add_argument("--k", type=int, help="for ensembles: substitutes a word while heads are chosen (default: 0)")
+    parser.add_argument(
+        "--reads", choices=("both", "attention", "states"), help="for weighted: what of the model (default: both)"
+    )
     parser.add_argument("--tagger", help="for guided: the tagger, as for parse (default: builtin)")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: KIND.npz")
     parser.add_argument("--limit", type=_positive, metavar="N", help="use the first N sentences of each file")

@@ -12,11 +12,12 @@ from ssud_core.io.fitted import Fitted, write_fitted
 from ssud_core.methods import fitters
 from ssud_core.metrics.attachment import NoGoldTree, gold_tree
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.full_stop import with_full_stop
 
 
 def run(arguments: argparse.Namespace) -> int:
     kind, (fitter, use) = arguments.kind, fitters()[arguments.kind]
-    for option in ("k", "tagger"):
+    for option in ("k", "reads", "tagger"):
         if getattr(arguments, option) is not None and option not in fitter.options:
             raise SettingError(f"The option {option} does not apply to fitting {kind}.")
     check_range("k", arguments.k or 0, 0, MAX_K)
@@ -29,8 +30,9 @@ def run(arguments: argparse.Namespace) -> int:
         with console.output(path) as file:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
             texts = list(zip(_languages(arguments), files, strict=True))
-            arrays = fit(roles, texts, console.progress, **({} if arguments.k is None else {"k": arguments.k}))
-            write_fitted(file, Fitted(kind, roles.settings.reader.label, credit, arrays))
+            given = {name: value for name in ("k", "reads") if (value := getattr(arguments, name)) is not None}
+            arrays = fit(roles, texts, console.progress, **given)
+            write_fitted(file, Fitted(kind, roles.settings.reader.label, credit, arrays, format=fitter.format))
         if fitter.table:
             print(table(fitter.table(arrays)), end="")
         console.say(f"Wrote {path}. Use it with {use} {path}")
@@ -55,7 +57,7 @@ def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Senten
         try:
             if needs_trees:
                 gold_tree(item)
-            console.pipeline.roles.reader.load(console.progress).vocabulary.encode(item.readings)
+            console.pipeline.roles.reader.load(console.progress).vocabulary.encode(with_full_stop(item.readings))
         except NoGoldTree:
             continue
         except InputError as error:

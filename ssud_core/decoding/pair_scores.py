@@ -2,19 +2,21 @@
 
 import bisect
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from ssud_core.base.arrays import Array, Labels
+from ssud_core.base.arrays import Array
 from ssud_core.base.settings import check_range
 from ssud_core.decoding.batch import Batch, batches
 from ssud_core.decoding.decoders import Heads
 from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.decoding.labelling import LabelScores
+from ssud_core.decoding.marks import with_clear_marks
 from ssud_core.decoding.readings import likeliest, reading_score
 from ssud_core.errors import InputError, excerpt
-from ssud_core.sentence import Sentence
+from ssud_core.sentence import Sentence, universal_label
 from ssud_core.syntax.constraints import Constraints, Pair
 from ssud_core.syntax.plain_tree import Edge, PlainTree, check_root, edge, usual_root
 from ssud_core.syntax.provenance import Direction, Provenance
@@ -30,7 +32,7 @@ class PairScores:
     span: Sequence[int]
     """The positions of the words that `distribution` is over."""
     distribution: TreeDistribution
-    labels: Labels | None = None
+    labels: LabelScores | None = None
     substitutes: tuple[tuple[str, ...], ...] = ()
     provenance: Provenance
     root: int | None = None
@@ -77,7 +79,9 @@ class PairScores:
         if distribution.is_empty:
             raise InputError(self._conflict(wanted))
         text = wanted.text(self.sentence.forms, self.labels is not None)
-        provenance = replace(self.provenance, constraints=wanted, constraints_text=text or None)
+        provenance = replace(
+            self.provenance, constraints=wanted, constraints_text=text or None, projective=distribution.kind.projective
+        )
         return replace(self, sentence=sentence, distribution=distribution, provenance=provenance)
 
     def _given(self, constraints: Constraints) -> TreeDistribution:
@@ -98,6 +102,7 @@ class PairScores:
             check_range("Its last word", last, first, len(self.sentence) - 1)
             if any(other < first <= end < last for other, end in constraints.brackets):
                 raise InputError("Two brackets overlap, and neither holds the other.")
+        heads = (*constraints.annotated, *((head, word) for head, word, _ in constraints.traced))
         placed = Constraints(
             required=arcs(constraints.required),
             forbidden=arcs(constraints.forbidden),
@@ -105,9 +110,7 @@ class PairScores:
                 (bisect.bisect_left(self.span, first), bisect.bisect_right(self.span, last) - 1)
                 for first, last in constraints.brackets
             ),
-            annotated=tuple(
-                (h if h is None else place(h), place(d)) for h, d in constraints.annotated if d in self.span
-            ),
+            annotated=tuple((h if h is None else place(h), place(d)) for h, d in heads if d in self.span),
         )
         return replace(self.distribution, constraints=placed)
 
@@ -139,6 +142,8 @@ class PairScores:
     def _tree(self, make: type[T], heads: Heads, rank: int | None, free_score: float | None) -> T:
         """It is compared with `free_score`, if there is one."""
         span, distribution, temperature = self.span, self.distribution, self.distribution.temperature
+        if self.labels and self.labels.obeys_ud and (content := self._content):
+            heads = with_clear_marks(distribution, heads, content)
         arcs = {edge(span[h], span[d]): (d, h) for h, d in distribution.arcs(heads) if h != d}
         scores = {pair: float(distribution.scores[arcs[pair]]) for pair in sorted(arcs)}
         chances = {pair: float(self._marginals[arcs[pair]]) for pair in scores} if temperature else {}
@@ -149,8 +154,9 @@ class PairScores:
                 chances |= {edge(word, head): 1} if temperature else {}
         root, direction = self._root(heads, scores, annotated)
         lost = None if free_score is None else max(0.0, free_score - reading_score(distribution, heads, self._content))
+        sentence, labels = self._labelled(heads, self.labels) if self.labels else (self.sentence, None)
         return make(
-            sentence=self.sentence,
+            sentence=sentence,
             edges=tuple(sorted(scores)),
             scores=scores,
             probabilities=chances,
@@ -159,7 +165,7 @@ class PairScores:
             score_lost=lost,
             times_less_likely=math.exp(min(700, lost / temperature)) if temperature and lost is not None else None,
             root=root,
-            labels=None if self.labels is None else tuple(self._labels(heads, self.labels)),
+            labels=labels,
             substitutes=self.substitutes,
             provenance=replace(self.provenance, direction=direction),
             origin=self,
@@ -176,9 +182,15 @@ class PairScores:
                 return self.span[int(heads.argmin())], Direction.ANNOTATED
         return root, direction
 
-    def _labels(self, heads: Heads, labels: Labels) -> Iterator[str]:
-        found = {self.span[d]: "root" if h == d else str(labels[d, h]) for h, d in self.distribution.arcs(heads)}
-        return (found.get(position, "punct") for position in range(len(self.sentence)))
+    def _labelled(self, heads: Heads, scores: LabelScores) -> tuple[Sentence, tuple[str, ...]]:
+        """The sentence with tags that suit the labels, and the labels."""
+        words, labels = list(self.sentence.words), ["punct"] * len(self.sentence)
+        kept = self.provenance.constraints.labels(self.sentence)
+        given = {place: universal_label(kept[word]) for place, word in enumerate(self.span) if word in kept}
+        chosen = scores.best(heads, [words[position] for position in self.span], given)
+        for position, label, word in zip(self.span, *chosen, strict=True):
+            labels[position], words[position] = label, word
+        return replace(self.sentence, words=tuple(words)), tuple(labels)
 
     def pair(self, pair: Edge) -> tuple[float, float | None]:
         """A pair's score, and its margin if the tree is undirected."""

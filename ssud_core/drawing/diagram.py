@@ -15,6 +15,7 @@ INK = "#3c4454"
 COLOURS = ("#b85200", "#0b66c3", "#0a7d55", "#9b3d9b")
 """For the edges that set each of up to four trees apart; told apart under colour blindness too."""
 MAX_WIDTH_CM = 100
+DOUBTFUL_BELOW = 0.8
 _FAINTEST = 0.25
 _INDEX = re.compile(r"_\{([^{}]+)\}|_([*?]*[^\W_](?:[^\W_]|['′’]|/[*?]*)*)|([ᵢⱼₖₗₘₙ₀-₉]+)")
 

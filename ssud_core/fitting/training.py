@@ -35,7 +35,7 @@ class Regimen:
     ) -> None:
         """With AdamW. `losses` yields one epoch's, working out each after the step that the one before it caused."""
         epochs = max(self.min_epochs, self.min_steps // steps_an_epoch)
-        optimizer = torch.optim.AdamW(parameters, lr=self.peak_rate, weight_decay=0.05)
+        optimizer = torch.optim.AdamW(parameters, lr=self.peak_rate, weight_decay=0.05, fused=True)
         rate = self.schedule(optimizer, epochs * steps_an_epoch)
         for epoch in range(epochs):
             progress(self.stage, epoch / epochs)

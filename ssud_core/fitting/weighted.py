@@ -2,65 +2,121 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, nll_loss
 
 from ssud_core.base.progress import Progress
-from ssud_core.fitting.files import LanguageText, all_sentences
+from ssud_core.fitting.exercises import Exercise, exercises_of
+from ssud_core.fitting.files import LanguageText
 from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays
-from ssud_core.metrics.attachment import gold_tree
-from ssud_core.model.pair_network import CausalPairNetwork, PairNetwork, read_features
-from ssud_core.sentence import universal_label
+from ssud_core.model.features import read_features
+from ssud_core.model.pair_network import NOT_GIVEN, PairNetwork, bands_of, tag_number
 from ssud_core.substitution.roles import Roles
 
-MAX_PAIRS = 6_000_000
-"""Pairs of words whose attention is held in memory: 2 GB on bert-base, and all of EWT train."""
-_REGIMEN = Regimen(stage="Fitting the read-out", min_epochs=6)
-_BATCH_WORDS = 130
+T = TypeVar("T")
+
+MAX_PAIRS = 8_000_000
+"""Pairs of words whose attention is held in memory. With the words' states, about 4 GB on bert-base."""
+_REGIMEN = Regimen(stage="Fitting the read-out", min_epochs=10, peak_rate=2e-3)
+_BATCH_WORDS = 300
 _IGNORED = -100
+_SHARES_OF_TAGS_GIVEN = torch.tensor([0, 0, 0, 0, 0, 0.1, 0.25, 1])
+"""A sentence draws one of these each time that it is seen."""
+_SHARE_WITHOUT_LANGUAGE = 0.15
 
 
-def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress) -> Arrays:
-    sentences, generator = all_sentences(files), np.random.default_rng(0)
-    shuffled = [sentences[index] for index in generator.permutation(len(sentences))]
-    fits = np.cumsum([len(sentence) ** 2 for sentence in shuffled]) <= MAX_PAIRS
-    drawn = sorted(itertools.compress(shuffled, fits), key=len)
-    labels = sorted({universal_label(word.deprel) for sentence in drawn for word in sentence.words})
-    model, examples = roles.reader.load(progress), []
-    for sentence, (*features, _) in zip(drawn, read_features(model, drawn), strict=True):
-        gold = gold_tree(sentence)
-        heads = [word if head is None else head for word, head in enumerate(gold.heads)]
-        relations = [labels.index(universal_label(label)) for label in gold.relations]
-        relations[gold.root] = _IGNORED
-        examples.append((*features, torch.tensor(heads), torch.tensor(relations)))
-        progress("Reading the treebank", len(examples) / len(drawn))
-    batches = []
-    for size, same in itertools.groupby(examples, lambda example: len(example[1])):
-        while batch := list(itertools.islice(same, max(1, _BATCH_WORDS // size))):
-            batches.append(batch)
+class _Tensors(NamedTuple):
+    """Of one exercise, or of several of one length."""
+
+    attention: Tensor
+    states: Tensor
+    tags: Tensor
+    is_misleading: Tensor
+    language: Tensor
+    heads: Tensor
+    labels: Tensor
+
+
+def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, reads: str = "both") -> Arrays:
+    generator = np.random.default_rng(0)
+    exercises = _drawn([each for language, file in files for each in exercises_of(language, file)], generator)
+    labels = sorted({label for each in exercises for label in each.labels if label})
+    languages = sorted({each.language for each in exercises if each.language})
+    model, read = roles.reader.load(progress), []
+    features = read_features(model, [each.readings for each in exercises], bands_of(model.layers))
+    for exercise, (attention, states) in zip(exercises, features, strict=True):
+        read.append(_Tensors(attention, states, *_answers(exercise, labels, languages)))
+        progress("Reading the treebank", len(read) / len(exercises))
+    batches = list(_batches(read, generator))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        kind = CausalPairNetwork if model.is_causal else PairNetwork
-        readout = kind(examples[0][0].shape[-1], examples[0][1].shape[-1], len(labels))
-        if isinstance(readout, CausalPairNetwork):
-            readout.standardise(torch.cat([states for _, states, *_ in examples]))
+        heads = 0 if reads == "states" else read[0].attention.shape[-1]
+        width = 0 if reads == "attention" else read[0].states.shape[-1]
+        network = PairNetwork(heads, width, len(labels), len(languages))
+        network.standardise(torch.cat([each.states for each in read[:: 1 + len(read) // 2000]]))
 
-        def losses() -> Iterator[torch.Tensor]:
-            for index in generator.permutation(len(batches)):
-                yield _loss(readout, *map(torch.stack, zip(*batches[index], strict=True)))
+        def losses() -> Iterator[Tensor]:
+            for batch in _shuffled(list(_batches(read, generator)), generator):
+                yield _loss(network, _Tensors(*map(torch.stack, zip(*batch, strict=True))))
 
-        _REGIMEN.train(readout.parameters(), losses, len(batches), progress)
-    return {"labels": np.array(labels), **{name: value.half().numpy() for name, value in readout.state_dict().items()}}
+        _REGIMEN.train(network.parameters(), losses, len(batches), progress)
+    used = {(each.language, label) for each in exercises for label in each.labels}
+    return {
+        "labels": np.array(labels),
+        "languages": np.array(languages, dtype=str),
+        "labels_by_language": np.array([[(code, label) in used for label in labels] for code in languages], bool),
+        **{name: value.half().numpy() for name, value in network.state_dict().items()},
+    }
 
 
-def _loss(
-    readout: PairNetwork, attention: torch.Tensor, states: torch.Tensor, heads: torch.Tensor, relations: torch.Tensor
-) -> torch.Tensor:
-    """Each word takes a softmax over its possible heads, and one over the labels of its true arc."""
-    arcs, labels = readout(attention, states)
-    true_arcs = labels.flatten(0, 1)[torch.arange(heads.numel()), heads.flatten()]
-    entropy = torch.nn.CrossEntropyLoss(reduction="sum", ignore_index=_IGNORED)
-    total: torch.Tensor = entropy(arcs.flatten(0, 1), heads.flatten()) + entropy(true_arcs, relations.flatten())
+def _shuffled(items: Sequence[T], generator: np.random.Generator) -> list[T]:
+    return [items[index] for index in generator.permutation(len(items))]
+
+
+def _drawn(exercises: Sequence[Exercise], generator: np.random.Generator) -> list[Exercise]:
+    """As many as memory allows, the shortest first."""
+    shuffled = _shuffled(exercises, generator)
+    fits = np.cumsum([len(each.readings) ** 2 for each in shuffled]) <= MAX_PAIRS
+    return sorted(itertools.compress(shuffled, fits), key=lambda each: len(each.readings))
+
+
+def _answers(exercise: Exercise, labels: Sequence[str], languages: Sequence[str]) -> Iterator[Tensor]:
+    """The rest of `_Tensors`, after the features."""
+    yield torch.tensor([tag_number(tag) for tag in exercise.tags])
+    yield torch.tensor([place == exercise.misleading for place in range(len(exercise.tags))])
+    yield torch.tensor(languages.index(exercise.language) + 1 if exercise.language else NOT_GIVEN)
+    yield torch.tensor(exercise.heads)
+    yield torch.tensor([labels.index(label) if label else _IGNORED for label in exercise.labels])
+
+
+def _batches(read: Sequence[_Tensors], generator: np.random.Generator) -> Iterator[list[_Tensors]]:
+    """`read` is in order of length."""
+    for size, group in itertools.groupby(read, lambda each: len(each.heads)):
+        same = _shuffled(list(group), generator)
+        count = min(len(same), 1 + size * len(same) // _BATCH_WORDS)
+        yield from (same[start::count] for start in range(count))
+
+
+def _loss(network: PairNetwork, batch: _Tensors) -> Tensor:
+    """Each word takes a softmax over its possible heads, over the labels of its true arc, and over tags.
+
+    Tags and the language are given only at times, so that the network uses them but does not need them.
+    """
+    count = len(batch.heads)
+    shares = _SHARES_OF_TAGS_GIVEN[torch.randint(len(_SHARES_OF_TAGS_GIVEN), (count, 1))]
+    is_given = batch.is_misleading | (torch.rand(batch.tags.shape) < shares)
+    language = batch.language.where(torch.rand(count) > _SHARE_WITHOUT_LANGUAGE, NOT_GIVEN)
+    guess = network(batch.attention, batch.states, batch.tags.where(is_given, NOT_GIVEN), language)
+    tags = (batch.tags - 1).where(batch.tags != NOT_GIVEN, _IGNORED)
+    total = (
+        nll_loss(guess.arcs.flatten(0, 1), batch.heads.flatten(), reduction="sum")
+        + nll_loss(guess.first_arcs.flatten(0, 1), batch.heads.flatten(), reduction="sum") / 2
+        + cross_entropy(network.labels(guess, batch.heads).flatten(0, 2), batch.labels.flatten(), reduction="sum")
+        + cross_entropy(network.tag(guess.words).flatten(0, 1), tags.flatten(), reduction="sum")
+    )
     return total / _BATCH_WORDS

@@ -22,9 +22,8 @@ def to_conllu(tree: PlainTree) -> str:
         for name, values in zip(_OURS, (tree.scores, tree.probabilities), strict=True):
             if head is not None and edge(position, head) in values:
                 misc.append(f"{name}{values[edge(position, head)]:.4f}")
-        upos = word.upos or ("PUNCT" if word.is_punctuation else "X")
         number, relation = (0, "root") if head is None else (head + 1, universal_label(label))
-        columns = (position + 1, word.form, word.lemma, upos, word.xpos, word.feats, number, relation, "_")
+        columns = (position + 1, word.form, word.lemma, word.tag, word.xpos, word.feats, number, relation, "_")
         lines.append("\t".join([*map(str, columns), "|".join(misc) or "_"]))
     return "\n".join(lines) + "\n\n"
 

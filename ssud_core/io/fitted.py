@@ -11,7 +11,8 @@ from ssud_core.base.settings import Settings
 from ssud_core.errors import ModelError
 from ssud_core.io.bundles import Bundle, read_bundle, write_bundle
 
-FORMAT = 1
+FORMAT = 2
+"""The newest that can be read. Only `weighted` has a second format."""
 SHIPPED = Path(__file__).parent.parent / "data"
 
 Arrays = dict[str, NDArray[Any]]
@@ -27,6 +28,7 @@ class Fitted:
     temperature: float | None = None
     calibrated_on: str | None = None
     """The gold trees that the temperature was chosen on."""
+    format: int = 1
 
     @property
     def digest(self) -> str:
@@ -41,7 +43,7 @@ def shipped_path(kind: str, model: str) -> Path | None:
 
 
 def write_fitted(file: IO[bytes], fitted: Fitted) -> None:
-    facts = {"format": FORMAT, "kind": fitted.kind, "model": fitted.model, "source": fitted.source}
+    facts = {"format": fitted.format, "kind": fitted.kind, "model": fitted.model, "source": fitted.source}
     facts |= {"temperature": fitted.temperature, "calibrated_on": fitted.calibrated_on} if fitted.temperature else {}
     write_bundle(file, Bundle(facts, fitted.arrays))
 
@@ -72,6 +74,5 @@ def read_fitted(path: Path, kind: str, *models: str) -> Fitted:
         raise ModelError(f"{path} has format {facts['format']}, which needs a newer SSUD Explorer.")
     if models and facts["model"] not in models:
         raise ModelError(f"{path} was fitted on {facts['model']}, and cannot be used with {models[0]}.")
-    return Fitted(
-        kind, facts["model"], facts["source"], bundle.arrays, facts.get("temperature"), facts.get("calibrated_on")
-    )
+    temperature, calibrated_on = facts.get("temperature"), facts.get("calibrated_on")
+    return Fitted(kind, facts["model"], facts["source"], bundle.arrays, temperature, calibrated_on, facts["format"])

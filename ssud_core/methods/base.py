@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ssud_core.base.arrays import Array, Labels
+from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import DEFAULT_K, OPTIONS
 from ssud_core.decoding.distribution import TreeKind
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.io.fitted import Arrays, Fitted, weights_for
 from ssud_core.readout.recipes import Readout
 from ssud_core.readout.stored_attention import StoredAttention
@@ -29,7 +30,9 @@ class Fitter:
     kind: str
     needs_trees: bool = False
     options: frozenset[str] = frozenset()
-    """Those that it takes, of k and tagger."""
+    """Those that it takes, of k, reads and tagger."""
+    format: int = 1
+    """Of the files that it writes."""
     table: Callable[[Arrays], list[dict[str, object]]] | None = None
     """What to show of the result."""
 
@@ -52,8 +55,6 @@ class Method:
     fitter: Fitter | None = None
     """For a method that needs a file from `ssud fit`."""
     needs_masked_model: bool = False
-    reads_tags: bool = True
-    """Whether tags can change its trees, if only by saying what is punctuation."""
     checks_tags: bool = True
     """Whether a substitute must have its word's part of speech, given a tagger."""
     temperature: float | None = None
@@ -86,8 +87,8 @@ class Scored:
     sentence: Sentence
     matrices: Array
     """[k + 1, layers, words, words], with an axis of 1 where the method has no such option."""
-    labels: Labels | None = None
-    """For a directed method; perhaps one for each k."""
+    labels: LabelScores | None = None
+    """For a directed method."""
     substitutes: Sequence[Sequence[tuple[int, str]]] = ()
     """For each word, its substitutes, each with the smallest k that uses it."""
 
@@ -105,6 +106,15 @@ class Scorer(ABC):
     def __init__(self, method: Method, roles: Roles) -> None:
         self.method, self.roles = method, roles
         self.fitted: Fitted | None = weights_for(method.fitter.kind, roles.settings) if method.fitter else None
+
+    @property
+    def kind(self) -> TreeKind:
+        return self.method.kind
+
+    @property
+    def uses_tagger(self) -> bool:
+        """If not, it makes its own tags."""
+        return True
 
     @property
     def calibration(self) -> Calibration | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.methods.base import Method, Scored, Scorer
 from ssud_core.sentence import Sentence, universal_label
 from ssud_core.substitution.roles import Roles
@@ -37,7 +38,9 @@ class ReferenceScorer(Scorer):
             matrix = np.zeros((len(sentence), len(sentence)), dtype=np.float32)
             for word, (head, _) in enumerate(parse):
                 matrix[word, word if head is None else head] = 1
-            labels = np.broadcast_to(np.array([[universal_label(label)] for _, label in parse]), matrix.shape)
+            names, chosen = np.unique([universal_label(label) for _, label in parse], return_inverse=True)
+            scores = np.eye(len(names), dtype=np.float16)[chosen, None].repeat(len(sentence), 1)
+            labels = LabelScores(tuple(names.tolist()), scores, obeys_ud=False)
             results.append(Scored(fill_tags(sentence, tags).with_notes(*notes), matrix[None, None], labels))
         return results
 

@@ -8,7 +8,7 @@ from ssud_core.base.wording import counted, listed
 from ssud_core.methods import method_of
 from ssud_core.methods.base import Method
 from ssud_core.readout.grid import Cell
-from ssud_core.syntax.provenance import Direction, Provenance
+from ssud_core.syntax.provenance import READ_OUTS_OWN, Direction, Provenance
 from ssud_core.syntax.surprisal import EXACT
 
 OWN_TAGS = "The input's own tags were used in place of the tagger's. In a treebank, those are gold tags."
@@ -34,7 +34,7 @@ def supervision(provenance: Provenance) -> str:
 
 def rests_on_own_tags(provenance: Provenance) -> bool:
     """Whether the input's tags had a part in the trees. A few corrected tags are named one by one instead."""
-    if provenance.tagger is None or not method_behind(provenance).reads_tags:
+    if provenance.tagger is None:
         return False
     return provenance.edits.has_every_tag or (provenance.own_tags and not provenance.edits.corrections_text())
 
@@ -147,7 +147,7 @@ def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
         if not provenance.settings.reader.is_trained and weights.model != provenance.reader_name:
             yield "They were fitted to the trained model."
     if calibration := provenance.calibration:
-        trees = "projective trees" if method_behind(provenance).kind.projective else "trees"
+        trees = "projective trees" if provenance.projective else "trees"
         yield f"Edge probabilities are marginals over all {trees}, at temperature {calibration}."
     yield from _words(provenance, is_substituted)
     if is_substituted and (edited := provenance.edits.substitutes_text()):
@@ -165,17 +165,15 @@ def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
 def _words(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
     edits, tagger = provenance.edits, provenance.tagger
     has_tagger = tagger not in (None, "none")
-    if not method_behind(provenance).reads_tags:
-        edits = edits.without_tags
-        yield "Part-of-speech tags had no part in the trees."
-    elif rests_on_own_tags(provenance):
+    by = "the read-out itself" if tagger == READ_OUTS_OWN else f"a supervised tagger ({tagger})"
+    if rests_on_own_tags(provenance):
         edits = edits.without_tags
         yield "The input's own part-of-speech tags were used."
         if has_tagger:
             others = "Substitutes and any untagged words" if is_substituted else "Any untagged words"
-            yield f"{others} were tagged by a supervised tagger ({tagger})."
+            yield f"{others} were tagged by {by}."
     elif has_tagger:
-        yield f"Words were tagged by a supervised tagger ({tagger})."
+        yield f"Words were tagged by {by}."
     if corrections := edits.corrections_text():
         yield f"Words or tags were corrected: {corrections}."
     elif edits.words:

@@ -1,66 +1,116 @@
 """A small supervised read-out of the frozen model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
+from ssud_core.decoding.labelling import LabelScores
+from ssud_core.io.fitted import Arrays
 from ssud_core.methods.base import MODEL_OPTIONS, Fitter, Method, Scored, Scorer
-from ssud_core.sentence import Sentence
-from ssud_core.syntax.languages import FITTED_LANGUAGES
+from ssud_core.sentence import UPOS, Sentence
 from ssud_core.tagging import fill_tags
 
 if TYPE_CHECKING:
-    from ssud_core.model.pair_network import PairNetwork
+    from ssud_core.model.read_out import Chances, Format1ReadOut, ReadOut
 
+_MARK_AS_HEAD = -50
+"""Only the user can make a punctuation mark a head."""
+_TAG_WEIGHT = 0.3
+"""Where a word's likeliest tag and likeliest label cannot go together, the label counts for more."""
+_NOT_THIS_TAG = -1e6
 _READS_AHEAD = (
-    "Of a causal model, weighted reads each word's hidden state together with the next two words', so some of the "
+    "Of a causal model, weighted reads each word's hidden state together with later words', so some of the "
     "parsing is the read-out's own."
+)
+_FORMAT_1 = (
+    "These weights are of an earlier format. Their arcs heed no tags and never cross, and their trees may not be "
+    "valid UD. `ssud fit weighted` makes better ones."
 )
 
 
 class WeightedScorer(Scorer):
     spans_punctuation = True
     tags_itself = True
-    _network: "PairNetwork | None" = None
+
+    @property
+    def _arrays(self) -> Arrays:
+        assert self.fitted
+        return self.fitted.arrays
+
+    @property
+    def _is_format_1(self) -> bool:
+        assert self.fitted
+        return self.fitted.format == 1
+
+    @property
+    def kind(self) -> TreeKind:
+        return replace(self.method.kind, projective=self._is_format_1)
+
+    @property
+    def uses_tagger(self) -> bool:
+        return self._is_format_1 or self.roles.settings.tagger not in ("builtin", "none")
 
     def notes(self) -> list[str]:
-        notes, settings = super().notes(), self.roles.settings
+        notes = super().notes()
         if self.roles.reader.files().is_causal:
             notes.append(_READS_AHEAD)
-        if not settings.weights and settings.lang not in FITTED_LANGUAGES:
+        if self._is_format_1:
+            return [*notes, _FORMAT_1]
+        if self.roles.settings.lang not in self._arrays["languages"] and not self.roles.settings.weights:
             notes.append("The weights were fitted on no tree of this language.")
+        if "pair_by_attention.weight" not in self._arrays:
+            notes.append("These weights read the model's hidden states alone, and no attention.")
+        if "word_by_states.weight" not in self._arrays:
+            notes.append("These weights read the model's attention alone, and no hidden states.")
         return notes
 
-    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
-        from ssud_core.model.pair_network import load_network, read_features
+    @cached_property
+    def _read_out(self) -> "ReadOut | Format1ReadOut":
+        from ssud_core.model.read_out import Format1ReadOut, ReadOut
 
-        assert self.fitted
-        network, names = self._network or load_network(self.fitted.arrays), self.fitted.arrays["labels"]
-        self._network, model, tagger = network, self.roles.reader.load(progress), self.roles.shared_tagger(progress)
-        sentences = sentences if tagger else self.roles.tagger.tagged(sentences, progress)
-        order, results = sorted(range(len(sentences)), key=lambda n: len(sentences[n])), {}
-        features = read_features(model, [sentences[n] for n in order], tagger.weights if tagger else None)
-        for n, (attention, states, projected) in zip(order, features, strict=True):
-            arcs, labels = network(attention[None], states[None])
-            matrices = arcs.log_softmax(-1).numpy().astype(np.float32)[None]
-            tagged = fill_tags(sentences[n], tagger.best(projected)) if tagger else sentences[n]
-            results[n] = Scored(tagged, matrices, names[labels[0].argmax(-1).numpy()])
-        return [results[n] for n in range(len(sentences))]
+        return Format1ReadOut(self._arrays) if self._is_format_1 else ReadOut(self._arrays, self.roles.settings.lang)
+
+    def score(self, sentences: Sequence[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
+        model = self.roles.reader.load(progress)
+        if self.uses_tagger:
+            sentences = self.roles.tagger.tagged(sentences, progress)
+        return list(map(self._scored, sentences, self._read_out.read(model, sentences)))
+
+    def _scored(self, sentence: Sentence, chances: "Chances") -> Scored:
+        if chances.tags is None:
+            return Scored(sentence, chances.arcs[None, None], LabelScores(self._read_out.labels, chances.labels))
+        tagged = fill_tags(sentence, [UPOS[tag] for tag in chances.tags.argmax(1)])
+        arcs = chances.arcs + np.float32(_MARK_AS_HEAD) * np.array([word.is_punctuation for word in tagged.words])
+        labels = LabelScores(self._read_out.labels, chances.labels, _tag_scores(sentence, tagged, chances.tags))
+        return Scored(tagged, arcs[None, None], labels)
+
+
+def _tag_scores(sentence: Sentence, tagged: Sentence, chances: Array) -> Array:
+    """A label may change a guessed tag, but not one that was given, and not what is punctuation."""
+    scores = _TAG_WEIGHT * chances
+    scores[:, UPOS.index("PUNCT")] = _NOT_THIS_TAG
+    for row, word, given in zip(scores, tagged.words, sentence.tags, strict=True):
+        if given or word.is_punctuation:
+            row[:] = _NOT_THIS_TAG
+            row[UPOS.index(word.tag)] = 0
+    return scores
 
 
 METHOD = Method(
     name="weighted",
     title="Fitted to a treebank",
     summary="Directed, labelled UD trees from a small network that reads the frozen model's attention and states.",
-    supervision="The network was fitted on gold trees, so it is supervised.",
+    supervision="The network was fitted on labelled trees, so it is supervised.",
     account="A small network scored and labelled the arcs from the frozen model's attention and hidden states.",
     options=MODEL_OPTIONS | {"weights", "root"},
-    kind=TreeKind(directed=True, projective=True),
-    fitter=Fitter(kind="weighted", needs_trees=True),
-    reads_tags=False,
+    kind=TreeKind(directed=True),
+    fitter=Fitter(kind="weighted", needs_trees=True, options=frozenset(["reads"]), format=2),
     temperature=1.5,
     scorer=WeightedScorer,
 )

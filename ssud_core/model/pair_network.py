@@ -1,135 +1,177 @@
-"""The small network of the method `weighted`, and what it reads of the frozen model.
+"""The small network of the method `weighted`. One design serves masked and causal models.
 
-For a masked model, which word heads which is decided from attention and distance alone, and hidden
-states help only with the root and the labels. For a causal model they help with everything.
+It guesses the arcs twice. In between, each word learns of its likely head and dependents, and each pair of the likely
+arcs that it would cross. The second guess is still a score for each arc, so sums over trees stay exact.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ssud_core.io.fitted import Arrays
-from ssud_core.model.language_model import LanguageModel
-from ssud_core.model.merging import merge_pieces
-from ssud_core.model.passes import word_states
-from ssud_core.sentence import Sentence
+from ssud_core.model.features import Bands
+from ssud_core.sentence import UPOS
 
-_HIDDEN = 128
-_FARTHEST = 10
-_NARROW, _WORD = 192, 256
-_AHEAD = 2
-
-
-class Features(NamedTuple):
-    attention: Tensor
-    """[words, words, all heads], in half precision."""
-    states: Tensor
-    """[words, width], in half precision."""
-    projected: Tensor
-    """The sum of the states times the projections that were asked for: [words, their width]."""
+NOT_GIVEN = 0
+"""For a tag or a language. The others are numbered from 1."""
+_WORD, _PAIR, _LABEL = 256, 96, 128
+_FARTHEST = 12
+_DROPOUT = 0.25
 
 
-def read_features(
-    model: LanguageModel, sentences: Sequence[Sentence], projections: Mapping[int, Tensor] | None = None
-) -> Iterator[Features]:
-    """`projections` are by layer. They let a linear tagger share the pass."""
-    encodings = [model.vocabulary.encode(sentence.readings) for sentence in sentences]
-    layers, projections = {max(1, round(model.layers * thirds / 3)) for thirds in (1, 2)}, projections or {}
+def bands_of(layers: int) -> Bands:
+    """The lower, middle and upper third."""
+    ends = [round(layers * thirds / 3) for thirds in range(4)]
+    return [range(ends[n] + 1, ends[n + 1] + 1) for n in range(3) if ends[n] < ends[n + 1]]
 
-    def work(batch: slice) -> list[Features]:
-        run, membership = model.start(encodings[batch]), model.membership(encodings[batch])
-        attention, states, projected = [], [], torch.zeros_like(membership[..., :1])
-        while run.layer < model.layers:
-            attention.append(run.attend())
-            if run.layer in layers or run.layer in projections:
-                words = word_states(run, membership)
-                if run.layer in layers:
-                    states.append(words.half())
-                if run.layer in projections:
-                    projected = projected + words @ projections[run.layer]
-        words, projected, found = torch.cat(states, -1).cpu(), projected.cpu(), {}
-        for group, *weights in zip(run.groups, *attention, strict=True):
-            sizes = {row: len(sentences[batch.start + row]) for row in group.rows.tolist()}
-            merged = merge_pieces(torch.cat(weights, 1), membership[group.rows, : max(sizes.values())], "clark")
-            for (row, size), heads in zip(sizes.items(), merged.half().permute(0, 2, 3, 1).cpu(), strict=True):
-                found[row] = Features(
-                    heads[:size, :size].contiguous(), words[row, :size].clone(), projected[row, :size]
-                )
-        return [found[row] for row in range(len(found))]
 
-    for _, found in model.in_batches(encodings, work):
-        yield from found
+def tag_number(tag: str | None) -> int:
+    return UPOS.index(tag) + 1 if tag in UPOS else NOT_GIVEN
+
+
+class Guess(NamedTuple):
+    first_arcs: Tensor
+    arcs: Tensor
+    """Log probabilities of each word's head, with being the root on the diagonal: [sentences, dependent, head]."""
+    pairs: Tensor
+    """[sentences, dependent, head, width]"""
+    words: Tensor
+    """[sentences, words, width]"""
+
+
+class _Context(nn.Module):
+    """Each word with the rest of the sentence, which a causal model's state lacks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(_WORD, _WORD // 2, batch_first=True, bidirectional=True)
+        self.norm = nn.LayerNorm(_WORD)
+        self.drop = nn.Dropout(_DROPOUT)
+
+    def forward(self, words: Tensor) -> Tensor:
+        words = self.norm(words + 2 * self.lstm(self.drop(words))[0])
+        return words
+
+
+class _Arcs(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.roles = nn.Linear(_WORD, 4 * _PAIR)
+        self.arc = nn.Linear(_PAIR, 1)
+        self.root = nn.Linear(_WORD, 1)
+
+    def forward(self, words: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+        """As in `Guess`: the arcs, and the pairs."""
+        dependent, head, seeking, offering = self.roles(words).chunk(4, -1)
+        pairs = (pairs + dependent[:, :, None]).add_(head[:, None]).relu_()
+        arcs = self.arc(pairs)[..., 0] + seeking @ offering.mT / _PAIR**0.5
+        return arcs.diagonal_scatter(self.root(words)[..., 0], 0, 1, 2).log_softmax(-1), pairs
 
 
 class PairNetwork(nn.Module):
-    """Takes sentences of one length. Pairs are [sentences, dependent, head, ...]."""
-
-    def __init__(self, heads: int, width: int, labels: int) -> None:
-        super().__init__()
-        self.pair = nn.Linear(2 * heads, 2 * _HIDDEN)
-        self.distance = nn.Embedding(2 * _FARTHEST + 1, _HIDDEN)
-        self.arc = nn.Linear(_HIDDEN, 1)
-        self.root = nn.Linear(width, 1)
-        self.label_by_pair = nn.Linear(_HIDDEN, labels)
-        self.label_by_word = nn.Linear(width, 2 * labels)
-        nn.init.zeros_(self.distance.weight)
-
-    def forward(self, attention: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
-        """Arc scores with root scores on the diagonal, and each pair's label scores."""
-        attention, words = attention.float(), self._words(states.float())
-        paid, received = self.pair(torch.cat([4 * attention, (attention + 1e-4).log() / 3 + 1.7], -1)).chunk(2, -1)
-        places = torch.arange(attention.shape[1])
-        offsets = (places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
-        hidden, arcs = self._pairs(paid + received.transpose(1, 2) + self.distance(offsets), words)
-        dependent, head = self.label_by_word(words).chunk(2, -1)
-        labels = self.label_by_pair(hidden) + dependent[:, :, None] + head[:, None]
-        return arcs.diagonal_scatter(self.root(words)[..., 0], 0, 1, 2), labels
-
-    def _words(self, states: Tensor) -> Tensor:
-        return nn.functional.dropout(states, 0.2, self.training)
-
-    def _pairs(self, sums: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
-        """Each pair's hidden layer and arc score."""
-        hidden = sums.relu()
-        return hidden, self.arc(hidden)[..., 0]
-
-
-class CausalPairNetwork(PairNetwork):
-    """A causal model's state of a word knows nothing of what follows, so the next words' states are read with it."""
+    """Takes sentences of one length. With no `heads` it reads no attention, and with no `width` no states."""
 
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, heads: int, width: int, labels: int) -> None:
-        super().__init__(heads, _WORD, labels)
-        self.narrow = nn.Linear(width, _NARROW)
-        self.window = nn.Linear((1 + _AHEAD) * _NARROW, _WORD)
-        self.roles = nn.Linear(_WORD, 3 * _HIDDEN)
+    def __init__(self, heads: int, width: int, labels: int, languages: int) -> None:
+        super().__init__()
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("spread", torch.ones(width))
+        self.word_by_states = nn.Linear(width, _WORD) if width else None
+        self.word_by_attention = nn.Linear(2 * heads, _WORD) if heads else None
+        self.pair_by_attention = nn.Linear(heads, 2 * _PAIR) if heads else None
+        self.given_tag = nn.Embedding(1 + len(UPOS), _WORD, NOT_GIVEN)
+        self.language = nn.Embedding(1 + languages, _WORD, NOT_GIVEN)
+        self.distance = nn.Embedding(2 * _FARTHEST + 1, _PAIR)
+        self.first_context, self.first_arcs = _Context(), _Arcs()
+        self.message = nn.Linear(_WORD + _PAIR, _WORD)
+        self.gather = nn.Linear(3 * _WORD, _WORD)
+        self.pair_by_arcs = nn.Linear(4, _PAIR)
+        self.second_context, self.second_arcs = _Context(), _Arcs()
+        self.label_roles = nn.Linear(_WORD, 4 * _LABEL)
+        self.label_by_pair = nn.Linear(_PAIR, _LABEL)
+        self.label = nn.Linear(_LABEL, labels)
+        self.tag = nn.Linear(_WORD, len(UPOS))
+        self.drop = nn.Dropout(_DROPOUT)
+        nn.init.zeros_(self.language.weight)
+        nn.init.zeros_(self.distance.weight)
 
     def standardise(self, states: Tensor) -> None:
-        """From [words, width]. A few of a causal model's dimensions dwarf the others."""
-        self.centre, self.spread = states.float().mean(0), states.float().std(0, correction=0).clamp(min=1e-3)
+        """From [words, width]. A few of a model's dimensions dwarf the others."""
+        if self.word_by_states:
+            self.centre, self.spread = states.float().mean(0), states.float().std(0, correction=0).clamp(min=1e-3)
 
-    def _words(self, states: Tensor) -> Tensor:
-        narrow = nn.functional.gelu(self.narrow(super()._words((states - self.centre) / self.spread)))
-        windows = nn.functional.pad(narrow, (0, 0, 0, _AHEAD)).unfold(1, 1 + _AHEAD, 1).flatten(2)
-        return super()._words(nn.functional.gelu(self.window(super()._words(windows))))
+    def forward(self, attention: Tensor, states: Tensor, tags: Tensor, languages: Tensor) -> Guess:
+        """`tags` are [sentences, words], and `languages` [sentences]."""
+        words, pairs = self._read(attention, states)
+        given = self.given_tag(tags) + self.language(languages)[:, None]
+        words = self.first_context(words + given)
+        first_arcs, first_pairs = self.first_arcs(self.drop(words), pairs)
+        chances = first_arcs.exp()
+        words = self.second_context(words + self._from_neighbours(words, first_pairs, chances))
+        arcs, pairs = self.second_arcs(self.drop(words), pairs + self.pair_by_arcs(_surroundings(chances.detach())))
+        return Guess(first_arcs, arcs, pairs, self.drop(words))
 
-    def _pairs(self, sums: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
-        dependent, head, both = self.roles(words).chunk(3, -1)
-        hidden, arcs = super()._pairs(sums + dependent[:, :, None] + head[:, None], words)
-        seeking, offering = both.chunk(2, -1)
-        return hidden, arcs + seeking @ offering.mT / seeking.shape[-1] ** 0.5
+    def labels(self, guess: Guess, heads: Tensor | None = None) -> Tensor:
+        """Scores for every pair: [sentences, dependent, head, labels]. With `heads`, for one head of each word."""
+        roles, pairs = self.label_roles(guess.words), guess.pairs
+        own, others = roles[:, :, None].chunk(2, -1)[0], roles[:, None].chunk(2, -1)[1]
+        if heads is not None:
+            chosen = heads[:, :, None, None]
+            others, pairs = others.take_along_dim(chosen, 2), pairs.take_along_dim(chosen, 2)
+        (dependent, seeking), (head, offering) = own.chunk(2, -1), others.chunk(2, -1)
+        hidden = self.label_by_pair(pairs).addcmul_(seeking, offering).add_(dependent).add_(head)
+        scores: Tensor = self.label(hidden.relu_())
+        return scores
+
+    def _read(self, attention: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
+        """What the model says of each word, and of each pair."""
+        places = torch.arange(states.shape[1])
+        pairs = self.distance((places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
+        words = torch.zeros(*states.shape[:2], _WORD)
+        if self.word_by_states:
+            words = words + self.word_by_states(self.drop((states.float() - self.centre) / self.spread))
+        if self.word_by_attention and self.pair_by_attention:
+            attention = attention.float()
+            strengths = (attention + 3e-4).log_().mul_(0.5).add_(2.5).add_(attention, alpha=2)
+            paid, received = self.pair_by_attention(strengths).chunk(2, -1)
+            pairs = (paid + pairs).add_(received.transpose(1, 2))
+            to_itself, to_words = strengths.diagonal(0, 1, 2).mT, 3 * attention.sum(2) - 1.5
+            words = words + self.word_by_attention(self.drop(torch.cat([to_itself, to_words], -1)))
+        return nn.functional.gelu(words), pairs
+
+    def _from_neighbours(self, words: Tensor, pairs: Tensor, chances: Tensor) -> Tensor:
+        """What each word learns from its likely head and dependents."""
+        own_arc = (chances[:, :, None] @ pairs)[:, :, 0]
+        messages = self.drop(self.message(torch.cat([words, own_arc], -1)).relu())
+        links = chances * (1 - torch.eye(chances.shape[1]))
+        gathered: Tensor = self.gather(torch.cat([messages, links @ messages, links.mT @ messages], -1))
+        return gathered
+
+
+def _surroundings(chances: Tensor) -> Tensor:
+    """For each arc: its chance, its reverse's, that of a path of two arcs back, and how many arcs it would cross."""
+    links = chances * (1 - torch.eye(chances.shape[1]))
+    crossed = expected_crossings(chances)
+    return 2 * torch.stack([chances, links.mT, (links @ links).mT, crossed.clamp(max=1) + crossed / 8], -1)
+
+
+def expected_crossings(chances: Tensor) -> Tensor:
+    """The arcs from a word strictly between a pair to a word outside it, the root's included."""
+    places = torch.arange(chances.shape[1])
+    ends = chances + chances.mT * (1 - torch.eye(len(places)))
+    is_before = places[:, None] < places
+    # [sentences, word between, end of the pair]
+    to_earlier = (ends.cumsum(2) - ends) * is_before.T
+    to_later = (ends.flip(2).cumsum(2).flip(2) - ends + ends.diagonal(0, 1, 2)[:, :, None]) * is_before
+    crossed = to_earlier.mT @ is_before.float() + is_before.float() @ to_later
+    return crossed + crossed.mT
 
 
 def load_network(arrays: Arrays) -> PairNetwork:
-    kind, reads_states = (CausalPairNetwork, "narrow") if "centre" in arrays else (PairNetwork, "root")
-    network = kind(
-        arrays["pair.weight"].shape[1] // 2, arrays[f"{reads_states}.weight"].shape[1], len(arrays["labels"])
-    )
+    heads = arrays["pair_by_attention.weight"].shape[1] if "pair_by_attention.weight" in arrays else 0
+    network = PairNetwork(heads, len(arrays["centre"]), len(arrays["labels"]), len(arrays["languages"]))
     network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
     return network.eval().requires_grad_(False)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress, silent
+from ssud_core.base.wording import listed
 from ssud_core.decoding.distribution import Rival
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram
@@ -95,12 +96,12 @@ def _words(sentence: Sentence) -> dict[str, Any]:
 
 def _held(constraints: Constraints) -> dict[str, Any]:
     """What the probabilities are conditional on."""
-    roots = Constraints(annotated=tuple(arc for arc in constraints.annotated if arc[0] is None))
-    if not roots:
-        held_to = "your pins" if constraints else None
-    else:
-        held_to = "your root" if constraints == roots else "your root and pins"
-    return {"isHeld": bool(constraints), "heldTo": held_to}
+    roots = tuple(arc for arc in constraints.annotated if arc[0] is None)
+    has_pins = constraints != Constraints(annotated=roots, traced=constraints.traced)
+    kinds = [
+        name for name, is_given in (("trace", constraints.traced), ("root", roots), ("pins", has_pins)) if is_given
+    ]
+    return {"isHeld": bool(constraints), "heldTo": f"your {listed(kinds)}" if kinds else None}
 
 
 def explorer_data(
@@ -157,10 +158,18 @@ def explorer_data(
     }
 
 
+def _is_doubtful(probability: float | None) -> bool:
+    return probability is not None and probability < diagram.DOUBTFUL_BELOW
+
+
 def tree_data(tree: PlainTree, title: str = "", *, colour: int = 0, differing: Collection[Edge] = ()) -> dict[str, Any]:
     """One fixed tree, with no sliders."""
     side = diagram.side(tree, title, differing=differing)
-    fixed = {**asdict(side), "arcs": [{**asdict(arc), "opacity": arc.opacity} for arc in side.arcs], "colour": colour}
+    arcs = [
+        {**asdict(arc), "opacity": arc.opacity, "doubtful": tree.directed and _is_doubtful(arc.probability)}
+        for arc in side.arcs
+    ]
+    fixed = {**asdict(side), "arcs": arcs, "colour": colour, "doubtfulBelow": diagram.DOUBTFUL_BELOW}
     return {**_words(tree.sentence), "fixed": fixed, "caption": tree.provenance.caption()}
 
 
@@ -178,8 +187,11 @@ def reading_data(scores: PairScores, tree: PlainTree, first: PlainTree) -> dict[
         chances = [(scores.probability((head, word), directed=True) or 0, head) for head in content]
         return [[head, round(chance, 4)] for chance, head in sorted(chances, reverse=True)[:_HEADS_OFFERED]]
 
+    data = tree_data(replace(tree, edges=edges), colour=2, differing=moved)
+    root_chance = scores.probability((tree.root, tree.root), directed=True) if content else None
     return {
-        "side": tree_data(replace(tree, edges=edges), colour=2, differing=moved)["fixed"],
+        "side": data["fixed"] | {"isRootDoubtful": _is_doubtful(root_chance)},
+        "words": data["words"],
         "heads": {word: likeliest(word) for word in content},
         "reading": tree.rank or 1,
         "probability": tree.probability,

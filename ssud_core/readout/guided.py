@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ssud_core.base.arrays import Array, Labels
+from ssud_core.base.arrays import Array
 from ssud_core.decoding.distribution import TreeKind
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.io.fitted import Arrays
 from ssud_core.readout.guided_arcs import PossibleArcs
 from ssud_core.readout.guided_conventions import convention_scores
@@ -97,8 +98,8 @@ class Guided(Readout):
     def pair_scores(self, sentence: Sentence, scores: Array) -> Array:
         return scores + convention_scores(self.arcs(sentence))
 
-    def labels(self, sentence: Sentence) -> Labels:
-        return arc_labels(self.arcs(sentence))
+    def labels(self, sentence: Sentence) -> LabelScores:
+        return arc_labels(self.arcs(sentence), self.lang)
 
     def arcs(self, sentence: Sentence) -> PossibleArcs:
         return PossibleArcs(sentence, self.orders.get(self.lang) or inferred_order([sentence]))

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from ssud_core.base.arrays import Labels
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.readout.guided_arcs import NOUNS, PossibleArcs
+from ssud_core.syntax.ud_rules import label_in
 from ssud_core.syntax.word_order import NOMINALS
 
 
-def arc_labels(a: PossibleArcs) -> Labels:
-    """The first row that describes an arc names it."""
+def arc_labels(a: PossibleArcs, lang: str) -> LabelScores:
+    """The first row that describes an arc names it, if UD allows. Of two subjects or objects, the later one stays."""
     order, nominal = a.order, a.arc(NOMINALS, NOMINALS)
     argument = a.arc(NOMINALS, "VERB ADJ") & (not order.is_head_final)  # there the endings tell, and tags do not
     rows = [
@@ -42,6 +43,9 @@ def arc_labels(a: PossibleArcs) -> Labels:
         ("advcl", a.arc("VERB", "VERB ADJ") & a.with_subordinator),
         ("xcomp", a.arc("VERB", "VERB ADJ") & a.head_first & a.subordinate),
     ]
-    names = np.array([*(name for name, _ in rows), "dep"])
-    labels: Labels = names[np.argmax(np.broadcast_arrays(*(mask for _, mask in rows), True), 0)]
-    return labels
+    names = tuple(dict.fromkeys(["dep", *(label_in(lang, name) for name, _ in rows)]))
+    scores = np.full((*a.root.shape, len(names)), -len(rows), dtype=np.float32)
+    for rank, (name, mask) in enumerate(reversed(rows), 1):
+        scores[np.broadcast_to(mask, a.root.shape), names.index(label_in(lang, name))] = rank
+    scores[..., names.index("dep")] = 0
+    return LabelScores(names, scores * (1 + np.arange(len(scores), dtype=np.float32)[:, None, None] / 10_000))

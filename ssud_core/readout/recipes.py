@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ssud_core.base.arrays import Array, Labels
+from ssud_core.base.arrays import Array
 from ssud_core.decoding.distribution import TreeKind
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
@@ -46,7 +47,7 @@ class Readout:
         """What trees are decoded from: [..., words, words]."""
         return np.maximum(scores, scores.swapaxes(-1, -2))
 
-    def labels(self, sentence: Sentence) -> Labels | None:
+    def labels(self, sentence: Sentence) -> LabelScores | None:
         return None
 
 

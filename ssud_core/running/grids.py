@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.io.bundles import Bundle
 from ssud_core.methods.base import Scored, Scorer
@@ -17,21 +19,32 @@ from ssud_core.syntax.provenance import Provenance
 
 
 def packed(scored: Scored) -> Bundle:
-    facts = {"tags": scored.sentence.tags, "notes": list(scored.sentence.notes), "substitutes": scored.substitutes}
-    labels = {} if scored.labels is None else {"labels": scored.labels}
-    return Bundle(facts, {"matrices": scored.matrices, **labels})
+    sentence = scored.sentence
+    facts: dict[str, Any] = {"tags": sentence.tags, "notes": list(sentence.notes), "substitutes": scored.substitutes}
+    arrays = {"matrices": scored.matrices}
+    if labels := scored.labels:
+        facts |= {"labels": labels.names, "obeys_ud": labels.obeys_ud}
+        arrays |= {"label_scores": labels.arcs} | ({} if labels.tags is None else {"tag_scores": labels.tags})
+    return Bundle(facts, arrays)
+
+
+def _labels_in(bundle: Bundle) -> LabelScores | None:
+    facts, arrays = bundle.facts, bundle.arrays
+    if "labels" not in facts:
+        return None
+    return LabelScores(tuple(facts["labels"]), arrays["label_scores"], arrays.get("tag_scores"), facts["obeys_ud"])
 
 
 def grid_of(sentence: Sentence, bundle: Bundle, cells: Sequence[Cell], scorer: Scorer, provenance: Provenance) -> Grid:
-    labels = bundle.arrays.get("labels")
+    labels = _labels_in(bundle)
 
     def at(k: int | None, layer: int | None) -> PairScores:
         matrix = bundle.arrays["matrices"][k or 0, (layer or 1) - 1].copy()
         scores = PairScores(
             sentence=sentence,
             span=range(len(sentence)) if scorer.spans_punctuation else sentence.content,
-            distribution=TreeDistribution(matrix, scorer.method.kind, provenance.temperature),
-            labels=labels[k or 0] if labels is not None and labels.ndim == 3 else labels,
+            distribution=TreeDistribution(matrix, scorer.kind, provenance.temperature),
+            labels=labels,
             substitutes=tuple(
                 tuple(word for rank, word in words if rank <= (k or 0)) for words in bundle.facts["substitutes"]
             ),
@@ -47,7 +60,7 @@ def flat_grid(sentence: Sentence, cells: Sequence[Cell], scorer: Scorer, provena
     sentence = sentence.with_notes(f"{ONLY_PUNCTUATION} It gets a flat one.")
 
     def at(k: int | None, layer: int | None) -> PairScores:
-        nothing = TreeDistribution(np.zeros((0, 0)), scorer.method.kind, provenance.temperature)
+        nothing = TreeDistribution(np.zeros((0, 0)), scorer.kind, provenance.temperature)
         return PairScores(
             sentence=sentence, span=(), distribution=nothing, provenance=replace(provenance, k=k, layer=layer)
         )

@@ -1,5 +1,6 @@
 """The one path from sentences to scores that the app, the command line and the API share."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from ssud_core.base.progress import Progress, silent
 from ssud_core.base.settings import MAX_K, OPTIONS, Settings, check_range, default_layer
 from ssud_core.errors import SettingError
 from ssud_core.io.bundles import Bundle
+from ssud_core.io.typed.chains import chains_in
 from ssud_core.methods import method_of
 from ssud_core.methods.base import ReadoutScorer, Scored
 from ssud_core.readout.grid import Cell, Grid
@@ -17,20 +19,23 @@ from ssud_core.readout.stored_attention import OnPartialResult, StoredAttention
 from ssud_core.running.cache import Cache, cache_key
 from ssud_core.running.grids import flat_grid, grid_of, packed
 from ssud_core.running.precision import automatic_precision
+from ssud_core.running.traces import following_traces
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.accuracy import language_notes
 from ssud_core.syntax.length import check_length
-from ssud_core.syntax.provenance import FittedWeights, Provenance
+from ssud_core.syntax.provenance import READ_OUTS_OWN, FittedWeights, Provenance
 from ssud_core.tree import Tree
 
 _ANALYSIS = "analysis"
 
 
 class Pipeline:
-    def __init__(self, settings: Settings, cache: Cache | None) -> None:
+    def __init__(self, settings: Settings, cache: Cache | None, *, follows_traces: bool = False) -> None:
+        """A parser follows typed traces if asked to here, or by the setting `constrain`."""
         self.settings, self.cache = settings, cache
         self.method = method_of(settings.method, settings.recipe)
+        self._follows_traces = (follows_traces or settings.constrain) and self.method.is_parser
         self.options = self.method.options
         self.check_options(*(name for name in settings.changed if OPTIONS[name].applies_to != "every method"))
         self.roles = Roles(settings, self.precision)
@@ -68,6 +73,7 @@ class Pipeline:
             recipe=settings.recipe if "recipe" in self.options else None,
             weights=FittedWeights(fitted.digest, fitted.source, fitted.model) if fitted else None,
             calibration=self.scorer.calibration,
+            projective=self.scorer.kind.projective,
             parser=self.scorer.parser_name,
         )
         if "model" not in self.options:
@@ -83,7 +89,7 @@ class Pipeline:
             revision=files.revision,
             causal=files.is_causal,
             proposer=roles.proposer.name if "k" in self.options and roles.proposer is not roles.reader else None,
-            tagger=roles.tagger.name,
+            tagger=roles.tagger.name if self.scorer.uses_tagger else READ_OUTS_OWN,
             precision=self.precision(progress),
             fast=roles.is_fast,
         )
@@ -139,10 +145,21 @@ class Pipeline:
         for key, sentence in zip(keys, sentences, strict=True):
             if bundle := bundles.get(key):
                 annotated = self.annotated(sentence, bundle.facts["tags"], bundle.facts["notes"])
-                grids.append(grid_of(annotated, bundle, cells, self.scorer, provenance.given(sentence)))
+                grid = grid_of(annotated, bundle, cells, self.scorer, provenance.given(sentence))
+                grids.append(self._with_traces(grid, sentence, progress) if self._follows_traces else grid)
             else:
                 grids.append(flat_grid(sentence, cells, self.scorer, provenance))
         return grids
+
+    def _with_traces(self, grid: Grid, given: Sentence, progress: Progress) -> Grid:
+        def parse(moved: Sentence, cell: Cell) -> Tree:
+            return self.score([moved], [cell], progress)[0].tree(cell)
+
+        cells = {
+            cell: following_traces(scores, given.tags, functools.partial(parse, cell=cell))
+            for cell, scores in grid.cells.items()
+        }
+        return replace(grid, cells=cells)
 
     def _scored(self, sentences: list[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         scorer = self.scorer
@@ -192,12 +209,15 @@ class Pipeline:
     def annotated(self, sentence: Sentence, tags: Sequence[str | None], found: Sequence[str]) -> Sentence:
         """With the tags and notes that running it gave, and the warnings that hold for these settings."""
         notes, model, tagger = list(found), self.settings.reader.label, self.roles.tagger
-        if "tagger" in self.options and tagger.is_borrowed and self.settings.reader.is_trained:
+        uses_tagger = "tagger" in self.options and self.scorer.uses_tagger
+        if uses_tagger and tagger.is_borrowed and self.settings.reader.is_trained:
             notes.append(f"No built-in tagger fits {model} itself, so tags come from another model ({tagger.name}).")
         if self.settings.fast and not self.roles.is_fast:
             notes.append(f"The fast approximation cannot serve {model}, so this tree is exact.")
         notes += self.scorer.notes()
-        notes += language_notes(self.settings) if "model" in self.options else []
+        notes += language_notes(self.settings, uses_tagger=uses_tagger) if "model" in self.options else []
         if not self.settings.constrain and {word.head == "_" for word in sentence.words} == {True, False}:
             notes.append("The heads that were filled in have been replaced. They can be kept (--constrain).")
+        if self.method.is_parser and not self._follows_traces and chains_in(sentence):
+            notes.append("The traces were set aside. They can decide where their fillers attach (--constrain).")
         return sentence.with_tags(tags).with_notes(*notes)

@@ -58,4 +58,4 @@ def _cache() -> Cache:
 
 def pipeline(settings: Settings) -> Pipeline:
     """For use inside a job. Models are shared; a pipeline itself costs nothing."""
-    return Pipeline(settings, _cache())
+    return Pipeline(settings, _cache(), follows_traces=True)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ssud_core.errors import InputError
 from ssud_core.metrics.attachment import gold_tree
@@ -31,4 +32,7 @@ def against_gold(
 
 
 def _untagged(entry: Entry) -> Entry:
-    return entry.with_tags([None] * len(entry)) if isinstance(entry, Sentence) else entry
+    """Features go too, since one of them is a tag."""
+    if not isinstance(entry, Sentence):
+        return entry
+    return replace(entry, words=tuple(replace(word, upos=None, feats="_") for word in entry.words))

@@ -2,15 +2,27 @@
 
 import functools
 import json
+from typing import Any, TypedDict
 
 from ssud_core.base.models import usual_model
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import Settings
-from ssud_core.syntax.languages import FITTED_LANGUAGES, LANGUAGES
+from ssud_core.syntax.languages import LANGUAGES, TAGGER_LANGUAGES
 
 _CLEAR_GAIN = 10
 SURE_RIGHT = "{}, right at 0.9 or more"
 """The name under which the benchmarks record how often a method's surest edges were right."""
+
+
+class OnText(TypedDict):
+    """A parser's accuracy in per cent, punctuation aside."""
+
+    text: str
+    """The kind of text."""
+    arcs: float
+    """Words with the right head and label."""
+    whole: float
+    """Sentences in which all are."""
 
 
 def setup_name(settings: Settings) -> str:
@@ -18,16 +30,24 @@ def setup_name(settings: Settings) -> str:
     return settings.lang if settings.model == usual_model(settings.lang) else f"{settings.lang}, {settings.model}"
 
 
+def _is_as_measured(settings: Settings) -> bool:
+    return not settings.changed.keys() & {"weights", "punctuation"} and not settings.reader.changes
+
+
 def _measured(settings: Settings) -> dict[str, float]:
-    """The benchmarks' UUAS on the language's PUD treebank, by recipe or method, if this is the set-up that they ran."""
-    if settings.changed.keys() & {"weights", "punctuation"} or settings.reader.changes:
-        return {}
-    return _benchmarks().get(setup_name(settings), {})
+    """The benchmarks' UUAS on the language's test set, by recipe or method, if this is the set-up that they ran."""
+    return _benchmarks("languages.json").get(setup_name(settings), {}) if _is_as_measured(settings) else {}
 
 
 @functools.cache
-def _benchmarks() -> dict[str, dict[str, float]]:
-    return dict(json.loads(asset("languages.json")))
+def _benchmarks(name: str) -> dict[str, dict[str, Any]]:
+    return dict(json.loads(asset(name)))
+
+
+def parser_accuracy(settings: Settings) -> list[OnText]:
+    """Of a method with labelled trees, at k = 0. The first entry is for the language's main test set."""
+    by_method = _benchmarks("parsers.json").get(setup_name(settings), {}) if _is_as_measured(settings) else {}
+    return list(by_method.get(settings.method, []))
 
 
 def accuracy_name(settings: Settings, k: int = 0) -> str:
@@ -54,7 +74,7 @@ def _against_chain(settings: Settings) -> list[str]:
     return []
 
 
-def language_notes(settings: Settings) -> list[str]:
+def language_notes(settings: Settings, *, uses_tagger: bool = True) -> list[str]:
     """Warnings for a language on which some part has not been shown to work."""
     if settings.lang == "en":
         return []
@@ -63,6 +83,6 @@ def language_notes(settings: Settings) -> list[str]:
         notes.append(
             f"Its probabilities are too high in this language: of edges at 0.9 or more, {right:.0f}% were right."
         )
-    if settings.tagger == "builtin" and settings.lang not in FITTED_LANGUAGES:
+    if uses_tagger and settings.tagger == "builtin" and settings.lang not in TAGGER_LANGUAGES:
         notes.append("The built-in tagger was not fitted on this language, so check its tags.")
     return notes

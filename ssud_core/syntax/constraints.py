@@ -7,6 +7,8 @@ from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence
 
 Pair = tuple[int, int]
+TracedArc = tuple[int | None, int, str]
+"""A head, or None for the root; a dependent; and its label."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +21,8 @@ class Constraints:
     """The first and last word of each stretch that must be a subtree."""
     annotated: tuple[tuple[int | None, int], ...] = ()
     """Heads that the input had filled in, None for the root. Even an undirected tree keeps their direction."""
+    traced: tuple[TracedArc, ...] = ()
+    """The arcs that typed traces gave their fillers."""
 
     def __bool__(self) -> bool:
         return self != Constraints()
@@ -31,6 +35,12 @@ class Constraints:
         for name in (f.name for f in fields(self)):
             yield from (Constraints(**{name: (item,)}) for item in getattr(self, name))
 
+    def labels(self, sentence: Sentence) -> dict[int, str]:
+        """By position, those that come with a filled-in head or from a trace."""
+        filled = {word: sentence.words[word].deprel for head, word in self.annotated if head is not None}
+        traced = {word: label for head, word, label in self.traced if head is not None}
+        return traced | {word: label for word, label in filled.items() if label != "_"}
+
     def text(self, forms: Sequence[str], directed: bool) -> str:
         def word(position: int) -> str:
             return f"{forms[position]} ({position + 1})"
@@ -38,9 +48,13 @@ class Constraints:
         def arc(head: int, dependent: int, directed: bool = directed) -> str:
             return f"{word(head)} as the head of {word(dependent)}" if directed else f"{word(head)} – {word(dependent)}"
 
+        def role(head: int | None, label: str) -> str:
+            return "the root" if head is None else f"{label} of {word(head)}"
+
         return "; ".join(
             [
                 *(f"{word(d)} as the root" if h is None else arc(h, d, True) for h, d in self.annotated),
+                *(f"by a trace: {word(d)} as {role(h, label)}" for h, d, label in self.traced),
                 *(f"required: {arc(*pair)}" for pair in self.required),
                 *(f"forbidden: {arc(*pair)}" for pair in self.forbidden),
                 *(f"[{' '.join(forms[first : last + 1])}] as a subtree" for first, last in self.brackets),

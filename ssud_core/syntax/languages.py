@@ -12,8 +12,11 @@ LANGUAGES = {
     "el": "Greek",
     "he": "Hebrew",
     "hi": "Hindi",
+    "id": "Indonesian",
     "it": "Italian",
     "ja": "Japanese",
+    "ko": "Korean",
+    "fa": "Persian",
     "pl": "Polish",
     "pt": "Portuguese",
     "ru": "Russian",
@@ -32,5 +35,5 @@ FIXED_WORDS = {
 """Words that are never substituted, whatever their tag. English has the paper's list; in other
 languages the AUX tag alone keeps auxiliaries in place."""
 
-FITTED_LANGUAGES = ("en", "de", "fr", "ja", "tr")
-"""The languages that the multilingual tagger and `weighted` were fitted on."""
+TAGGER_LANGUAGES = ("en", "de", "fr", "ja", "tr")
+"""The languages that the multilingual tagger was fitted on."""

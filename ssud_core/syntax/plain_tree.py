@@ -9,7 +9,7 @@ from ssud_core.base.settings import check_range
 from ssud_core.errors import SettingError, excerpt
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.provenance import Direction, Provenance
-from ssud_core.syntax.punctuation import phrase_beside, word_before
+from ssud_core.syntax.punctuation import phrase_beside, with_marks, word_before
 
 Edge = tuple[int, int]
 """Two word positions, the smaller first."""
@@ -75,23 +75,18 @@ class PlainTree:
                 if other not in heads:
                     heads[other] = word
                     reached.append(other)
-        attach = phrase_beside if self.directed else word_before
-        return tuple(heads[p] if p in heads else attach(self.sentence, heads, p) for p in neighbours)
+        heads = with_marks(self.sentence, heads, phrase_beside if self.directed else word_before)
+        return tuple(heads[position] for position in neighbours)
 
     @property
     def relations(self) -> tuple[str, ...]:
         """The labels of a directed tree; otherwise `root`, `punct` and `dep`. A kept head keeps its label."""
-        words, kept = (
-            self.sentence.words,
-            {word for head, word in self.provenance.constraints.annotated if head is not None},
-        )
+        words, kept = self.sentence.words, self.provenance.constraints.labels(self.sentence)
         labels = self.labels or (
             "root" if position == self.root else "punct" if word.is_punctuation else "dep"
             for position, word in enumerate(words)
         )
-        return tuple(
-            words[p].deprel if p in kept and words[p].deprel != "_" else label for p, label in enumerate(labels)
-        )
+        return tuple(kept.get(position, label) for position, label in enumerate(labels))
 
     @property
     def standing(self) -> dict[str, float]:

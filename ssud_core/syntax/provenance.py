@@ -11,6 +11,9 @@ from ssud_core.syntax.edits import Edits
 AttentionHead = tuple[int, int]
 """A layer and a head within it, both counted from 1."""
 
+READ_OUTS_OWN = "the read-out's own"
+"""The tagger's name, where the method makes the tags."""
+
 
 class Direction(Enum):
     """Where a tree's heads come from."""
@@ -67,6 +70,8 @@ class Provenance:
     recipe: str | None = None
     weights: FittedWeights | None = None
     calibration: Calibration | None = None
+    projective: bool = False
+    """Whether only trees with no crossing edges were considered."""
     parser: str | None = None
     tagger: str | None = None
     own_tags: bool = False

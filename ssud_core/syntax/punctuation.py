@@ -1,8 +1,8 @@
-"""How punctuation is spaced, and heads for the marks that a method leaves out. Neither kind of head crosses an edge."""
+"""How punctuation is spaced, and heads for the marks that a method leaves out."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ssud_core.sentence import Sentence
 
@@ -15,6 +15,29 @@ _CLOSING = re.compile(
 def starts_with_closing_mark(text: str) -> bool:
     """Such a word or phrase is written with no space before it."""
     return bool(_CLOSING.match(text))
+
+
+def would_cross(heads: Mapping[int, int | None], mark: int, head: int) -> bool:
+    """Whether an arc to a mark would cross one of the others, or pass over the root. UD forbids both."""
+    low, high = sorted((mark, head))
+    for word, other in heads.items():
+        if other is None:
+            if low < word < high:
+                return True
+        elif word != mark and (low < word < high) != (low < other < high) and not {word, other} & {low, high}:
+            return True
+    return False
+
+
+def with_marks(
+    sentence: Sentence, heads: Mapping[int, int | None], rule: Callable[[Sentence, Mapping[int, int | None], int], int]
+) -> dict[int, int | None]:
+    """A head for each mark that `heads` lack: the rule's, or if that arc would cross, the nearest that does not."""
+    placed = dict(heads)
+    for mark in sorted(set(range(len(sentence))) - set(heads)):
+        choices = [rule(sentence, heads, mark), *sorted(heads, key=lambda head: abs(head - mark))]
+        placed[mark] = next((head for head in choices if not would_cross(placed, mark, head)), choices[0])
+    return placed
 
 
 def word_before(sentence: Sentence, heads: Mapping[int, int | None], mark: int) -> int:

@@ -8,7 +8,6 @@ import streamlit as st
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import Settings
 from ssud_core.base.wording import counted
-from ssud_core.decoding.pair_scores import MAY_CROSS
 from ssud_core.errors import SSUDError
 from ssud_core.io.analysis_out import numbered_words
 from ssud_core.methods import RECIPES, variants
@@ -55,14 +54,14 @@ takes no substitutes. It shows how much syntax can be recovered from the model w
 model uses it.""",
 }
 _PROBABILITIES = """
-`tuned`, `guided` and `weighted` give every possible tree without crossing edges a probability. An **edge's
-probability** is the sum over the trees that have it, with its direction if the method gives one. It is the method's
-confidence that a UD treebank would have the edge, and **not a probability that the language model computes**, nor how
-often people read the sentence that way. One number, the temperature, is set on gold trees so that edges at 0.8 are
-right about 80% of the time on text like theirs; it changes no tree. The methods sentence names those trees, or
-says that the weights are not calibrated, and **Treebank** shows how well it holds on your corpus. Once you pin an edge
-or choose a directed tree's root, the probabilities take it for granted. The paper's recipes have none: they have an
-edge's margin, and its stability when substitutes are resampled.
+`weighted` gives every possible tree a probability, and `tuned` and `guided` every one without crossing edges. An
+**edge's probability** is the sum over the trees that have it, with its direction if the method gives one. It is the
+method's confidence that a UD treebank would have the edge, and **not a probability that the language model computes**,
+nor how often people read the sentence that way. One number, the temperature, is set on gold trees so that edges at 0.8
+are right about 80% of the time on text like theirs; it changes no tree. The methods sentence names those trees, or says
+that the weights are not calibrated, and **Treebank** shows how well it holds on your corpus. Once you pin an edge or
+choose a directed tree's root, the probabilities take it for granted. The paper's recipes have none: they have an edge's
+margin, and its stability when substitutes are resampled.
 """
 
 
@@ -183,7 +182,7 @@ def _steps(explored: Exploration, tree: Tree) -> None:
     chain = chain_tree(tree.sentence)
     comparison = Comparison([tree, chain])
     conventions = "UD's conventions are added to these scores. " if tree.directed else ""
-    limits = " and no crossing" if explored.readout.kind.projective and MAY_CROSS not in tree.sentence.notes else ""
+    limits = " and no crossing" if tree.provenance.projective else ""
     if provenance.constraints:
         limits += " that obey your pins"
     st.markdown(

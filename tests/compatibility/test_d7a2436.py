@@ -28,7 +28,7 @@ def test_each_command(ssud, name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", FITTED)
+@pytest.mark.parametrize("kind", [kind for kind in FITTED if kind != "weighted"])  # which is now written in format 2
 def test_a_fitted_file_keeps_its_arrays(ssud, kind, tmp_path):
     """Only their shapes, since training magnifies the rounding that differs between computers."""
     assert ssud(*FITTED[kind], "--device=cpu", "-o", tmp_path / "new.npz").status == 0

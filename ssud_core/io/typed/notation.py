@@ -20,11 +20,11 @@ _MONTH = r"(?:Jan|Jän|Feb|März|April|Mai|Ju[nl]i|August|Sept|Okt|Nov|Dez)(?:[a
 _MARK = r"(?:[*?%✓√✗]|#(?!\d))+"
 _FIRST_JUDGEMENT = re.compile(rf"\s*(?:\({_MARK}\)|{_MARK})\s*(?=[\w\[({{\"'“‘„«¿¡])")
 _LATER_JUDGEMENT = re.compile(r"(?<![^\s\[])(?:[*?]+(?=[^\W\d]|\[)|(?<=[.?!] )[#%](?=[A-Z]))")
-_SUBSCRIPT = r"(?:_\{[^{}\s]{1,12}\}|_\*?(?:[i-n]|\d)(?:/[*?]*(?:[i-n]|\d))*(?!\w)|[ᵢⱼₖₗₘₙ₀-₉]+(?!\w))"
-INDEX = re.compile(rf"(?<=[\w\]]){_SUBSCRIPT}")
+SUBSCRIPT = r"(?:_\{[^{}\s]{1,12}\}|_\*?(?:[i-n]|\d)(?:/[*?]*(?:[i-n]|\d))*(?!\w)|[ᵢⱼₖₗₘₙ₀-₉]+(?!\w))"
+INDEX = re.compile(rf"(?<=[\w\]]){SUBSCRIPT}")
 _SILENT = re.compile(
-    rf"(?:^|\s|(?<=\[))(?:(?:_+|∅|Ø|t|PRO){_SUBSCRIPT}?|(?:e|pro|Op|_*){_SUBSCRIPT})(?![\w'’-])"
-    rf"|\s?\[(?:e|ec|pro|Op|)\s?\]{_SUBSCRIPT}?(?!\w)"
+    rf"(?:^|\s|(?<=\[))(?:(?:_+|∅|Ø|t|PRO){SUBSCRIPT}?|(?:e|pro|Op|_*){SUBSCRIPT})(?![\w'’-])"
+    rf"|\s?\[(?:e|ec|pro|Op|)\s?\]{SUBSCRIPT}?(?!\w)"
 )
 _SILENT_IN_BRACKETS = re.compile(r"\s*(?:e|pro|Op)(?=\s*\])|\s*(?:e|pro|Op)(?= )")
 _TRACE_OR_WORD = ("t", "PRO", "Ø")
@@ -37,7 +37,7 @@ _CATEGORY = (
 )
 _LABEL = rf"(?:(?:[A-Z][A-Za-z]{{0,4}}P|[a-z]P|{_CATEGORY})(?:-[A-Z]{{3}})?\d?['′’°⁰]?|[AIv]['′’°⁰])"
 _BRACKET = re.compile(
-    rf"\[(?P<label>(?:[_.]?{_LABEL}{_SUBSCRIPT}?|[_.][AIv]|_\{{[^{{}}]{{1,12}}\}})(?:\s+|(?=\[)))?"
+    rf"\[(?P<label>(?:[_.]?{_LABEL}{SUBSCRIPT}?|[_.][AIv]|_\{{[^{{}}]{{1,12}}\}})(?:\s+|(?=\[)))?"
     rf"|\](?P<closing>_?{_LABEL}(?!\w))?"
 )
 _LABEL_OR_WORD = re.compile(r"(?:[AIv]|Art|Mod|Part|Top) (?=[^\s\[\]]+\s*\])")

@@ -1,6 +1,7 @@
 """The best parse that the chosen model can give: directed, labelled, and with probabilities."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,8 @@ from ssud_core.methods import METHODS
 from ssud_core.readout.diagram_data import reading_data
 from ssud_core.running.jobs import Priority
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.accuracy import parser_accuracy
+from ssud_core.syntax.constraints import Constraints
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, shell, work
 from ssud_core.ui.control_names import for_page
@@ -28,14 +31,20 @@ class Best:
 
 
 def ask(view: View, sentence: Sentence) -> work.Pending[PairScores] | None:
-    """Of the parsers that have weights for the model, one that was fitted to gold trees comes first."""
-    fitters = {name: method.fitter for name, method in METHODS.items() if method.is_parser and method.fitter}
-    for name in sorted(fitters, key=lambda name: not fitters[name].needs_trees):
-        settings = view.settings_for(name, fast=False)
-        if settings.weights or shipped_path(fitters[name].kind, settings.model):
-            job = functools.partial(_scores, settings, sentence)
-            return work.Pending(("best", settings, sentence), job, Priority.FIRST_LOOK, _bytes, slot="best")
-    return None
+    settings = best_parser([view.settings_for(name, fast=False) for name, m in METHODS.items() if m.is_parser])
+    if settings is None:
+        return None
+    job = functools.partial(_scores, settings, sentence)
+    return work.Pending(("best", settings, sentence), job, Priority.FIRST_LOOK, _bytes, slot="best")
+
+
+def best_parser(parsers: Sequence[Settings]) -> Settings | None:
+    """Of those that have weights, the one that measured best. If any is unmeasured, one fitted to trees comes first."""
+    fitters = {each: fitter for each in parsers if (fitter := METHODS[each.method].fitter)}
+    usable = [each for each, fitter in fitters.items() if each.weights or shipped_path(fitter.kind, each.model)]
+    if all(map(parser_accuracy, usable)):
+        return max(usable, key=lambda each: parser_accuracy(each)[0]["arcs"], default=None)
+    return max(usable, key=lambda each: fitters[each].needs_trees)
 
 
 def _scores(settings: Settings, sentence: Sentence, progress: Progress) -> PairScores:
@@ -45,11 +54,11 @@ def _scores(settings: Settings, sentence: Sentence, progress: Progress) -> PairS
 
 
 def _bytes(scores: PairScores) -> int:
-    return 20_000 + 100 * len(scores.span) ** 2
+    return 20_000 + 200 * len(scores.span) ** 2
 
 
-def chosen(view: View, asked: work.Pending[PairScores] | None) -> Best:
-    """The reading that the view asks for, held to the user's pins."""
+def chosen(view: View, asked: work.Pending[PairScores] | None, noted: Sequence[str]) -> Best:
+    """The reading that the view asks for, held to the user's pins. What is `noted` on the page is not said again."""
     if asked is None:
         why = (
             f"No directed parser comes with {view.settings.model}. The command “ssud fit guided” makes one from "
@@ -71,5 +80,8 @@ def chosen(view: View, asked: work.Pending[PairScores] | None) -> Best:
     if trees[-1].heads == best.heads and len(trees) == 1:  # its exports need no rank
         trees = [best]
     is_last, view.reading = len(trees) < view.reading or view.reading == READINGS, len(trees)
-    said = facts(scores.provenance)
+    notes = [note for note in trees[-1].sentence.notes if note not in noted]
+    if traced := scores.provenance.constraints.traced:
+        notes.append(f"Given {Constraints(traced=traced).text(scores.sentence.forms, directed=True)}.")
+    said = facts(scores.provenance) | {"notes": notes}
     return Best(trees[-1], reading_data(scores, trees[-1], trees[0]) | said | {"isLast": is_last})

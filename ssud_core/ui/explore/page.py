@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from ssud_core.base.settings import DEFAULT_K, Settings
-from ssud_core.decoding.pair_scores import MAY_CROSS
 from ssud_core.errors import SSUDError
 from ssud_core.io.language_guess import other_language
 from ssud_core.running.jobs import Dropped
@@ -35,7 +34,9 @@ def show(view: View) -> None:
         with waiting:
             asked_best = best.ask(view, sentence)
             shown = pair.so_far(view, request, *pair.ask(request))
-            parse, layer = best.chosen(view, asked_best), controls.fit_to(view, shown.explored)
+            layer = controls.fit_to(view, shown.explored)
+            noted = shown.explored.pair_scores(0, layer).sentence.notes
+            parse = best.chosen(view, asked_best, noted)
             movers = pair.movers(shown, view.k, layer)
     except SSUDError:
         with notes:
@@ -48,9 +49,7 @@ def show(view: View) -> None:
         diagrams.explorer(data, state, movers, functools.partial(changes.keep, view, view.text, view.sentence))
     with notes:
         controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
-        trees = filter(None, (shown.explored.tree(k=0, layer=layer, root=shown.root), parse.tree))
-        crossing = [MAY_CROSS] if any(MAY_CROSS in tree.sentence.notes for tree in trees) else []
-        for note in (*shown.explored.sentence.notes, *crossing):
+        for note in noted:
             plain.note(note)
     with notes if view.settings.fast else rest:
         controls.computation(shown.explored.provenance)

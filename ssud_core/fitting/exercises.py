@@ -15,7 +15,7 @@ _SHARE_UNMARKED_QUESTIONS = 0.15
 
 
 @dataclass(frozen=True)
-class Example:
+class Exercise:
     language: str | None
     readings: list[str]
     tags: list[str | None]
@@ -27,13 +27,13 @@ class Example:
     """The position of a word that was put in for one of another class, whose tag and arcs it keeps."""
 
 
-def examples_of(language: str | None, sentences: Sequence[Sentence]) -> list[Example]:
+def exercises_of(language: str | None, sentences: Sequence[Sentence]) -> list[Exercise]:
     generator = np.random.default_rng(0)
-    examples = [_example(language, sentence, generator) for sentence in sentences]
-    return [*examples, *_misleading(examples, generator)]
+    exercises = [_exercise(language, sentence, generator) for sentence in sentences]
+    return [*exercises, *_misleading(exercises, generator)]
 
 
-def _example(language: str | None, sentence: Sentence, generator: np.random.Generator) -> Example:
+def _exercise(language: str | None, sentence: Sentence, generator: np.random.Generator) -> Exercise:
     """As the read-out will meet it: with a full stop that may be unseen, even after a question."""
     gold, readings, tags = gold_tree(sentence), with_full_stop(sentence.readings), sentence.tags
     heads = [word if head is None else head for word, head in enumerate(gold.heads)]
@@ -42,17 +42,19 @@ def _example(language: str | None, sentence: Sentence, generator: np.random.Gene
         tags, heads, labels = [*tags, "PUNCT"], [*heads, gold.root], [*labels, "punct"]
     elif readings[-1] == "?" and generator.random() < _SHARE_UNMARKED_QUESTIONS:
         readings[-1] = "."
-    return Example(language, readings, tags, heads, labels)
+    return Exercise(language, readings, tags, heads, labels)
 
 
-def _misleading(examples: Sequence[Example], generator: np.random.Generator) -> Iterator[Example]:
+def _misleading(exercises: Sequence[Exercise], generator: np.random.Generator) -> Iterator[Exercise]:
     """Copies in which the model is led astray, as on a garden path. They teach the read-out to trust a given tag."""
-    words = [pair for each in examples for pair in zip(each.readings, each.tags, strict=True)]
-    others = {tag: [word for word, its in words if its in _OPEN_CLASSES and its != tag] for tag in _OPEN_CLASSES}
-    for example in examples:
-        places = [(place, others[tag]) for place, tag in enumerate(example.tags) if tag in others and others[tag]]
-        if places and len(example.tags) <= _LONGEST_MISLEADING and generator.random() < _SHARE_MISLEADING:
+    words = [pair for each in exercises for pair in zip(each.readings, each.tags, strict=True)]
+    others: dict[str | None, list[str]] = {
+        tag: [word for word, its in words if its in _OPEN_CLASSES and its != tag] for tag in _OPEN_CLASSES
+    }
+    for exercise in exercises:
+        places = [(place, others[tag]) for place, tag in enumerate(exercise.tags) if others.get(tag)]
+        if places and len(exercise.tags) <= _LONGEST_MISLEADING and generator.random() < _SHARE_MISLEADING:
             place, choices = places[generator.integers(len(places))]
-            readings = example.readings.copy()
+            readings = exercise.readings.copy()
             readings[place] = choices[generator.integers(len(choices))]
-            yield replace(example, readings=readings, misleading=place)
+            yield replace(exercise, readings=readings, misleading=place)

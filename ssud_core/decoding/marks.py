@@ -1,0 +1,30 @@
+"""Punctuation in a tree whose arcs may cross. UD lets no mark's arc cross another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ssud_core.decoding.decoders import Heads
+from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.syntax.punctuation import would_cross
+
+
+def with_clear_marks(trees: TreeDistribution, heads: Heads, content: Sequence[int]) -> Heads:
+    """Each mark whose arc crosses moves to its best head that does not, if the constraints allow."""
+    found: list[int] = heads.tolist()
+    placed = {word: None if found[word] < 0 else found[word] for word in content}
+    for mark in range(len(found)):
+        if mark in placed or mark in found or found[mark] < 0:  # only a leaf is free to move
+            continue
+        if would_cross(placed, mark, found[mark]):
+            for head in sorted(content, key=lambda head: -trees.scores[mark, head]):
+                moved = [*found[:mark], head, *found[mark + 1 :]]
+                if not would_cross(placed, mark, head) and _obeys(trees, moved):
+                    found = moved
+                    break
+        placed[mark] = found[mark]
+    return np.array(found)
+
+
+def _obeys(trees: TreeDistribution, heads: Sequence[int]) -> bool:
+    return not trees.constraints or not trees.agreeing(np.array(heads), range(len(heads))).is_empty
