@@ -36,11 +36,12 @@ def ud_tool(name, *arguments):
     return subprocess.run([script, *map(str, arguments)], capture_output=True, text=True)
 
 
-def assert_valid(conllu):
+def assert_valid(conllu, lang=None):
+    """In form; or, for a language, in its trees too."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "trees.conllu"
         path.write_bytes(conllu.encode())
-        verdict = ud_tool("udvalidate", "--lang", "ud", "--level", "2", path)
+        verdict = ud_tool("udvalidate", "--lang", lang or "ud", "--level", 4 if lang else 2, path)
     assert "\t" in conllu
     assert verdict.returncode == 0, verdict.stdout + verdict.stderr
 

@@ -50,8 +50,8 @@ class _Context(nn.Module):
         self.drop = nn.Dropout(_DROPOUT)
 
     def forward(self, words: Tensor) -> Tensor:
-        words = self.norm(words + 2 * self.lstm(self.drop(words))[0])
-        return words
+        in_context: Tensor = self.norm(words + 2 * self.lstm(self.drop(words))[0])
+        return in_context
 
 
 class _Arcs(nn.Module):

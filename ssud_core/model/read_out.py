@@ -47,7 +47,8 @@ class ReadOut:
 
     def read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
         readings = [with_full_stop(sentence.readings) for sentence in sentences]
-        order, found = sorted(range(len(sentences)), key=lambda n: len(readings[n])), {}
+        order = sorted(range(len(sentences)), key=lambda n: len(readings[n]))
+        found: dict[int, Chances] = {}
         features = read_features(model, [readings[n] for n in order], pair_network.bands_of(model.layers))
         for size, alike in itertools.groupby(order, lambda n: len(readings[n])):
             while batch := list(itertools.islice(alike, max(1, _PAIRS_AT_ONCE // size**2))):

@@ -11,7 +11,7 @@ _EMPTY = "(?:t|ec?|∅|Ø|_*?)"
 _INDEXED = {
     "pronoun": r"\[?(?<!\w)(?:PRO|pro|Op)\s?\]?",
     "trace": rf"\[{_EMPTY}\s?\]?|(?<=\s){_EMPTY}",
-    "opening": r"\[[^\s\[\]]+?",
+    "opening": r"\[[^\s\[\]|]+?",
     "closing": r"\]",
 }
 """What an index can stand on, other than a word."""
@@ -30,8 +30,8 @@ def chains_in(sentence: Sentence) -> dict[str, Chain]:
     """By index, for those that have a trace."""
     chains: dict[str, Chain] = {}
     for position, word in enumerate(sentence.words):
-        # The "x" stands for the word, so that an index on it is told from one that stands alone.
-        for found in _PARTS.finditer(f" {word.before}x{word.after}"):
+        # The bar stands for the word, so that an index on it is told from one that stands alone.
+        for found in _PARTS.finditer(f" {word.before}|{word.after}"):
             if found["pronoun"]:
                 continue
             chain = chains.setdefault(_plain(found["index"]), Chain())

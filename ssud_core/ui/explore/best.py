@@ -57,7 +57,7 @@ def _bytes(scores: PairScores) -> int:
     return 20_000 + 200 * len(scores.span) ** 2
 
 
-def chosen(view: View, asked: work.Pending[PairScores] | None, noted: Sequence[str]) -> Best:
+def chosen(view: View, asked: work.Pending[PairScores] | None, noted: Sequence[str] = ()) -> Best:
     """The reading that the view asks for, held to the user's pins. What is `noted` on the page is not said again."""
     if asked is None:
         why = (
