@@ -17,7 +17,7 @@ from ssud_core.readout.recipes import Readout
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
-from ssud_core.syntax.provenance import Calibration
+from ssud_core.syntax.provenance import Calibration, FittedWeights
 
 MODEL_OPTIONS = frozenset(name for name, option in OPTIONS.items() if option.applies_to == "models")
 SUBSTITUTION_OPTIONS = frozenset(["k", "proposer"])
@@ -46,7 +46,7 @@ class Method:
     supervision: str
     """What it was given, in whole sentences."""
     account: str = ""
-    """How it works, in whole sentences for a paper's methods section."""
+    """How it works, in whole sentences for a paper's methods section. `{reads}` is what its weights read."""
     options: frozenset[str]
     """What applies to it. Any other option is refused."""
     scorer: "type[Scorer]"
@@ -115,6 +115,10 @@ class Scorer(ABC):
     def uses_tagger(self) -> bool:
         """If not, it makes its own tags."""
         return True
+
+    @property
+    def weights(self) -> FittedWeights | None:
+        return FittedWeights(self.fitted.digest, self.fitted.source, self.fitted.model) if self.fitted else None
 
     @property
     def calibration(self) -> Calibration | None:

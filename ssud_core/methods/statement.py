@@ -8,7 +8,7 @@ from ssud_core.base.wording import counted, listed
 from ssud_core.methods import method_of
 from ssud_core.methods.base import Method
 from ssud_core.readout.grid import Cell
-from ssud_core.syntax.provenance import READ_OUTS_OWN, Direction, Provenance
+from ssud_core.syntax.provenance import READ_OUTS_OWN, Direction, FittedWeights, Provenance
 from ssud_core.syntax.surprisal import EXACT
 
 OWN_TAGS = "The input's own tags were used in place of the tagger's. In a treebank, those are gold tags."
@@ -100,7 +100,7 @@ def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> It
         return
     source = f", from {model}" if provenance.model else f", using {provenance.parser}" if provenance.parser else ""
     yield f'{trees} were made with the method "{method.name}" of {_TOOL}{source}.'
-    yield method.account
+    yield method.account.format(reads=(provenance.weights or FittedWeights).reads)
     yield _substitution(provenance, ks)
     yield method.supervision
 

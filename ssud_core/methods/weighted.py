@@ -14,11 +14,13 @@ from ssud_core.decoding.labelling import LabelScores
 from ssud_core.io.fitted import Arrays
 from ssud_core.methods.base import MODEL_OPTIONS, Fitter, Method, Scored, Scorer
 from ssud_core.sentence import UPOS, Sentence
+from ssud_core.syntax.provenance import FittedWeights
 from ssud_core.tagging import fill_tags
 
 if TYPE_CHECKING:
     from ssud_core.model.read_out import Chances, Format1ReadOut, ReadOut
 
+_BOTH = "attention and hidden states"
 _MARK_AS_HEAD = -50
 """Only the user can make a punctuation mark a head."""
 _TAG_WEIGHT = 0.3
@@ -49,6 +51,19 @@ class WeightedScorer(Scorer):
         return self.fitted.format == 1
 
     @property
+    def _reads(self) -> str:
+        if not self._is_format_1 and "pair_by_attention.weight" not in self._arrays:
+            return "hidden states alone"
+        if not self._is_format_1 and "word_by_states.weight" not in self._arrays:
+            return "attention alone"
+        return _BOTH
+
+    @property
+    def weights(self) -> FittedWeights | None:
+        weights = super().weights
+        return weights and replace(weights, reads=self._reads)
+
+    @property
     def kind(self) -> TreeKind:
         return replace(self.method.kind, projective=self._is_format_1)
 
@@ -64,10 +79,8 @@ class WeightedScorer(Scorer):
             return [*notes, _FORMAT_1]
         if self.roles.settings.lang not in self._arrays["languages"] and not self.roles.settings.weights:
             notes.append("The weights were fitted on no tree of this language.")
-        if "pair_by_attention.weight" not in self._arrays:
-            notes.append("These weights read the model's hidden states alone, and no attention.")
-        if "word_by_states.weight" not in self._arrays:
-            notes.append("These weights read the model's attention alone, and no hidden states.")
+        if self._reads != _BOTH:
+            notes.append(f"These weights read the model's {self._reads}.")
         return notes
 
     @cached_property
@@ -107,7 +120,7 @@ METHOD = Method(
     title="Fitted to a treebank",
     summary="Directed, labelled UD trees from a small network that reads the frozen model's attention and states.",
     supervision="The network was fitted on labelled trees, so it is supervised.",
-    account="A small network scored and labelled the arcs from the frozen model's attention and hidden states.",
+    account="A small network scored and labelled the arcs from the frozen model's {reads}.",
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True),
     fitter=Fitter(kind="weighted", needs_trees=True, options=frozenset(["reads"]), format=2),

@@ -24,7 +24,7 @@ from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.accuracy import language_notes
 from ssud_core.syntax.length import check_length
-from ssud_core.syntax.provenance import READ_OUTS_OWN, FittedWeights, Provenance
+from ssud_core.syntax.provenance import READ_OUTS_OWN, Provenance
 from ssud_core.tree import Tree
 
 _ANALYSIS = "analysis"
@@ -66,12 +66,12 @@ class Pipeline:
 
     def provenance(self, progress: Progress = silent) -> Provenance:
         """What all of its trees share."""
-        settings, roles, fitted = self.settings, self.roles, self.scorer.fitted
+        settings, roles = self.settings, self.roles
         of_method = Provenance(
             settings=settings,
             method=self.method.name,
             recipe=settings.recipe if "recipe" in self.options else None,
-            weights=FittedWeights(fitted.digest, fitted.source, fitted.model) if fitted else None,
+            weights=self.scorer.weights,
             calibration=self.scorer.calibration,
             projective=self.scorer.kind.projective,
             parser=self.scorer.parser_name,

@@ -45,6 +45,8 @@ class FittedWeights:
     """The data that they were fitted on."""
     model: str = ""
     """The reader that they were fitted to."""
+    reads: str = "attention"
+    """What of it they read."""
 
     def __str__(self) -> str:
         return f"{self.digest}, fitted on {self.source}"

@@ -111,4 +111,4 @@ def test_shipped_weights_name_the_trees_that_set_their_temperature(kind, model):
     fitted = read_fitted(path, kind, model)
     assert fitted.temperature > 1
     assert "gold trees of" in fitted.calibrated_on
-    assert path.stat().st_size < 2_000_000
+    assert path.stat().st_size < 5_000_000

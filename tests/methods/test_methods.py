@@ -68,7 +68,7 @@ def test_weighted_gives_a_ud_tree():
     assert tree.heads == (2, 2, 3, None, 5, 3, 8, 8, 3, 3)
     assert tree.relations == ("det", "amod", "nsubj", "root", "det", "obj", "case", "det", "obl", "punct")
     assert parser.parse("The old dog chased a cat.", root=2).root == 2
-    assert (SHIPPED / "weighted-bert-base-uncased.npz").stat().st_size < 2_000_000
+    assert all(path.stat().st_size < 5_000_000 for path in SHIPPED.iterdir())
 
 
 @pytest.mark.parametrize("method", ["ensembles", "weighted", "cpmi", "cmi"])

@@ -6,7 +6,7 @@ from ssud_core.base.settings import Settings
 from ssud_core.methods import METHODS
 from ssud_core.methods.statement import methods_sentence, supervision
 from ssud_core.syntax.edits import Edits
-from ssud_core.syntax.provenance import Calibration, Direction, FittedWeights, Provenance
+from ssud_core.syntax.provenance import READ_OUTS_OWN, Calibration, Direction, FittedWeights, Provenance
 from ssud_core.ui.naming import tree_title
 
 PUBLISHED = Provenance(
@@ -65,7 +65,7 @@ TUNED = replace(
             "The input's own part-of-speech tags were used.",
             "corrected",
         ),
-        ({"method": "weighted", "recipe": None, "own_tags": True}, "tags had no part in the trees", "tags were used"),
+        ({"method": "weighted", "recipe": None, "tagger": READ_OUTS_OWN}, "by the read-out itself", "tagger"),
         ({"k": 0}, "with the target-only baseline of SSUD (Jian", "averaged"),
         ({}, "induced with SSUD (Jian", "target-only"),
         ({"settings": Settings(untrained=7), "proposer": "org/bert"}, "proposed by the trained org/bert", "fitted"),

@@ -127,4 +127,4 @@ def test_the_weights_that_come_with_gpt2_parse_a_plain_sentence(method):
     tree = Parser("gpt2", method=method).parse("The old dog chased a cat.", **{"k": 0} if method == "guided" else {})
     assert tree.heads == (2, 2, 3, None, 5, 3, 3)
     assert tree.relations == ("det", "amod", "nsubj", "root", "det", "obj", "punct")
-    assert ("the next two words" in " ".join(tree.sentence.notes)) == (method == "weighted")
+    assert ("together with later words" in " ".join(tree.sentence.notes)) == (method == "weighted")

@@ -149,8 +149,8 @@ def test_words_only_gives_the_scores_of_a_file_with_no_tags(ssud, tmp_path):
     assert (given["settings"]["tags"], "tags" in ignored["settings"]) == ("from the input", False)
     assert "own tags were used" in ssud("evaluate", tmp_path / "wrong", *command).out
     assert "own tags" not in ssud("evaluate", tmp_path / "wrong", *command, "--words-only").out
-    weighted = {ssud("evaluate", tmp_path / name, "--method", "weighted").out for name in ("wrong", "bare")}
-    assert len(weighted) == 1  # its scores owe nothing to tags, so it does not say that they do
+    for name, says_so in (("wrong", True), ("bare", False)):
+        assert ("own tags were used" in ssud("evaluate", tmp_path / name, "--method", "weighted").out) == says_so
     query = {"treebank.method": "guided", "treebank.k": [0], "treebank.words_only": True}
     page = run_on(opened("treebank", query), (tmp_path / "wrong").read_bytes())
     assert float(table(page, "LAS")[1]["LAS"]) == round(ignored["results"][0]["las"], 1)

@@ -38,15 +38,18 @@ def test_three_trees_fit_a_laptop_and_a_phone_and_say_what_they_are(visit, weigh
     page = visit(text=KIDS)
     page.set_viewport_size({"width": 1280, "height": 800})
     settled(page)
-    assert whole(page, ".panel, .key") == 4
+    assert whole(page, ".panel, .key") == 5
     tree = weighted.parse(KIDS)
     assert edges(page, BEST) == drawn(tree)
-    assert sorted(page.locator(".best .label").all_text_contents()) == sorted(
+    assert sorted(label.rstrip("?") for label in page.locator(".best .label").all_text_contents()) == sorted(
         r for r in tree.relations if r not in ("root", "punct")
     )
-    expect(page.locator(".best header")).to_contain_text("fitted on gold trees")
-    expect(page.locator(".pair header").first).to_contain_text("Usually 44 edges in 100")
-    expect(page.locator(".pair header").last).to_contain_text("Usually 46 edges in 100")
+    expect(page.locator(".best header")).to_contain_text("fitted on labelled trees")
+    expect(page.locator(".best header")).to_contain_text(
+        re.compile(r"On news and Wikipedia, .*\d+% of whole sentences")
+    )
+    expect(page.locator(".pair header").first).to_contain_text("On news and Wikipedia, 44 edges in 100")
+    expect(page.locator(".pair header").last).to_contain_text("On news and Wikipedia, 46 edges in 100")
     expect(page.get_by_role("button", name="English · bert-base-uncased")).to_be_visible()
     page.get_by_role("slider", name="Layer").fill("3")
     expect(page.locator(".pair header").first).to_contain_text("not measured at this layer")
@@ -86,6 +89,30 @@ def test_other_readings_and_pins_reach_the_screen_the_link_and_the_export(visit,
     for chip in ("Remove pinned", "Remove forbidden"):
         page.get_by_role("button", name=chip).click()
     expect_edges(page, BEST, drawn(first))
+
+
+def test_doubtful_arcs_are_marked_with_the_key_beside_them(visit, weighted):
+    page = visit(text=TELESCOPE, k=0)
+    settled(page)
+    tree = weighted.parse(TELESCOPE)
+    doubtful = {f"{left}-{right}" for left, right in drawn(tree) if tree.probabilities[left, right] < 0.8}
+    marked = page.locator(".best .stage .arc.doubtful")
+    assert {arc.get_attribute("data-edge") for arc in marked.all()} == doubtful != set()
+    assert all(label.endswith("?") for label in marked.locator(".label").all_text_contents())
+    expect(page.locator(".best .key")).to_contain_text("head under 80% probable")
+
+
+def test_a_corrected_tag_and_a_typed_trace_reach_the_best_parse(visit):
+    page = visit(text="The old man the boats.", k=0)
+    settled(page)
+    page.get_by_text("What the model read").click()
+    page.get_by_label("Tag of word 3").select_option("VERB")
+    button(page, "Use these words and tags").click()
+    expect_edges(page, BEST, {(0, 1), (1, 2), (2, 4), (3, 4)})
+    expect(page.locator(".best header")).to_contain_text("From you: man as VERB")
+    type_sentence(page, "Why_i did Mary say t_i that John left?")
+    expect(page.locator(".best footer")).to_contain_text("by a trace: Why (1) as advmod of say (4)")
+    expect(page.locator(".readings")).to_contain_text("given your trace")
 
 
 def test_pins_that_no_tree_can_meet_are_named_and_can_be_removed(visit, analysis):

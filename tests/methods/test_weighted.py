@@ -1,0 +1,135 @@
+"""The supervised read-out, on the sentences that linguists type."""
+
+import itertools
+
+import pytest
+import torch
+
+from benchmarks import labelled, splits
+from ssud_core import Parser, Sentence, read_treebank
+from ssud_core.io.fitted import read_fitted
+from ssud_core.methods.statement import methods_sentence
+from ssud_core.model.pair_network import expected_crossings
+from tests.helpers import EXAMPLE, assert_valid, sentences_of
+
+pytestmark = pytest.mark.slow
+
+CONSTRUCTIONS = sentences_of("".join(labelled.to_conllu(labelled.TEST)))
+
+
+@pytest.fixture(scope="module")
+def weighted(private_cache):
+    return Parser(method="weighted")
+
+
+@pytest.fixture(scope="module")
+def following(private_cache):
+    return Parser(method="weighted", constrain=True)
+
+
+def arc_of(tree, form):
+    word = tree.sentence.forms.index(form)
+    return tree.relations[word], tree.sentence.forms[tree.heads[word]]
+
+
+def test_a_stranded_preposition_crosses(weighted):
+    tree = weighted.parse("Who did you give the book to?")
+    assert tree.heads == (3, 3, 3, None, 5, 3, 0, 3)
+    assert tree.relations == ("obl", "aux", "nsubj", "root", "det", "obj", "case", "punct")
+    assert "over all trees" in methods_sentence(tree.provenance)
+
+
+def test_the_full_stop_changes_nothing(weighted):
+    stated = [gold.forms for gold in CONSTRUCTIONS[::4] if gold.forms[-1] == "."]
+    trees = list(weighted.parse_many([*stated, *(forms[:-1] for forms in stated)]))
+    for stopped, bare in zip(trees, trees[len(stated) :], strict=False):
+        assert (bare.heads, bare.relations) == (stopped.heads[:-1], stopped.relations[:-1])
+        assert bare.sentence.tags == stopped.sentence.tags[:-1]
+        assert bare.probability == pytest.approx(stopped.probability, abs=1e-3)
+
+
+@pytest.mark.parametrize("method", ["weighted", "guided"])
+@pytest.mark.parametrize(
+    ("lang", "texts"),
+    [
+        ("en", [gold.text for gold in CONSTRUCTIONS[::4]]),
+        ("nl", ["Het boek werd door haar moeder aan de man gegeven, die (zegt men) zich schaamde."]),
+        ("pl", ["Książka, którą Jan kupił, została wczoraj przeczytana przez jego matkę."]),
+    ],
+)
+def test_trees_are_valid_in_their_language(method, lang, texts):
+    trees = Parser(method=method, lang=lang).parse_many(texts, k=0 if method == "guided" else None)
+    assert_valid("".join(tree.to_conllu() for tree in trees), lang)
+
+
+def test_a_given_tag_is_used_and_kept(weighted):
+    tree = weighted.parse(
+        Sentence.from_words("The old man the boats .".split(), [None, None, "VERB", None, None, None])
+    )
+    assert tree.heads == (1, 2, None, 4, 2, 2)
+    assert tree.relations == ("det", "nsubj", "root", "det", "obj", "punct")
+    assert (tree.sentence.tags[2], tree.settings["tags"]) == ("VERB", "from the input")
+
+
+@pytest.mark.parametrize(
+    ("text", "filler", "arc"),
+    [
+        ("What_i did Mary say that John bought t_i?", "What", ("obj", "bought")),
+        ("When_i did Mary say t_i that John left?", "When", ("advmod", "say")),
+        ("When_i did Mary say that John left t_i?", "When", ("advmod", "left")),
+        ("Which old book_i did you say [CP t_i that he wanted to read t_i]?", "book", ("obj", "read")),
+        ("[Which paper]_i did you file t_i without reading t_i?", "paper", ("obj", "file")),
+        ("Who_i did you give the book to t_i?", "to", ("case", "Who")),
+        ("Who_i does his_i mother love t_i?", "Who", ("obj", "love")),
+        ("A man t_i arrived [who was wearing a hat]_i.", "wearing", ("acl:relcl", "man")),
+    ],
+)
+def test_a_trace_decides_its_fillers_arc(following, text, filler, arc):
+    tree = following.parse(text)
+    assert arc_of(tree, filler) == arc
+    assert f"by a trace: {filler}" in tree.settings["constraints"]
+    assert_valid(tree.to_conllu(), "en")
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("John_i seems t_i to be happy.", "UD keeps a subject"),
+        ("John_i was arrested t_i.", "UD keeps a subject"),
+        ("I liked the book_i that Mary wrote t_i.", "has no filler"),
+        ("What_j did you see t_i?", "has no filler"),
+    ],
+)
+def test_a_trace_that_ud_has_no_use_for_says_so(weighted, following, text, note):
+    tree, plain = following.parse(text), weighted.parse(text)
+    assert (tree.heads, tree.relations) == (plain.heads, plain.relations)
+    assert note in " ".join(tree.sentence.notes)
+    assert "traces were set aside" in " ".join(plain.sentence.notes)
+
+
+@pytest.mark.parametrize(("reads", "said"), [("attention", "attention alone"), ("states", "hidden states alone")])
+def test_a_fit_reads_only_what_it_is_told_to(ssud, tiny, tmp_path, reads, said):
+    path = tmp_path / "mine.npz"
+    assert ssud("fit", "weighted", EXAMPLE, "--model", tiny, "--reads", reads, "--limit", 2, "-o", path).status == 0
+    gold = next(iter(read_treebank(EXAMPLE)))
+    tree = Parser(tiny, method="weighted", weights=path).parse(gold.forms)
+    assert [str(0 if head is None else head + 1) for head in tree.heads] == [word.head for word in gold.words]
+    assert f"frozen model's {said}." in methods_sentence(tree.provenance)
+    assert read_fitted(path, "weighted").format == 2
+    assert "does not apply" in ssud("fit", "tuned", EXAMPLE, "--reads", reads).complaint
+
+
+def test_expected_crossings_by_their_definition():
+    chances = torch.rand(1, 6, 6, generator=torch.Generator().manual_seed(0)).softmax(-1)
+    found = expected_crossings(chances)[0]
+    for low, high in itertools.combinations(range(6), 2):
+        between, outside = range(low + 1, high), [*range(low), *range(high + 1, 6)]
+        roots = sum(chances[0, word, word] for word in between)
+        arcs = sum(chances[0, word, other] + chances[0, other, word] for word in between for other in outside)
+        assert found[low, high] == found[high, low] == pytest.approx(float(roots + arcs), abs=1e-5)
+
+
+def test_the_constructions_are_valid_and_none_is_fitted_on():
+    fitted = "".join(f"{block}\n\n" for block in splits.constructions())
+    assert_valid("".join([*labelled.to_conllu(labelled.TEST), fitted]), "en")
+    assert not {gold.text for gold in CONSTRUCTIONS} & {sentence.text for sentence in sentences_of(fitted)}
