@@ -34,7 +34,7 @@ def supervision(provenance: Provenance) -> str:
 
 def rests_on_own_tags(provenance: Provenance) -> bool:
     """Whether the input's tags had a part in the trees. A few corrected tags are named one by one instead."""
-    if provenance.tagger is None:
+    if provenance.tagger is None or not provenance.heeds_tags:
         return False
     return provenance.edits.has_every_tag or (provenance.own_tags and not provenance.edits.corrections_text())
 
@@ -166,7 +166,10 @@ def _words(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
     edits, tagger = provenance.edits, provenance.tagger
     has_tagger = tagger not in (None, "none")
     by = "the read-out itself" if tagger == READ_OUTS_OWN else f"a supervised tagger ({tagger})"
-    if rests_on_own_tags(provenance):
+    if not provenance.heeds_tags:
+        edits = edits.without_tags
+        yield "Part-of-speech tags had no part in the trees."
+    elif rests_on_own_tags(provenance):
         edits = edits.without_tags
         yield "The input's own part-of-speech tags were used."
         if has_tagger:

@@ -61,7 +61,7 @@ class WeightedScorer(Scorer):
     @property
     def weights(self) -> FittedWeights | None:
         weights = super().weights
-        return weights and replace(weights, reads=self._reads)
+        return weights and replace(weights, reads=self._reads, heed_tags=not self._is_format_1)
 
     @property
     def kind(self) -> TreeKind:
@@ -97,7 +97,8 @@ class WeightedScorer(Scorer):
 
     def _scored(self, sentence: Sentence, chances: "Chances") -> Scored:
         if chances.tags is None:
-            return Scored(sentence, chances.arcs[None, None], LabelScores(self._read_out.labels, chances.labels))
+            as_released = LabelScores(self._read_out.labels, chances.labels, obeys_ud=False)
+            return Scored(sentence, chances.arcs[None, None], as_released)
         tagged = fill_tags(sentence, [UPOS[tag] for tag in chances.tags.argmax(1)])
         arcs = chances.arcs + np.float32(_MARK_AS_HEAD) * np.array([word.is_punctuation for word in tagged.words])
         labels = LabelScores(self._read_out.labels, chances.labels, _tag_scores(sentence, tagged, chances.tags))

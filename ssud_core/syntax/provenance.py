@@ -47,6 +47,7 @@ class FittedWeights:
     """The reader that they were fitted to."""
     reads: str = "attention"
     """What of it they read."""
+    heed_tags: bool = True
 
     def __str__(self) -> str:
         return f"{self.digest}, fitted on {self.source}"
@@ -98,6 +99,11 @@ class Provenance:
     @property
     def reader_name(self) -> str | None:
         return self.model and replace(self.settings.reader, name=self.model).label
+
+    @property
+    def heeds_tags(self) -> bool:
+        """Whether tags can change its trees, if only by saying what is punctuation."""
+        return self.weights is None or self.weights.heed_tags
 
     @property
     def temperature(self) -> float | None:

@@ -66,6 +66,7 @@ TUNED = replace(
             "corrected",
         ),
         ({"method": "weighted", "recipe": None, "tagger": READ_OUTS_OWN}, "by the read-out itself", "tagger"),
+        ({"own_tags": True, "weights": FittedWeights("0", "trees", heed_tags=False)}, "had no part", "tags were used"),
         ({"k": 0}, "with the target-only baseline of SSUD (Jian", "averaged"),
         ({}, "induced with SSUD (Jian", "target-only"),
         ({"settings": Settings(untrained=7), "proposer": "org/bert"}, "proposed by the trained org/bert", "fitted"),
