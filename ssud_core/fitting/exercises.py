@@ -16,7 +16,7 @@ _SHARE_UNMARKED_QUESTIONS = 0.15
 
 @dataclass(frozen=True)
 class Exercise:
-    language: str | None
+    language: str
     readings: list[str]
     tags: list[str | None]
     heads: list[int]
@@ -27,13 +27,13 @@ class Exercise:
     """The position of a word that was put in for one of another class, whose tag and arcs it keeps."""
 
 
-def exercises_of(language: str | None, sentences: Sequence[Sentence]) -> list[Exercise]:
+def exercises_of(language: str, sentences: Sequence[Sentence]) -> list[Exercise]:
     generator = np.random.default_rng(0)
     exercises = [_exercise(language, sentence, generator) for sentence in sentences]
     return [*exercises, *_misleading(exercises, generator)]
 
 
-def _exercise(language: str | None, sentence: Sentence, generator: np.random.Generator) -> Exercise:
+def _exercise(language: str, sentence: Sentence, generator: np.random.Generator) -> Exercise:
     """As the read-out will meet it: with a full stop that may be unseen, even after a question."""
     gold, readings, tags = gold_tree(sentence), with_full_stop(sentence.readings), sentence.tags
     heads = [word if head is None else head for word, head in enumerate(gold.heads)]

@@ -12,10 +12,11 @@ from torch.nn.functional import cross_entropy, nll_loss
 from ssud_core.base.progress import Progress
 from ssud_core.fitting.exercises import Exercise, exercises_of
 from ssud_core.fitting.files import LanguageText
+from ssud_core.fitting.stand_ins import stand_ins
 from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays
 from ssud_core.model.features import read_features
-from ssud_core.model.pair_network import NOT_GIVEN, PairNetwork, bands_of, tag_number
+from ssud_core.model.pair_network import NOT_GIVEN, PairNetwork, bands_of, language_number, tag_number
 from ssud_core.substitution.roles import Roles
 
 T = TypeVar("T")
@@ -44,9 +45,10 @@ class _Tensors(NamedTuple):
 
 def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, reads: str = "both") -> Arrays:
     generator = np.random.default_rng(0)
-    exercises = _drawn([each for language, file in files for each in exercises_of(language, file)], generator)
+    by_file = [exercises_of(language or roles.settings.lang, file) for language, file in files]
+    exercises = _drawn(list(itertools.chain(*by_file)), generator)
     labels = sorted({label for each in exercises for label in each.labels if label})
-    languages = sorted({each.language for each in exercises if each.language})
+    languages = sorted({each.language for each in exercises})
     model, read = roles.reader.load(progress), []
     features = read_features(model, [each.readings for each in exercises], bands_of(model.layers))
     for exercise, (attention, states) in zip(exercises, features, strict=True):
@@ -57,7 +59,7 @@ def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, reads: 
         torch.manual_seed(0)
         heads = 0 if reads == "states" else read[0].attention.shape[-1]
         width = 0 if reads == "attention" else read[0].states.shape[-1]
-        network = PairNetwork(heads, width, len(labels), len(languages))
+        network = PairNetwork(heads, width, len(labels), languages)
         network.standardise(torch.cat([each.states for each in read[:: 1 + len(read) // 2000]]))
 
         def losses() -> Iterator[Tensor]:
@@ -65,12 +67,19 @@ def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, reads: 
                 yield _loss(network, _Tensors(*map(torch.stack, zip(*batch, strict=True))))
 
         _REGIMEN.train(network.parameters(), losses, len(batches), progress)
-    used = {(each.language, label) for each in exercises for label in each.labels}
+    weights = {name: value.half().numpy() for name, value in network.state_dict().items()}
+    return weights | _vocabulary(exercises, labels, languages)
+
+
+def _vocabulary(exercises: Sequence[Exercise], labels: Sequence[str], languages: Sequence[str]) -> Arrays:
+    by_language = [[each for each in exercises if each.language == code] for code in languages]
     return {
         "labels": np.array(labels),
-        "languages": np.array(languages, dtype=str),
-        "labels_by_language": np.array([[(code, label) in used for label in labels] for code in languages], bool),
-        **{name: value.half().numpy() for name, value in network.state_dict().items()},
+        "languages": np.array(languages),
+        "labels_by_language": np.array(
+            [np.isin(labels, [label for each in own for label in each.labels if label]) for own in by_language]
+        ),
+        "stand_ins": np.array([stand_ins(own) for own in by_language]),
     }
 
 
@@ -89,7 +98,7 @@ def _answers(exercise: Exercise, labels: Sequence[str], languages: Sequence[str]
     """The rest of `_Tensors`, after the features."""
     yield torch.tensor([tag_number(tag) for tag in exercise.tags])
     yield torch.tensor([place == exercise.misleading for place in range(len(exercise.tags))])
-    yield torch.tensor(languages.index(exercise.language) + 1 if exercise.language else NOT_GIVEN)
+    yield torch.tensor(language_number(exercise.language, languages))
     yield torch.tensor(exercise.heads)
     yield torch.tensor([labels.index(label) if label else _IGNORED for label in exercise.labels])
 

@@ -23,13 +23,12 @@ if TYPE_CHECKING:
 _BOTH = "attention and hidden states"
 _MARK_AS_HEAD = -50
 """Only the user can make a punctuation mark a head."""
-_TAG_WEIGHT = 0.3
-"""Where a word's likeliest tag and likeliest label cannot go together, the label counts for more."""
 _NOT_THIS_TAG = -1e6
 _READS_AHEAD = (
     "Of a causal model, weighted reads each word's hidden state together with later words', so some of the "
     "parsing is the read-out's own."
 )
+_STAND_INS = "Where a given tag was not the read-out's own guess, the model read typical words of that tag instead."
 _FORMAT_1 = (
     "These weights are of an earlier format. Their arcs heed no tags and never cross, and their trees may not be "
     "valid UD. `ssud fit weighted` makes better ones."
@@ -100,6 +99,8 @@ class WeightedScorer(Scorer):
             as_released = LabelScores(self._read_out.labels, chances.labels, obeys_ud=False)
             return Scored(sentence, chances.arcs[None, None], as_released)
         tagged = fill_tags(sentence, [UPOS[tag] for tag in chances.tags.argmax(1)])
+        if chances.disputed:
+            tagged = tagged.with_notes(_STAND_INS)
         arcs = chances.arcs + np.float32(_MARK_AS_HEAD) * np.array([word.is_punctuation for word in tagged.words])
         labels = LabelScores(self._read_out.labels, chances.labels, _tag_scores(sentence, tagged, chances.tags))
         return Scored(tagged, arcs[None, None], labels)
@@ -107,7 +108,7 @@ class WeightedScorer(Scorer):
 
 def _tag_scores(sentence: Sentence, tagged: Sentence, chances: Array) -> Array:
     """A label may change a guessed tag, but not one that was given, and not what is punctuation."""
-    scores = _TAG_WEIGHT * chances
+    scores = chances.copy()
     scores[:, UPOS.index("PUNCT")] = _NOT_THIS_TAG
     for row, word, given in zip(scores, tagged.words, sentence.tags, strict=True):
         if given or word.is_punctuation:

@@ -4,6 +4,7 @@ It guesses the arcs twice. In between, each word learns of its likely head and d
 arcs that it would cross. The second guess is still a score for each arc, so sums over trees stay exact.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -28,6 +29,11 @@ def bands_of(layers: int) -> Bands:
 
 def tag_number(tag: str | None) -> int:
     return UPOS.index(tag) + 1 if tag in UPOS else NOT_GIVEN
+
+
+def language_number(language: str, languages: Sequence[str]) -> int:
+    """A network that knows one language is not told of it."""
+    return languages.index(language) + 1 if language in languages and len(languages) > 1 else NOT_GIVEN
 
 
 class Guess(NamedTuple):
@@ -75,7 +81,7 @@ class PairNetwork(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, heads: int, width: int, labels: int, languages: int) -> None:
+    def __init__(self, heads: int, width: int, labels: int, languages: Sequence[str]) -> None:
         super().__init__()
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("spread", torch.ones(width))
@@ -83,7 +89,7 @@ class PairNetwork(nn.Module):
         self.word_by_attention = nn.Linear(2 * heads, _WORD) if heads else None
         self.pair_by_attention = nn.Linear(heads, 2 * _PAIR) if heads else None
         self.given_tag = nn.Embedding(1 + len(UPOS), _WORD, NOT_GIVEN)
-        self.language = nn.Embedding(1 + languages, _WORD, NOT_GIVEN)
+        self.language = nn.Embedding(1 + language_number(languages[-1], languages), _WORD, NOT_GIVEN)
         self.distance = nn.Embedding(2 * _FARTHEST + 1, _PAIR)
         self.first_context, self.first_arcs = _Context(), _Arcs()
         self.message = nn.Linear(_WORD + _PAIR, _WORD)
@@ -172,6 +178,6 @@ def expected_crossings(chances: Tensor) -> Tensor:
 
 def load_network(arrays: Arrays) -> PairNetwork:
     heads = arrays["pair_by_attention.weight"].shape[1] if "pair_by_attention.weight" in arrays else 0
-    network = PairNetwork(heads, len(arrays["centre"]), len(arrays["labels"]), len(arrays["languages"]))
+    network = PairNetwork(heads, len(arrays["centre"]), len(arrays["labels"]), arrays["languages"].tolist())
     network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
     return network.eval().requires_grad_(False)

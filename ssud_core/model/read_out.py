@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,13 @@ from ssud_core.io.fitted import Arrays
 from ssud_core.model import format1_network, pair_network
 from ssud_core.model.features import Features, read_features
 from ssud_core.model.language_model import LanguageModel
-from ssud_core.sentence import Sentence
+from ssud_core.sentence import UPOS, Sentence
 from ssud_core.syntax.full_stop import with_full_stop
 from ssud_core.syntax.ud_rules import label_in
 
 _PAIRS_AT_ONCE = 10_000
 _TINY = 1e-30
+_ALIKE = {"NOUN", "PROPN"}
 
 
 class Chances(NamedTuple):
@@ -30,22 +32,46 @@ class Chances(NamedTuple):
     """[dependent, head, labels]"""
     tags: Array | None
     """[words, UPOS]"""
+    disputed: tuple[int, ...] = ()
+    """The words whose given tag the read-out would not have chosen, and which have stand-ins."""
 
 
 class ReadOut:
     def __init__(self, arrays: Arrays, lang: str) -> None:
-        self._network = pair_network.load_network(arrays)
-        languages, subtypes = arrays["languages"].tolist(), []
-        self._language = pair_network.NOT_GIVEN
+        self._network, languages = pair_network.load_network(arrays), arrays["languages"].tolist()
+        self._language, subtypes = pair_network.language_number(lang, languages), []
+        self._stand_ins: dict[str | None, list[str]] = {}
         if lang in languages:
-            self._language = languages.index(lang) + 1
             subtypes = arrays["labels"][arrays["labels_by_language"][languages.index(lang)]].tolist()
+            by_tag = zip(UPOS, arrays["stand_ins"][languages.index(lang)].tolist(), strict=True)
+            self._stand_ins = {tag: words for tag, words in by_tag if all(words)}
         # The chance of a subtype that the language lacks goes to its universal relation.
         in_language = [label_in(lang, label, subtypes) for label in arrays["labels"].tolist()]
         self.labels = tuple(sorted(set(in_language)))
         self._pooling = torch.tensor([[float(own == label) for label in self.labels] for own in in_language])
 
     def read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
+        """A model that takes a word for another class than the given one misreads its neighbours too. So it then reads
+        typical words of the given class in that place, and the chances are averaged over those sentences."""
+        found = self._read(model, sentences)
+        copies = [self._substituted(sentence, each.disputed) for sentence, each in zip(sentences, found, strict=True)]
+        again = iter(self._read(model, list(itertools.chain(*copies))))
+        for index, own in enumerate(copies):
+            if own:
+                arcs, labels, tags, _ = zip(*itertools.islice(again, len(own)), strict=True)
+                found[index] = Chances(np.mean(arcs, 0), np.mean(labels, 0), np.mean(tags, 0), found[index].disputed)
+        return found
+
+    def _substituted(self, sentence: Sentence, places: Sequence[int]) -> list[Sentence]:
+        copies = []
+        for chosen in zip(*(self._stand_ins[sentence.words[place].upos] for place in places), strict=True):
+            words = list(sentence.words)
+            for place, stand_in in zip(places, chosen, strict=True):
+                words[place] = replace(words[place], read_as=stand_in)
+            copies.append(replace(sentence, words=tuple(words)))
+        return copies
+
+    def _read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
         readings = [with_full_stop(sentence.readings) for sentence in sentences]
         order = sorted(range(len(sentences)), key=lambda n: len(readings[n]))
         found: dict[int, Chances] = {}
@@ -58,17 +84,29 @@ class ReadOut:
 
     @torch.inference_mode()
     def _chances(self, sentences: Sequence[Sentence], read: Features) -> Iterator[Chances]:
-        given = torch.full(read.states.shape[:2], pair_network.NOT_GIVEN)
+        no_tags = torch.full(read.states.shape[:2], pair_network.NOT_GIVEN)
+        given, language = no_tags.clone(), torch.full((len(sentences),), self._language)
         for row, sentence in zip(given, sentences, strict=True):
             # No mark's tag is passed on, since an unseen full stop has none.
             tags = [None if tag == "PUNCT" else tag for tag in sentence.tags]
             row[: len(tags)] = torch.tensor([pair_network.tag_number(tag) for tag in tags])
-        guess = self._network(*read, given, torch.full((len(sentences),), self._language))
+        guess = self._network(*read, given, language)
+        unaided = guess if given.equal(no_tags) else self._network(*read, no_tags, language)
         labels = (self._network.labels(guess).softmax(-1) @ self._pooling + _TINY).log_().half()
         tags_found: Tensor = self._network.tag(guess.words).log_softmax(-1)
-        for row, size in enumerate(map(len, sentences)):
+        own_tags = self._network.tag(unaided.words).argmax(-1).tolist()
+        for row, sentence in enumerate(sentences):
+            size = len(sentence)
             parts = guess.arcs[row, :size, :size], labels[row, :size, :size], tags_found[row, :size]
-            yield Chances(*(part.numpy().copy() for part in parts))
+            arcs, by_label, by_tag = (part.numpy().copy() for part in parts)
+            yield Chances(arcs, by_label, by_tag, self._disputed(sentence, own_tags[row]))
+
+    def _disputed(self, sentence: Sentence, own_tags: Sequence[int]) -> tuple[int, ...]:
+        return tuple(
+            place
+            for place, (given, own) in enumerate(zip(sentence.tags, own_tags, strict=False))
+            if given in self._stand_ins and given != UPOS[own] and {given, UPOS[own]} != _ALIKE
+        )
 
 
 class Format1ReadOut:

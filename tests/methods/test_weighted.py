@@ -69,6 +69,12 @@ def test_a_given_tag_is_used_and_kept(weighted):
     assert tree.heads == (1, 2, None, 4, 2, 2)
     assert tree.relations == ("det", "nsubj", "root", "det", "obj", "punct")
     assert (tree.sentence.tags[2], tree.settings["tags"]) == ("VERB", "from the input")
+    assert "typical words of that tag" in " ".join(tree.sentence.notes)
+
+
+@pytest.mark.parametrize(("tag", "her"), [("NOUN", ("nmod:poss", "duck")), ("VERB", ("obj", "saw"))])
+def test_a_given_tag_chooses_between_readings(weighted, tag, her):
+    assert arc_of(weighted.parse(Sentence.from_words("I saw her duck".split(), [None, None, None, tag])), "her") == her
 
 
 @pytest.mark.parametrize(
