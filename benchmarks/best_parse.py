@@ -46,7 +46,7 @@ from ssud_core.running.cache import Cache
 from ssud_core.syntax.accuracy import SURE_RIGHT, setup_name
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.syntax.plain_tree import PlainTree
-from ssud_core.syntax.punctuation import would_cross
+from ssud_core.syntax.punctuation import spans_gap
 
 
 @dataclass(frozen=True)
@@ -124,9 +124,10 @@ def _tell_the_app(settings: Settings, by_text: dict[str, Pairs]) -> None:
 
 
 def _crossing(tree: PlainTree) -> set[tuple[int, int]]:
-    """The arcs between words that cross another, as (head, dependent)."""
-    heads = {word: tree.heads[word] for word in tree.sentence.content}
-    return {(head, word) for word, head in heads.items() if head is not None and would_cross(heads, word, head)}
+    """The arcs between words that span a gap, as (head, dependent)."""
+    heads = dict(enumerate(tree.heads))
+    arcs = ((heads[word], word) for word in tree.sentence.content)
+    return {(head, word) for head, word in arcs if head is not None and spans_gap(heads, word, head)}
 
 
 def _crossing_row(pairs: Pairs) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Punctuation in a tree whose arcs may cross. UD lets no mark's arc cross another."""
+"""Punctuation in a tree whose arcs may cross. UD lets no mark be the cause of a crossing."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,9 @@ from ssud_core.syntax.punctuation import would_cross
 def with_clear_marks(trees: TreeDistribution, heads: Heads, content: Sequence[int]) -> Heads:
     """Each mark whose arc crosses moves to its best head that does not, if the constraints allow."""
     found: list[int] = heads.tolist()
-    placed = {word: None if found[word] < 0 else found[word] for word in content}
-    for mark in range(len(found)):
-        if mark in placed or mark in found or found[mark] < 0:  # only a leaf is free to move
-            continue
+    leaves = [word for word, head in enumerate(found) if word not in content and word not in found and head >= 0]
+    placed = {word: None if head < 0 else head for word, head in enumerate(found) if word not in leaves}
+    for mark in leaves:
         if would_cross(placed, mark, found[mark]):
             for head in sorted(content, key=lambda head: -trees.scores[mark, head]):
                 moved = [*found[:mark], head, *found[mark + 1 :]]

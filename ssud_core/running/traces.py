@@ -8,6 +8,7 @@ from ssud_core.errors import InputError
 from ssud_core.io.typed.chains import Chain, chains_in
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.constraints import Constraints, TracedArc
+from ssud_core.syntax.languages import IN_PLACE_OF_WH
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.ud_rules import is_subject, relation_of
 
@@ -121,7 +122,12 @@ def _parsed_in_place(
     for move in moves:
         places |= {word: (move.gap, 0, word) for word in move.filler}
     order = sorted(places, key=places.__getitem__)
-    tree = parse(Sentence(tuple(_reordered(plain, order, given))))
+    words = list(_reordered(plain, order, given))
+    in_place_of = IN_PLACE_OF_WH.get(plain.provenance.settings.lang, {})
+    for place, position in enumerate(order):
+        if any(position in move.filler for move in moves) and words[place].form.lower() in in_place_of:
+            words[place] = Word(in_place_of[words[place].form.lower()])
+    tree = parse(Sentence(tuple(words)))
     return {
         word: (None if head is None else order[head], word, label)
         for word, head, label in zip(order, tree.heads, tree.relations, strict=True)

@@ -35,5 +35,20 @@ FIXED_WORDS = {
 """Words that are never substituted, whatever their tag. English has the paper's list; in other
 languages the AUX tag alone keeps auxiliaries in place."""
 
+IN_PLACE_OF_WH = {
+    "en": {
+        "how": "so",
+        "what": "this",
+        "when": "then",
+        "where": "there",
+        "which": "this",
+        "who": "someone",
+        "whom": "someone",
+        "whose": "his",
+        "why": "anyway",
+    },
+}
+"""A wh-word that is put back at its trace would be read as opening a question there. These words are not."""
+
 TAGGER_LANGUAGES = ("en", "de", "fr", "ja", "tr")
 """The languages that the multilingual tagger was fitted on."""

@@ -17,16 +17,24 @@ def starts_with_closing_mark(text: str) -> bool:
     return bool(_CLOSING.match(text))
 
 
-def would_cross(heads: Mapping[int, int | None], mark: int, head: int) -> bool:
-    """Whether an arc to a mark would cross one of the others, or pass over the root. UD forbids both."""
-    low, high = sorted((mark, head))
-    for word, other in heads.items():
-        if other is None:
-            if low < word < high:
-                return True
-        elif word != mark and (low < word < high) != (low < other < high) and not {word, other} & {low, high}:
+def spans_gap(heads: Mapping[int, int | None], word: int, head: int) -> bool:
+    """Whether an arc passes over a word that does not descend from its head, which makes it a crossing arc."""
+    for between in range(min(word, head) + 1, max(word, head)):
+        above = between if between in heads else head
+        while above is not None and above != head:
+            above = heads[above]
+        if above is None:
             return True
     return False
+
+
+def would_cross(heads: Mapping[int, int | None], mark: int, head: int) -> bool:
+    """Whether an arc to a mark would span a gap, or make one in an arc that passes over the mark. UD forbids both."""
+    between = range(min(mark, head) + 1, max(mark, head))
+    for word, other in heads.items():
+        if other is not None and (word < mark) != (other < mark) and (word in between or other in between):
+            return True
+    return spans_gap(heads, mark, head)
 
 
 def with_marks(

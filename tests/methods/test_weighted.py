@@ -83,6 +83,8 @@ def test_a_given_tag_chooses_between_readings(weighted, tag, her):
         ("What_i did Mary say that John bought t_i?", "What", ("obj", "bought")),
         ("When_i did Mary say t_i that John left?", "When", ("advmod", "say")),
         ("When_i did Mary say that John left t_i?", "When", ("advmod", "left")),
+        ("Who_i did you want t_i to visit?", "Who", ("obj", "want")),
+        ("Who_i did you want to visit t_i?", "Who", ("obj", "visit")),
         ("Which old book_i did you say [CP t_i that he wanted to read t_i]?", "book", ("obj", "read")),
         ("[Which paper]_i did you file t_i without reading t_i?", "paper", ("obj", "file")),
         ("Who_i did you give the book to t_i?", "to", ("case", "Who")),
