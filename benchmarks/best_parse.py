@@ -153,7 +153,8 @@ def texts(folder: Path) -> None:
         rows += [{"trees": name, "text": text, **_row(pairs, "en")} for text, pairs in by_text.items()]
         if name == "`weighted`":
             crossings = [{"text": text, **_crossing_row(pairs)} for text, pairs in by_text.items()]
-        _tell_the_app(Settings(**settings), by_text)
+        # The constructions would promise too much: they are like some of the sentences that were fitted on.
+        _tell_the_app(Settings(**settings), {test.text: by_text[test.text] for test in (_NEWS, _QUESTIONS)})
         trees = [tree for tree, _ in by_text[_NEWS.text]]
         ud, sud = (beside(score(trees, golds)["uuas"]) for golds in english(folder))
         title = {"`weighted`": "method weighted", "`guided`": "method guided, k = 0"}.get(name, name.replace("`", ""))
@@ -182,9 +183,10 @@ def constructions(folder: Path) -> None:
     golds = _golds(folder, _CONSTRUCTIONS)
     names = np.array([gold.comments[1].partition("= ")[2] for gold in golds])
     weighted, guided = (counts_of(_parsed(golds, method=method)) for method in ("weighted", "guided"))
+    untaught = counts_of(_parsed(golds, method="weighted", weights=_fitted(folder, "both")))
     columns = {
         "`weighted`": wholly_right(weighted),
-        "`weighted`, labels aside": wholly_right(weighted, "UAS"),
+        "`weighted`, fitted on a third of EWT alone": wholly_right(untaught),
         "`guided`": wholly_right(guided),
     }
     rows = [
