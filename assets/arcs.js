@@ -94,14 +94,14 @@ function drawArcs(view, boxes, side, base, up, actions) {
       arc.differs && make("path", { class: "mark", d: `M${diamond} ${top - 6}l6 6l-6 6l-6 -6z` }),
       Number.isInteger(arc.arrow) && make("path", { class: "mark", d: `M${foot(arc, arc.arrow)} ${base - up * 2}l-4 ${up * 9}h8z` }),
       arc.pinned && [start, end].map((x) => make("rect", { class: "pin", x: x - 3.5, y: base + up * 15 - 3.5, width: 7, height: 7, rx: 3.5 })),
-      arc.label && make("text", { class: "label", x: middle, y: top + 4 }, arc.label, arc.doubtful && "?"),
+      arc.label && make("text", { class: "label", x: middle, y: top + 4 }, arc.doubtful ? `${arc.label}?` : arc.label),
     );
   });
   const group = make("g", { style: `--colour: var(--tree-${side.colour % 4})`, "data-tree": side.colour }, nodes);
   if (Number.isInteger(side.root)) {
     const [x, top] = [boxes[side.root].centre, base + up * (highest(side.arcs) + 0.5) * step];
-    const label = make("text", { x, y: top + (up < 0 ? -3 : 11) }, "root", side.isRootDoubtful && "?");
-    group.append(make("g", { class: side.isRootDoubtful ? "root doubtful" : "root" }, make("path", { d: `M${x} ${base}V${top}` }), label));
+    const label = make("text", { x, y: top + (up < 0 ? -3 : 11) }, side.isRootDoubtful ? "root?" : "root");
+    group.prepend(make("g", { class: side.isRootDoubtful ? "root doubtful" : "root" }, make("path", { d: `M${x} ${base}V${top}` }), label));
   }
   return actions ? roving(group) : group;
 }

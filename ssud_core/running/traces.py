@@ -156,7 +156,7 @@ def _stays_subject(plain: PlainTree, move: _Move, moved: dict[int, TracedArc]) -
 
 def _carried_back(move: _Move, moved: dict[int, TracedArc]) -> Iterator[TracedArc]:
     """The arcs that lead out of the filler, and a preposition that it left behind."""
-    for head, word, label in moved.values():
+    for _, (head, word, label) in sorted(moved.items()):
         leads_out = word in move.filler and head not in move.filler and label != "punct"
         is_stranded = word not in move.filler and head in move.filler and relation_of(label) == "case"
         if leads_out or is_stranded:

@@ -51,10 +51,11 @@ class Constraints:
         def role(head: int | None, label: str) -> str:
             return "the root" if head is None else f"{label} of {word(head)}"
 
+        traced = ", and ".join(f"{word(d)} as {role(h, label)}" for h, d, label in self.traced)
         return "; ".join(
             [
                 *(f"{word(d)} as the root" if h is None else arc(h, d, True) for h, d in self.annotated),
-                *(f"by a trace: {word(d)} as {role(h, label)}" for h, d, label in self.traced),
+                *([f"by a trace: {traced}"] if traced else []),
                 *(f"required: {arc(*pair)}" for pair in self.required),
                 *(f"forbidden: {arc(*pair)}" for pair in self.forbidden),
                 *(f"[{' '.join(forms[first : last + 1])}] as a subtree" for first, last in self.brackets),

@@ -95,7 +95,7 @@ def test_a_given_tag_chooses_between_readings(weighted, tag, her):
 def test_a_trace_decides_its_fillers_arc(following, text, filler, arc):
     tree = following.parse(text)
     assert arc_of(tree, filler) == arc
-    assert f"by a trace: {filler}" in tree.settings["constraints"]
+    assert f"{filler} ({tree.sentence.forms.index(filler) + 1}) as {arc[0]} of" in tree.settings["constraints"]
     assert_valid(tree.to_conllu(), "en")
 
 
