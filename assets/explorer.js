@@ -4,9 +4,9 @@ const percent = (p) => (p < 0.001 ? "< 0.1%" : p > 0.999 ? "> 99.9%" : `${(100 *
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const BEST = 2; // its colour, after target-only's 0 and SSUD's 1
 
-function usually(accuracy, isDirected, where = "") {
+function usually(accuracy, { measuredOn, isDirected }, where) {
   const known = typeof accuracy === "number";
-  return known ? ["On news and Wikipedia, ", make("b", {}, `${Math.round(accuracy)} edges in 100`), isDirected ? " are right, direction aside." : " are right."] : [`Accuracy not measured${where}.`];
+  return known ? [`On ${measuredOn}, `, make("b", {}, `${Math.round(accuracy)} edges in 100`), isDirected ? " are right, direction aside." : " are right."] : [`Accuracy not measured${where}.`];
 }
 
 // For each kind of text that a parser was measured on: words with the right head and label, and whole sentences.
@@ -154,7 +154,7 @@ class Explorer {
     if (!view.accuracy) return [read];
     const isUsual = this.state.layer === view.usualLayer;
     const where = !view.accuracy.some(Number.isFinite) ? "" : isUsual ? " at this k" : " at this layer";
-    return [read, usually(isUsual ? view.accuracy[k] : null, view.isDirected, where)];
+    return [read, usually(isUsual ? view.accuracy[k] : null, view, where)];
   }
 
   isPinned({ left, right }) { return this.state.pinned.some((pin) => sameWords(pin, [left, right])); }

@@ -43,7 +43,7 @@ from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.base.settings import MAX_WORDS, Settings
 from ssud_core.metrics.attachment import chain_tree, gold_tree
 from ssud_core.running.cache import Cache
-from ssud_core.syntax.accuracy import SURE_RIGHT, setup_name
+from ssud_core.syntax.accuracy import PUD_TEXT, SURE_RIGHT, setup_name
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.punctuation import spans_gap
@@ -58,7 +58,7 @@ class _TestSet:
     """None for the constructions."""
 
 
-_NEWS = _TestSet("en", "news and Wikipedia", "paper/en_pud-ud-test.conllu")
+_NEWS = _TestSet("en", PUD_TEXT, "paper/en_pud-ud-test.conllu")
 _QUESTIONS = _TestSet("en", "spoken questions", "test/en_childes-questions.conllu.gz")
 _CONSTRUCTIONS = _TestSet("en", "model-labelled textbook examples")
 _OTHERS = [
@@ -197,13 +197,15 @@ def constructions(folder: Path) -> None:
 
 
 def _fitted(folder: Path, name: str, *options: str) -> str:
-    """Kept beside the cache, since each takes minutes."""
-    path = Cache().folder.with_name("ssud-benchmarks") / f"weighted-{name}.npz"
+    """Kept beside the cache, since each takes minutes. They are fitted again when the shipped weights change."""
+    shipped = pipeline(method="weighted").scorer.fitted.digest
+    path = Cache().folder.with_name("ssud-benchmarks") / f"weighted-{name}-{shipped}.npz"
     if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as parts:
             splits.write(folder, Path(parts))
-            cli.main(["fit", "weighted", f"{parts}/en_third.conllu", "-o", str(path), *options])
+            if cli.main(["fit", "weighted", f"{parts}/en_third.conllu", "-o", str(path), *options]):
+                raise SystemExit(f"Fitting {name} failed.")
     return str(path)
 
 

@@ -168,7 +168,7 @@ def languages(folder: Path) -> None:
         scores.append([reports[0]["chain"]["uuas"], *(report["results"][0]["uuas"] for report in reports)])
         rows.append((name, scores[-1], interval(reports[1]["results"][0]["over_chain"])))
     for lang, row in zip(PUD_LANGUAGES, scores, strict=True):
-        publish_accuracy(lang, dict(zip(("chain", "published", "tuned"), row, strict=True)))
+        publish_accuracy(lang, {"published": row[1], "tuned": row[2]})
     means = np.mean(scores, 0)
     rows.append(("mean", means, f"{means[2] - means[0]:+.1f}"))
     titles = ("chain", "`published`", "`tuned`")

@@ -25,5 +25,10 @@ def with_clear_marks(trees: TreeDistribution, heads: Heads, content: Sequence[in
     return np.array(found)
 
 
+def marks_as_heads(heads: Heads, content: Sequence[int]) -> set[int]:
+    """Those that head a word, or are the root. UD has none, so only the user's constraints can call for one."""
+    return {word if head < 0 else head for word, head in enumerate(heads.tolist())} - set(content)
+
+
 def _obeys(trees: TreeDistribution, heads: Sequence[int]) -> bool:
     return not trees.constraints or not trees.agreeing(np.array(heads), range(len(heads))).is_empty

@@ -13,7 +13,7 @@ from ssud_core.decoding.batch import Batch, batches
 from ssud_core.decoding.decoders import Heads
 from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.decoding.labelling import LabelScores
-from ssud_core.decoding.marks import with_clear_marks
+from ssud_core.decoding.marks import marks_as_heads, with_clear_marks
 from ssud_core.decoding.readings import likeliest, reading_score
 from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence, universal_label
@@ -23,6 +23,7 @@ from ssud_core.syntax.provenance import Direction, Provenance
 
 T = TypeVar("T", bound=PlainTree)
 MAX_BEST = 100
+_TRACE_GIVES_WAY = "An arc that a trace gave goes against the other constraints, so it was not kept."
 MAY_CROSS = "Only trees with crossing edges meet the constraints, so edges were allowed to cross."
 
 
@@ -56,6 +57,8 @@ class PairScores:
         check_range("The number of trees", count, 1, MAX_BEST)
         scores = self.rooted(root)
         found = likeliest(scores.distribution, scores._content, count)
+        if self.labels and self.labels.obeys_ud and (content := scores._content):
+            found = [heads for heads in found if marks_as_heads(heads, content) <= marks_as_heads(found[0], content)]
         if scores.distribution.constraints:
             free_score = scores._free_score
         else:
@@ -71,9 +74,11 @@ class PairScores:
         return rooted.constrained(Constraints(annotated=((None, root),))) if self.labels is not None else rooted
 
     def constrained(self, constraints: Constraints) -> "PairScores":
-        """The same scores, held to these constraints as well. Edges may cross if they must."""
-        wanted = self.provenance.constraints + constraints
-        distribution, sentence = self._given(wanted), self.sentence
+        """The same scores, held to these constraints as well. Edges may cross if they must, or after a trace."""
+        wanted, sentence = self.provenance.constraints + constraints, self.sentence
+        if wanted.traced and (kept := self._with_traces_that_fit(wanted)) != wanted:
+            wanted, sentence = kept, sentence.with_notes(_TRACE_GIVES_WAY)
+        distribution = _crossing(self._given(wanted)) if wanted.traced else self._given(wanted)
         if distribution.is_empty and distribution.kind.projective:
             distribution, sentence = _crossing(distribution), sentence.with_notes(MAY_CROSS)
         if distribution.is_empty:
@@ -83,6 +88,14 @@ class PairScores:
             self.provenance, constraints=wanted, constraints_text=text or None, projective=distribution.kind.projective
         )
         return replace(self, sentence=sentence, distribution=distribution, provenance=provenance)
+
+    def _with_traces_that_fit(self, constraints: Constraints) -> Constraints:
+        """A trace's arcs are the parser's own guess, so whatever else the user gave comes first."""
+        kept = replace(constraints, traced=())
+        for arc in constraints.traced:
+            if not _crossing(self._given(kept + Constraints(traced=(arc,)))).is_empty:
+                kept += Constraints(traced=(arc,))
+        return kept
 
     def _given(self, constraints: Constraints) -> TreeDistribution:
         def place(position: int) -> int:

@@ -45,7 +45,8 @@ class _Tensors(NamedTuple):
 
 def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, reads: str = "both") -> Arrays:
     generator = np.random.default_rng(0)
-    by_file = [exercises_of(language or roles.settings.lang, file) for language, file in files]
+    # Words with no tag get the tagger's, so that the read-out learns tags from any treebank.
+    by_file = [exercises_of(lang or roles.settings.lang, roles.tagger.tagged(file, progress)) for lang, file in files]
     exercises = _drawn(list(itertools.chain(*by_file)), generator)
     labels = sorted({label for each in exercises for label in each.labels if label})
     languages = sorted({each.language for each in exercises})
@@ -121,11 +122,10 @@ def _loss(network: PairNetwork, batch: _Tensors) -> Tensor:
     is_given = batch.is_misleading | (torch.rand(batch.tags.shape) < shares)
     language = batch.language.where(torch.rand(count) > _SHARE_WITHOUT_LANGUAGE, NOT_GIVEN)
     guess = network(batch.attention, batch.states, batch.tags.where(is_given, NOT_GIVEN), language)
-    tags = (batch.tags - 1).where(batch.tags != NOT_GIVEN, _IGNORED)
     total = (
         nll_loss(guess.arcs.flatten(0, 1), batch.heads.flatten(), reduction="sum")
         + nll_loss(guess.first_arcs.flatten(0, 1), batch.heads.flatten(), reduction="sum") / 2
         + cross_entropy(network.labels(guess, batch.heads).flatten(0, 2), batch.labels.flatten(), reduction="sum")
-        + cross_entropy(network.tag(guess.words).flatten(0, 1), tags.flatten(), reduction="sum")
+        + cross_entropy(network.tag(guess.words).flatten(0, 1), batch.tags.flatten() - 1, reduction="sum")
     )
     return total / _BATCH_WORDS

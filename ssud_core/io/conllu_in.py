@@ -122,7 +122,7 @@ def _sentence(rows: list[Line], comments: list[str], columns: tuple[str, ...]) -
             ranges.append(token)
             continue
         if cells["UPOS"].upper() not in (*UPOS, "_"):
-            notes.append("Some tags in the UPOS column are not universal tags, so the tagger's are used for them.")
+            notes.append("Some tags in the UPOS column are not universal tags, so those words are tagged afresh.")
         words.append(_word(cells))
     if not words or (ranges and ranges[-1].last >= len(words)):
         raise InputError("The sentence ends before its words do.", rows[-1][0])

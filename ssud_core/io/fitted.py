@@ -42,6 +42,12 @@ def shipped_path(kind: str, model: str) -> Path | None:
     return path if owner in ("google-bert", "openai-community") and path.is_file() else None
 
 
+def place_of_language(arrays: Arrays, lang: str) -> int | None:
+    """Among those that a file was fitted on. Trees of an unnamed language may be of any."""
+    languages = arrays["languages"].tolist()
+    return next((languages.index(code) for code in (lang, "xx") if code in languages), None)
+
+
 def write_fitted(file: IO[bytes], fitted: Fitted) -> None:
     facts = {"format": fitted.format, "kind": fitted.kind, "model": fitted.model, "source": fitted.source}
     facts |= {"temperature": fitted.temperature, "calibrated_on": fitted.calibrated_on} if fitted.temperature else {}

@@ -88,7 +88,7 @@ class Scored:
     matrices: Array
     """[k + 1, layers, words, words], with an axis of 1 where the method has no such option."""
     labels: LabelScores | None = None
-    """For a directed method."""
+    """For a directed method. If they differ with k, their `arcs` have a first axis for it."""
     substitutes: Sequence[Sequence[tuple[int, str]]] = ()
     """For each word, its substitutes, each with the smallest k that uses it."""
 

@@ -7,6 +7,7 @@ import numpy as np
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.io.fitted import Arrays
 from ssud_core.methods.base import MODEL_OPTIONS, SUBSTITUTION_OPTIONS, Fitter, Method, Scored, Scorer
 from ssud_core.readout.procedure import Procedure
@@ -53,7 +54,7 @@ class EnsemblesScorer(Scorer):
         assert self.fitted
         relations = self.fitted.arrays["relations"].tolist()
         used = [index for index, name in enumerate(relations) if name in LABELS]
-        self._labels = np.array(["dep" if relations[index] == OTHER else relations[index] for index in used])
+        self._labels = tuple("dep" if relations[index] == OTHER else relations[index] for index in used)
         members = self.fitted.arrays["members"][used].reshape(len(used), 2, -1).astype(np.float32)
         self._means = members / members.sum(-1, keepdims=True)
         trust = np.maximum(self.fitted.arrays["accuracy"][used], 1e-3) ** 5
@@ -68,7 +69,9 @@ class EnsemblesScorer(Scorer):
             matrices, words = arcs.max(1).astype(np.float32), np.arange(len(stored.span))
             # Left to itself the decoder picks poor roots, so it is given the first verb.
             matrices[:, words, words] = np.where(words == usual_root(stored.sentence)[0], 0, _OTHER_ROOT)
-            results.append(Scored(stored.sentence, matrices[:, None], self._labels[arcs.argmax(1)], stored.substitutes))
+            is_best = np.eye(len(self._labels), dtype=np.float16)[arcs.argmax(1)]
+            labels = LabelScores(self._labels, is_best, obeys_ud=False)
+            results.append(Scored(stored.sentence, matrices[:, None], labels, stored.substitutes))
         return results
 
 

@@ -8,7 +8,7 @@ from ssud_core.base.wording import counted, listed
 from ssud_core.methods import method_of
 from ssud_core.methods.base import Method
 from ssud_core.readout.grid import Cell
-from ssud_core.syntax.provenance import READ_OUTS_OWN, Direction, FittedWeights, Provenance
+from ssud_core.syntax.provenance import READ_OUTS_OWN, Direction, Provenance
 from ssud_core.syntax.surprisal import EXACT
 
 OWN_TAGS = "The input's own tags were used in place of the tagger's. In a treebank, those are gold tags."
@@ -100,7 +100,7 @@ def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> It
         return
     source = f", from {model}" if provenance.model else f", using {provenance.parser}" if provenance.parser else ""
     yield f'{trees} were made with the method "{method.name}" of {_TOOL}{source}.'
-    yield method.account.format(reads=(provenance.weights or FittedWeights).reads)
+    yield method.account.format(reads=provenance.weights.reads) if provenance.weights else method.account
     yield _substitution(provenance, ks)
     yield method.supervision
 
@@ -177,6 +177,11 @@ def _words(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
             yield f"{others} were tagged by {by}."
     elif has_tagger:
         yield f"Words were tagged by {by}."
+    if tagger == READ_OUTS_OWN and provenance.own_tags:
+        yield (
+            "In a partly tagged sentence, where a given tag was not the read-out's own guess, the model read typical "
+            "words of that tag instead."
+        )
     if corrections := edits.corrections_text():
         yield f"Words or tags were corrected: {corrections}."
     elif edits.words:

@@ -11,7 +11,7 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.decoding.labelling import LabelScores
-from ssud_core.io.fitted import Arrays
+from ssud_core.io.fitted import Arrays, place_of_language
 from ssud_core.methods.base import MODEL_OPTIONS, Fitter, Method, Scored, Scorer
 from ssud_core.sentence import UPOS, Sentence
 from ssud_core.syntax.provenance import FittedWeights
@@ -76,8 +76,8 @@ class WeightedScorer(Scorer):
             notes.append(_READS_AHEAD)
         if self._is_format_1:
             return [*notes, _FORMAT_1]
-        if self.roles.settings.lang not in self._arrays["languages"] and not self.roles.settings.weights:
-            notes.append("The weights were fitted on no tree of this language.")
+        if place_of_language(self._arrays, self.roles.settings.lang) is None:
+            notes.append("The weights were fitted on no tree of this language, so labels have no subtypes.")
         if self._reads != _BOTH:
             notes.append(f"These weights read the model's {self._reads}.")
         return notes

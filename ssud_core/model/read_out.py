@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ssud_core.base.arrays import Array
-from ssud_core.io.fitted import Arrays
+from ssud_core.io.fitted import Arrays, place_of_language
 from ssud_core.model import format1_network, pair_network
 from ssud_core.model.features import Features, read_features
 from ssud_core.model.language_model import LanguageModel
@@ -41,9 +41,9 @@ class ReadOut:
         self._network, languages = pair_network.load_network(arrays), arrays["languages"].tolist()
         self._language, subtypes = pair_network.language_number(lang, languages), []
         self._stand_ins: dict[str | None, list[str]] = {}
-        if lang in languages:
-            subtypes = arrays["labels"][arrays["labels_by_language"][languages.index(lang)]].tolist()
-            by_tag = zip(UPOS, arrays["stand_ins"][languages.index(lang)].tolist(), strict=True)
+        if (place := place_of_language(arrays, lang)) is not None:
+            subtypes = arrays["labels"][arrays["labels_by_language"][place]].tolist()
+            by_tag = zip(UPOS, arrays["stand_ins"][place].tolist(), strict=True)
             self._stand_ins = {tag: words for tag, words in by_tag if all(words)}
         # The chance of a subtype that the language lacks goes to its universal relation.
         in_language = [label_in(lang, label, subtypes) for label in arrays["labels"].tolist()]
@@ -91,7 +91,7 @@ class ReadOut:
             tags = [None if tag == "PUNCT" else tag for tag in sentence.tags]
             row[: len(tags)] = torch.tensor([pair_network.tag_number(tag) for tag in tags])
         guess = self._network(*read, given, language)
-        unaided = guess if given.equal(no_tags) else self._network(*read, no_tags, language)
+        unaided = self._network(*read, no_tags, language) if any(map(_is_partly_tagged, sentences)) else guess
         labels = (self._network.labels(guess).softmax(-1) @ self._pooling + _TINY).log_().half()
         tags_found: Tensor = self._network.tag(guess.words).log_softmax(-1)
         own_tags = self._network.tag(unaided.words).argmax(-1).tolist()
@@ -102,11 +102,18 @@ class ReadOut:
             yield Chances(arcs, by_label, by_tag, self._disputed(sentence, own_tags[row]))
 
     def _disputed(self, sentence: Sentence, own_tags: Sequence[int]) -> tuple[int, ...]:
+        if not _is_partly_tagged(sentence):
+            return ()
         return tuple(
             place
             for place, (given, own) in enumerate(zip(sentence.tags, own_tags, strict=False))
             if given in self._stand_ins and given != UPOS[own] and {given, UPOS[own]} != _ALIKE
         )
+
+
+def _is_partly_tagged(sentence: Sentence) -> bool:
+    """Where every word has a tag, the tags say enough, and a corpus is spared a second pass."""
+    return {sentence.words[word].upos is None for word in sentence.content} == {True, False}
 
 
 class Format1ReadOut:

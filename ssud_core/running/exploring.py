@@ -11,7 +11,6 @@ from ssud_core.readout.exploration import Exploration
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.constraints import constraints_in
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.length import parsable
 
@@ -29,12 +28,14 @@ def explore(
     check_range("k", k, 0, MAX_K)
     parsable(sentence)
     provenance, readout = pipeline.provenance(progress).given(sentence), pipeline.scorer.readout
+    arcs, notes = pipeline.traces(sentence, progress)
+    held = pipeline.constraints(sentence) + arcs
 
     def explored(found: list[StoredAttention]) -> Exploration:
         read = found[0].sentence
-        stored = replace(found[0], sentence=pipeline.annotated(sentence, read.tags, read.notes))
+        stored = replace(found[0], sentence=pipeline.annotated(sentence, read.tags, [*read.notes, *notes]))
         whole = Exploration(stored, readout, provenance)
-        return whole.constrained(constraints_in(sentence)) if pipeline.settings.constrain else whole
+        return whole.constrained(held) if held else whole
 
     show = (lambda part: on_partial(explored(part))) if on_partial else None
     return explored(pipeline.attention([sentence], readout.procedure, k, None, progress, show))

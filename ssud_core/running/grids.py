@@ -13,7 +13,7 @@ from ssud_core.io.bundles import Bundle
 from ssud_core.methods.base import Scored, Scorer
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.constraints import constraints_in
+from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.length import ONLY_PUNCTUATION
 from ssud_core.syntax.provenance import Provenance
 
@@ -28,29 +28,30 @@ def packed(scored: Scored) -> Bundle:
     return Bundle(facts, arrays)
 
 
-def _labels_in(bundle: Bundle) -> LabelScores | None:
+def _labels_in(bundle: Bundle, k: int) -> LabelScores | None:
     facts, arrays = bundle.facts, bundle.arrays
     if "labels" not in facts:
         return None
-    return LabelScores(tuple(facts["labels"]), arrays["label_scores"], arrays.get("tag_scores"), facts["obeys_ud"])
+    arcs = arrays["label_scores"][k] if arrays["label_scores"].ndim == 4 else arrays["label_scores"]
+    return LabelScores(tuple(facts["labels"]), arcs, arrays.get("tag_scores"), facts["obeys_ud"])
 
 
-def grid_of(sentence: Sentence, bundle: Bundle, cells: Sequence[Cell], scorer: Scorer, provenance: Provenance) -> Grid:
-    labels = _labels_in(bundle)
-
+def grid_of(
+    sentence: Sentence, bundle: Bundle, cells: Sequence[Cell], scorer: Scorer, provenance: Provenance, held: Constraints
+) -> Grid:
     def at(k: int | None, layer: int | None) -> PairScores:
         matrix = bundle.arrays["matrices"][k or 0, (layer or 1) - 1].copy()
         scores = PairScores(
             sentence=sentence,
             span=range(len(sentence)) if scorer.spans_punctuation else sentence.content,
             distribution=TreeDistribution(matrix, scorer.kind, provenance.temperature),
-            labels=labels,
+            labels=_labels_in(bundle, k or 0),
             substitutes=tuple(
                 tuple(word for rank, word in words if rank <= (k or 0)) for words in bundle.facts["substitutes"]
             ),
             provenance=replace(provenance, k=k, layer=layer),
         )
-        return scores.constrained(constraints_in(sentence)) if provenance.settings.constrain else scores
+        return scores.constrained(held) if held else scores
 
     return Grid(sentence, provenance, {cell: at(*cell) for cell in cells})
 

@@ -1,6 +1,5 @@
 """The one path from sentences to scores that the app, the command line and the API share."""
 
-import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,15 +18,17 @@ from ssud_core.readout.stored_attention import OnPartialResult, StoredAttention
 from ssud_core.running.cache import Cache, cache_key
 from ssud_core.running.grids import flat_grid, grid_of, packed
 from ssud_core.running.precision import automatic_precision
-from ssud_core.running.traces import following_traces
+from ssud_core.running.traces import traced
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.accuracy import language_notes
+from ssud_core.syntax.constraints import Constraints, constraints_in
 from ssud_core.syntax.length import check_length
 from ssud_core.syntax.provenance import READ_OUTS_OWN, Provenance
 from ssud_core.tree import Tree
 
 _ANALYSIS = "analysis"
+_TRACES_SET_ASIDE = "The traces were set aside. They can decide where their fillers attach (--constrain)."
 
 
 class Pipeline:
@@ -35,7 +36,7 @@ class Pipeline:
         """A parser follows typed traces if asked to here, or by the setting `constrain`."""
         self.settings, self.cache = settings, cache
         self.method = method_of(settings.method, settings.recipe)
-        self._follows_traces = (follows_traces or settings.constrain) and self.method.is_parser
+        self._follows_traces = follows_traces or settings.constrain
         self.options = self.method.options
         self.check_options(*(name for name in settings.changed if OPTIONS[name].applies_to != "every method"))
         self.roles = Roles(settings, self.precision)
@@ -144,22 +145,28 @@ class Pipeline:
         grids = []
         for key, sentence in zip(keys, sentences, strict=True):
             if bundle := bundles.get(key):
-                annotated = self.annotated(sentence, bundle.facts["tags"], bundle.facts["notes"])
-                grid = grid_of(annotated, bundle, cells, self.scorer, provenance.given(sentence))
-                grids.append(self._with_traces(grid, sentence, progress) if self._follows_traces else grid)
+                arcs, notes = self.traces(sentence, progress)
+                annotated = self.annotated(sentence, bundle.facts["tags"], [*bundle.facts["notes"], *notes])
+                held = self.constraints(sentence) + arcs
+                grids.append(grid_of(annotated, bundle, cells, self.scorer, provenance.given(sentence), held))
             else:
                 grids.append(flat_grid(sentence, cells, self.scorer, provenance))
         return grids
 
-    def _with_traces(self, grid: Grid, given: Sentence, progress: Progress) -> Grid:
-        def parse(moved: Sentence, cell: Cell) -> Tree:
-            return self.score([moved], [cell], progress)[0].tree(cell)
+    def constraints(self, sentence: Sentence) -> Constraints:
+        """Its filled-in heads and typed brackets, if they are to be kept."""
+        return constraints_in(sentence) if self.settings.constrain else Constraints()
 
-        cells = {
-            cell: following_traces(scores, given.tags, functools.partial(parse, cell=cell))
-            for cell, scores in grid.cells.items()
-        }
-        return replace(grid, cells=cells)
+    def traces(self, sentence: Sentence, progress: Progress = silent) -> tuple[Constraints, list[str]]:
+        """The arcs that its traces give at k = 0, if they are followed, and the notes about them."""
+
+        def parse(bare: Sentence) -> Tree:
+            cell = self.cell(0 if "k" in self.options else None)
+            return self.score([bare], [cell], progress)[0].tree(cell)
+
+        if self.method.is_parser and self._follows_traces:
+            return traced(sentence, parse)
+        return Constraints(), [_TRACES_SET_ASIDE] if self.method.is_parser and chains_in(sentence) else []
 
     def _scored(self, sentences: list[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         scorer = self.scorer
@@ -218,6 +225,4 @@ class Pipeline:
         notes += language_notes(self.settings, uses_tagger=uses_tagger) if "model" in self.options else []
         if not self.settings.constrain and {word.head == "_" for word in sentence.words} == {True, False}:
             notes.append("The heads that were filled in have been replaced. They can be kept (--constrain).")
-        if self.method.is_parser and not self._follows_traces and chains_in(sentence):
-            notes.append("The traces were set aside. They can decide where their fillers attach (--constrain).")
         return sentence.with_tags(tags).with_notes(*notes)

@@ -1,10 +1,8 @@
 """What a typed trace says of its filler: the filler is put where the trace stands, and that sentence is parsed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ssud_core.decoding.pair_scores import PairScores
-from ssud_core.errors import InputError
 from ssud_core.io.typed.chains import Chain, chains_in
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.constraints import Constraints, TracedArc
@@ -15,7 +13,6 @@ from ssud_core.syntax.ud_rules import is_subject, relation_of
 _INSIDE_A_PHRASE = ("advmod", "amod", "case", "clf", "compound", "det", "nmod", "nummod")
 _NO_FILLER = "The trace with index {} has no filler that could stand in its place, so it was not used."
 _STAYS_SUBJECT = "UD keeps a subject with the verb that it stands by, so the trace with index {} changed nothing."
-_CONFLICT = "The trace with index {} goes against the heads or brackets that were given, so it was not used."
 
 
 @dataclass(frozen=True)
@@ -26,14 +23,13 @@ class _Move:
     """How many words come before the trace."""
 
 
-def following_traces(
-    scores: PairScores, given: Sequence[str | None], parse: Callable[[Sentence], PlainTree]
-) -> PairScores:
-    """Held to what the traces say, with a note for each one that says nothing. `given` are the input's tags."""
-    chains = chains_in(scores.sentence)
-    if not chains or not scores.span:
-        return scores
-    plain, moves, notes = scores.best(PlainTree), [], []
+def traced(sentence: Sentence, parse: Callable[[Sentence], PlainTree]) -> tuple[Constraints, list[str]]:
+    """What the traces say, and a note for each one that says nothing. `parse` gets sentences with no notation."""
+    chains, given = chains_in(sentence), sentence.tags
+    if not chains or not sentence.content:
+        return Constraints(), []
+    plain = parse(Sentence(tuple(Word(word.reading, word.upos) for word in sentence.words)))
+    moves, notes, arcs = [], [], list[TracedArc]()
     for index, chain in chains.items():
         if move := _move(plain, index, chain):
             moves.append(move)
@@ -44,11 +40,8 @@ def following_traces(
         if _stays_subject(plain, move, moved):
             notes.append(_STAYS_SUBJECT.format(move.index))
             continue
-        try:
-            scores = scores.constrained(Constraints(traced=tuple(_carried_back(move, moved))))
-        except InputError:
-            notes.append(_CONFLICT.format(move.index))
-    return replace(scores, sentence=scores.sentence.with_notes(*notes))
+        arcs += _carried_back(plain, move, moved)
+    return Constraints(traced=tuple(arcs)), notes
 
 
 def _move(plain: PlainTree, index: str, chain: Chain) -> _Move | None:
@@ -154,10 +147,11 @@ def _stays_subject(plain: PlainTree, move: _Move, moved: dict[int, TracedArc]) -
     return is_subject(plain.relations[top]) and not subjects
 
 
-def _carried_back(move: _Move, moved: dict[int, TracedArc]) -> Iterator[TracedArc]:
-    """The arcs that lead out of the filler, and a preposition that it left behind."""
+def _carried_back(plain: PlainTree, move: _Move, moved: dict[int, TracedArc]) -> Iterator[TracedArc]:
+    """The arcs that lead out of the filler, and a preposition that it left behind. A subject keeps its subtype."""
     for _, (head, word, label) in sorted(moved.items()):
         leads_out = word in move.filler and head not in move.filler and label != "punct"
         is_stranded = word not in move.filler and head in move.filler and relation_of(label) == "case"
+        was_its_subject = plain.heads[word] == head and is_subject(plain.relations[word]) and is_subject(label)
         if leads_out or is_stranded:
-            yield head, word, label
+            yield head, word, plain.relations[word] if was_its_subject else label

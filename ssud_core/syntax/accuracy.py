@@ -10,6 +10,8 @@ from ssud_core.base.settings import Settings
 from ssud_core.syntax.languages import LANGUAGES, TAGGER_LANGUAGES
 
 _CLEAR_GAIN = 10
+PUD_TEXT = "news and Wikipedia"
+"""The kind of text in the PUD treebanks, on which all but the parsers are measured."""
 SURE_RIGHT = "{}, right at 0.9 or more"
 """The name under which the benchmarks record how often a method's surest edges were right."""
 

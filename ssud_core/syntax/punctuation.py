@@ -20,7 +20,7 @@ def starts_with_closing_mark(text: str) -> bool:
 def spans_gap(heads: Mapping[int, int | None], word: int, head: int) -> bool:
     """Whether an arc passes over a word that does not descend from its head, which makes it a crossing arc."""
     for between in range(min(word, head) + 1, max(word, head)):
-        above = between if between in heads else head
+        above: int | None = between if between in heads else head
         while above is not None and above != head:
             above = heads[above]
         if above is None:

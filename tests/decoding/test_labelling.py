@@ -49,7 +49,7 @@ def test_random_scores_give_trees_that_the_validator_passes():
         by_label = generator.normal(size=(size, size, len(NAMES))) + 2 * favoured
         labels = LabelScores(NAMES, by_label, tags if number % 2 else None)
         scores = scores_of(sentence, range(size), generator.normal(size=(size, size)) - 50 * marks, CROSSING, labels)
-        trees += scores.ranked(Tree, min(2, len(sentence.content)))
+        trees += scores.ranked(Tree, 4)
     assert_valid("".join(tree.to_conllu() for tree in trees), "en")
 
 

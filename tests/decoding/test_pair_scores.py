@@ -9,6 +9,7 @@ import pytest
 from ssud_core import Sentence, SSUDError, Tree
 from ssud_core.decoding import readings
 from ssud_core.decoding.distribution import TreeDistribution
+from ssud_core.decoding.labelling import LabelScores
 from ssud_core.decoding.pair_scores import MAY_CROSS, PairScores
 from ssud_core.readout.diagram_data import reading_data
 from ssud_core.syntax.constraints import Constraints
@@ -27,7 +28,7 @@ def pair_scores(text, kind, seed=0, *, marks_are_leaves=False):
         sentence=sentence,
         span=range(len(sentence)),
         distribution=TreeDistribution(scores, kind, TEMPERATURE),
-        labels=np.full(scores.shape, "dep") if kind.directed else None,
+        labels=LabelScores(("dep",), np.zeros((*scores.shape, 1)), obeys_ud=False) if kind.directed else None,
         provenance=Provenance(),
     )
 

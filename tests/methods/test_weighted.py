@@ -85,6 +85,7 @@ def test_a_given_tag_chooses_between_readings(weighted, tag, her):
         ("When_i did Mary say that John left t_i?", "When", ("advmod", "left")),
         ("Who_i did you want t_i to visit?", "Who", ("obj", "want")),
         ("Who_i did you want to visit t_i?", "Who", ("obj", "visit")),
+        ("Who_i was arrested t_i?", "Who", ("nsubj:pass", "arrested")),
         ("Which old book_i did you say [CP t_i that he wanted to read t_i]?", "book", ("obj", "read")),
         ("[Which paper]_i did you file t_i without reading t_i?", "paper", ("obj", "file")),
         ("Who_i did you give the book to t_i?", "to", ("case", "Who")),
@@ -97,6 +98,31 @@ def test_a_trace_decides_its_fillers_arc(following, text, filler, arc):
     assert arc_of(tree, filler) == arc
     assert f"{filler} ({tree.sentence.forms.index(filler) + 1}) as {arc[0]} of" in tree.settings["constraints"]
     assert_valid(tree.to_conllu(), "en")
+
+
+def test_guided_follows_a_trace_in_a_parse_and_in_an_analysis():
+    parser, text = Parser(method="guided", constrain=True), "What_i did Mary say that John bought t_i?"
+    for tree in (parser.parse(text, k=0), parser.analyze(text, k=0).tree()):
+        assert (arc_of(tree, "What"), tree.root) == (("obj", "bought"), 3)
+
+
+def test_a_pin_overrules_a_trace(following):
+    tree = following.parse("When_i did Mary say that John left t_i?").constrained(require=[(3, 0)])
+    assert (tree.heads[0], tree.settings["constraints"]) == (3, "required: say (4) as the head of When (1)")
+    assert "was not kept" in " ".join(tree.sentence.notes)
+
+
+def test_no_reading_has_a_mark_as_a_head(weighted):
+    assert [tree.heads for tree in weighted.parse("Dogs bark.").alternatives(5)] == [(1, None, 1), (None, 0, 0)]
+
+
+def test_a_fit_keeps_its_own_labels_and_learns_tags_that_the_treebank_lacks(ssud, tiny, tmp_path):
+    rows = ["1\tDogs\t_\t_\t_\t_\t2\tsubj", "2\tbark\t_\t_\t_\t_\t0\troot", "3\t.\t_\t_\t_\t_\t2\tpunct"]
+    (tmp_path / "trees.conllu").write_text("".join(f"{row}\t_\t_\n" for row in rows))
+    path = tmp_path / "mine.npz"
+    assert ssud("fit", "weighted", tmp_path / "trees.conllu", "--model", tiny, "--lang", "xx", "-o", path).status == 0
+    tree = Parser(tiny, method="weighted", weights=path, lang="ga").parse("Dogs bark.")
+    assert (tree.relations, tree.sentence.tags[::2]) == (("dep:subj", "root", "punct"), ["NOUN", "PUNCT"])
 
 
 @pytest.mark.parametrize(

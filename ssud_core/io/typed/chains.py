@@ -27,7 +27,9 @@ class Chain:
 
 
 def chains_in(sentence: Sentence) -> dict[str, Chain]:
-    """By index, for those that have a trace."""
+    """By index, for those that have a trace. A sentence that was not typed whole, such as a prefix, has none."""
+    if not sentence.typed:
+        return {}
     chains: dict[str, Chain] = {}
     for position, word in enumerate(sentence.words):
         # The bar stands for the word, so that an index on it is told from one that stands alone.

@@ -4,7 +4,7 @@ from typing import Any
 
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.methods.statement import method_behind, supervision
-from ssud_core.syntax.accuracy import parser_accuracy, usual_accuracy
+from ssud_core.syntax.accuracy import PUD_TEXT, parser_accuracy, usual_accuracy
 from ssud_core.syntax.provenance import Provenance
 
 
@@ -14,10 +14,12 @@ def facts(provenance: Provenance) -> dict[str, Any]:
     if corrections := provenance.edits.corrections_text():
         given += f" From you: {corrections}."
     is_as_measured = (settings.tagger, settings.proposer) == (Settings.tagger, Settings.proposer)
+    measured = parser_accuracy(settings) if is_as_measured else []
     return {
         "name": method.name,
         "summary": method.summary,
         "given": given,
         "accuracy": [usual_accuracy(settings, k) if is_as_measured else None for k in range(DEFAULT_K + 1)],
-        "measured": parser_accuracy(settings) if is_as_measured else [],
+        "measured": measured,
+        "measuredOn": measured[0]["text"] if measured else PUD_TEXT,
     }
