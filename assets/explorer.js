@@ -197,7 +197,7 @@ class Explorer {
       make("button", { "aria-label": name, title: name, "data-id": name, "aria-disabled": String(disabled), onclick: () => disabled || this.commit({ reading: to }) }, label);
     const times = best.timesLessLikely;
     const worse = best.isHeld && times >= 1.05 &&
-      `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than the free parse`;
+      `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than with nothing given`;
     this.bestHeader.replaceChildren(
       title,
       make("p", { class: "muted" }, trust(best.measured), " ", best.given),

@@ -178,10 +178,7 @@ def _words(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
     elif has_tagger:
         yield f"Words were tagged by {by}."
     if tagger == READ_OUTS_OWN and provenance.own_tags:
-        yield (
-            "In a partly tagged sentence, where a given tag was not the read-out's own guess, the model read typical "
-            "words of that tag instead."
-        )
+        yield "Where a given tag went against the read-out's guess, the model may have read typical words of that tag."
     if corrections := edits.corrections_text():
         yield f"Words or tags were corrected: {corrections}."
     elif edits.words:

@@ -20,7 +20,6 @@ from ssud_core.syntax.ud_rules import label_in
 
 _PAIRS_AT_ONCE = 10_000
 _TINY = 1e-30
-_ALIKE = {"NOUN", "PROPN"}
 
 
 class Chances(NamedTuple):
@@ -91,7 +90,7 @@ class ReadOut:
             tags = [None if tag == "PUNCT" else tag for tag in sentence.tags]
             row[: len(tags)] = torch.tensor([pair_network.tag_number(tag) for tag in tags])
         guess = self._network(*read, given, language)
-        unaided = self._network(*read, no_tags, language) if any(map(_is_partly_tagged, sentences)) else guess
+        unaided = self._network(*read, no_tags, language) if given.any() else guess
         labels = (self._network.labels(guess).softmax(-1) @ self._pooling + _TINY).log_().half()
         tags_found: Tensor = self._network.tag(guess.words).log_softmax(-1)
         own_tags = self._network.tag(unaided.words).argmax(-1).tolist()
@@ -102,18 +101,14 @@ class ReadOut:
             yield Chances(arcs, by_label, by_tag, self._disputed(sentence, own_tags[row]))
 
     def _disputed(self, sentence: Sentence, own_tags: Sequence[int]) -> tuple[int, ...]:
-        if not _is_partly_tagged(sentence):
-            return ()
-        return tuple(
-            place
-            for place, (given, own) in enumerate(zip(sentence.tags, own_tags, strict=False))
-            if given in self._stand_ins and given != UPOS[own] and {given, UPOS[own]} != _ALIKE
-        )
-
-
-def _is_partly_tagged(sentence: Sentence) -> bool:
-    """Where every word has a tag, the tags say enough, and a corpus is spared a second pass."""
-    return {sentence.words[word].upos is None for word in sentence.content} == {True, False}
+        """Where every word has a tag, as in a treebank, only a noun taken for a verb or the reverse is worth it."""
+        is_fully_tagged, places = all(sentence.words[word].upos for word in sentence.content), []
+        for place, (given, own) in enumerate(zip(sentence.tags, own_tags, strict=False)):
+            both = {given, UPOS[own]}
+            matters = both == {"NOUN", "VERB"} if is_fully_tagged else both != {"NOUN", "PROPN"}
+            if given in self._stand_ins and len(both) == 2 and matters:
+                places.append(place)
+        return tuple(places)
 
 
 class Format1ReadOut:

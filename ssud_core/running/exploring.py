@@ -28,8 +28,7 @@ def explore(
     check_range("k", k, 0, MAX_K)
     parsable(sentence)
     provenance, readout = pipeline.provenance(progress).given(sentence), pipeline.scorer.readout
-    arcs, notes = pipeline.traces(sentence, progress)
-    held = pipeline.constraints(sentence) + arcs
+    held, notes = pipeline.constraints(sentence, progress)
 
     def explored(found: list[StoredAttention]) -> Exploration:
         read = found[0].sentence

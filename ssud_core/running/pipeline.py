@@ -18,7 +18,7 @@ from ssud_core.readout.stored_attention import OnPartialResult, StoredAttention
 from ssud_core.running.cache import Cache, cache_key
 from ssud_core.running.grids import flat_grid, grid_of, packed
 from ssud_core.running.precision import automatic_precision
-from ssud_core.running.traces import traced
+from ssud_core.running.traces import joined, traced
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.accuracy import language_notes
@@ -145,28 +145,25 @@ class Pipeline:
         grids = []
         for key, sentence in zip(keys, sentences, strict=True):
             if bundle := bundles.get(key):
-                arcs, notes = self.traces(sentence, progress)
+                held, notes = self.constraints(sentence, progress)
                 annotated = self.annotated(sentence, bundle.facts["tags"], [*bundle.facts["notes"], *notes])
-                held = self.constraints(sentence) + arcs
                 grids.append(grid_of(annotated, bundle, cells, self.scorer, provenance.given(sentence), held))
             else:
                 grids.append(flat_grid(sentence, cells, self.scorer, provenance))
         return grids
 
-    def constraints(self, sentence: Sentence) -> Constraints:
-        """Its filled-in heads and typed brackets, if they are to be kept."""
-        return constraints_in(sentence) if self.settings.constrain else Constraints()
-
-    def traces(self, sentence: Sentence, progress: Progress = silent) -> tuple[Constraints, list[str]]:
-        """The arcs that its traces give at k = 0, if they are followed, and the notes about them."""
+    def constraints(self, sentence: Sentence, progress: Progress = silent) -> tuple[Constraints, list[str]]:
+        """Those that came with the sentence and are to be kept, and notes about them. Traces are followed at k = 0."""
 
         def parse(bare: Sentence) -> Tree:
             cell = self.cell(0 if "k" in self.options else None)
             return self.score([bare], [cell], progress)[0].tree(cell)
 
+        typed = constraints_in(sentence) if self.settings.constrain else Constraints()
         if self.method.is_parser and self._follows_traces:
-            return traced(sentence, parse)
-        return Constraints(), [_TRACES_SET_ASIDE] if self.method.is_parser and chains_in(sentence) else []
+            traces, notes = traced(sentence, parse)
+            return joined(typed, traces), notes
+        return typed, [_TRACES_SET_ASIDE] if self.method.is_parser and chains_in(sentence) else []
 
     def _scored(self, sentences: list[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         scorer = self.scorer

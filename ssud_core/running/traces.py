@@ -1,18 +1,22 @@
 """What a typed trace says of its filler: the filler is put where the trace stands, and that sentence is parsed."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ssud_core.io.typed.chains import Chain, chains_in
+from ssud_core.io.typed.chains import Chain, chains_in, has_bare_gap
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.constraints import Constraints, TracedArc
 from ssud_core.syntax.languages import IN_PLACE_OF_WH
 from ssud_core.syntax.plain_tree import PlainTree
-from ssud_core.syntax.ud_rules import is_subject, relation_of
+from ssud_core.syntax.ud_rules import follows_its_head, is_subject, relation_of, suits_tag
 
 _INSIDE_A_PHRASE = ("advmod", "amod", "case", "clf", "compound", "det", "nmod", "nummod")
 _NO_FILLER = "The trace with index {} has no filler that could stand in its place, so it was not used."
-_STAYS_SUBJECT = "UD keeps a subject with the verb that it stands by, so the trace with index {} changed nothing."
+_STAYS_SUBJECT = (
+    "The filler with index {} was taken for a subject, which UD leaves in place, so its trace was not used."
+)
+_NO_INDEX = "A gap with no index is not followed. Give it and its filler one, as in “What_i did you see t_i?”."
 
 
 @dataclass(frozen=True)
@@ -25,48 +29,62 @@ class _Move:
 
 def traced(sentence: Sentence, parse: Callable[[Sentence], PlainTree]) -> tuple[Constraints, list[str]]:
     """What the traces say, and a note for each one that says nothing. `parse` gets sentences with no notation."""
-    chains, given = chains_in(sentence), sentence.tags
+    chains, notes = chains_in(sentence), [_NO_INDEX] if has_bare_gap(sentence) else []
     if not chains or not sentence.content:
-        return Constraints(), []
+        return Constraints(), notes
     plain = parse(Sentence(tuple(Word(word.reading, word.upos) for word in sentence.words)))
-    moves, notes, arcs = [], [], list[TracedArc]()
+
+    def in_place(*moves: _Move) -> dict[int, TracedArc]:
+        return _parsed_in_place(plain, moves, sentence.tags, parse)
+
+    moves = []
     for index, chain in chains.items():
-        if move := _move(plain, index, chain):
-            moves.append(move)
+        if filler := _filler(plain, chain):
+            moves.append(_deciding(plain, [_Move(index, filler, gap) for gap in chain.gaps], in_place))
         else:
             notes.append(_NO_FILLER.format(index))
-    moved = _parsed_in_place(plain, moves, given, parse) if moves else {}
+    moved, arcs = in_place(*moves), list[TracedArc]()
     for move in moves:
         if _stays_subject(plain, move, moved):
             notes.append(_STAYS_SUBJECT.format(move.index))
-            continue
-        arcs += _carried_back(plain, move, moved)
+        else:
+            arcs += _carried_back(plain, move, moved)
     return Constraints(traced=tuple(arcs)), notes
 
 
-def _move(plain: PlainTree, index: str, chain: Chain) -> _Move | None:
+def joined(typed: Constraints, traces: Constraints) -> Constraints:
+    """A bracket is let go if it holds a preposition whose object has moved out, as in "[a picture of t_i]"."""
+    stranded = [(head, word) for head, word, label in traces.traced if relation_of(label) == "case"]
+
+    def is_broken(inside: range) -> bool:
+        return any(word in inside and head not in inside for head, word in stranded)
+
+    whole = tuple((first, last) for first, last in typed.brackets if not is_broken(range(first, last + 1)))
+    return replace(typed, brackets=whole) + traces
+
+
+def _filler(plain: PlainTree, chain: Chain) -> range | None:
     """Of several phrases with the index, a subject or a possessor is the least likely to have moved."""
-    gap = _lowest_gap(plain, chain.gaps)
-    fillers = [
+    phrases = [
         _phrase_ending_at(plain, last) if first is None else range(first, last + 1) for first, last in chain.fillers
     ]
-    fillers = [filler for filler in fillers if not _holds(plain, filler, gap)]
 
-    def is_in_place(filler: range) -> bool:
-        return relation_of(plain.relations[_top(plain, filler)]) in ("nsubj", "nmod")
+    def is_in_place(phrase: range) -> bool:
+        return relation_of(plain.relations[_top(plain, phrase)]) in ("nsubj", "nmod")
 
-    return _Move(index, min(fillers, key=is_in_place), gap) if fillers else None
+    outside = (phrase for phrase in phrases if not any(_holds(plain, phrase, gap) for gap in chain.gaps))
+    return min(outside, key=is_in_place, default=None)
 
 
-def _lowest_gap(plain: PlainTree, gaps: Sequence[int]) -> int:
-    """The last of a chain, but not a parasitic gap, and not one in a later conjunct."""
-    gap = gaps[0]
-    for later in gaps[1:]:
-        between = [word for word in range(gap, later) if plain.sentence.tags[word] == "VERB"]
-        if any(relation_of(plain.relations[word]) in ("advcl", "conj") for word in between):
-            break
-        gap = later
-    return gap
+def _deciding(plain: PlainTree, moves: Sequence[_Move], in_place: Callable[[_Move], dict[int, TracedArc]]) -> _Move:
+    """The last of a chain, unless it follows a subject's trace, or is a parasitic gap or in a later conjunct."""
+    for move, later in itertools.pairwise(moves):
+        verbs = [word for word in range(move.gap, later.gap) if plain.sentence.tags[word] == "VERB"]
+        is_apart = any(relation_of(plain.relations[word]) in ("advcl", "conj") for word in verbs)
+        _, _, label = in_place(move)[_top(plain, move.filler)]
+        if is_apart or is_subject(label):
+            return move
+    return moves[-1]
 
 
 def _phrase_ending_at(plain: PlainTree, last: int) -> range:
@@ -141,17 +159,27 @@ def _reordered(plain: PlainTree, order: Sequence[int], given: Sequence[str | Non
 
 
 def _stays_subject(plain: PlainTree, move: _Move, moved: dict[int, TracedArc]) -> bool:
-    """As in raising and the passive: no other word would take its place."""
+    """As in raising and the passive: its verb would be left with no subject, and not for the sake of a higher verb."""
     top = _top(plain, move.filler)
-    subjects = [word for head, word, label in moved.values() if head == plain.heads[top] and is_subject(label)]
-    return is_subject(plain.relations[top]) and not subjects
+    verb, (new_head, _, new_label) = plain.heads[top], moved[top]
+    if new_head is not None and is_subject(new_label) and verb in _subtree(plain, new_head):
+        return False
+    subjects = [word for head, word, label in moved.values() if head == verb and is_subject(label)]
+    return plain.relations[top] == "expl" or (is_subject(plain.relations[top]) and not subjects)
 
 
 def _carried_back(plain: PlainTree, move: _Move, moved: dict[int, TracedArc]) -> Iterator[TracedArc]:
-    """The arcs that lead out of the filler, and a preposition that it left behind. A subject keeps its subtype."""
+    """The arcs that lead out of the filler, and a preposition that it left behind."""
     for _, (head, word, label) in sorted(moved.items()):
         leads_out = word in move.filler and head not in move.filler and label != "punct"
         is_stranded = word not in move.filler and head in move.filler and relation_of(label) == "case"
-        was_its_subject = plain.heads[word] == head and is_subject(plain.relations[word]) and is_subject(label)
         if leads_out or is_stranded:
-            yield head, word, plain.relations[word] if was_its_subject else label
+            yield head, word, _label_as_typed(plain, head, word, label)
+
+
+def _label_as_typed(plain: PlainTree, head: int | None, word: int, label: str) -> str:
+    """A subject keeps its subtype, and a label that would be invalid where the word stands becomes `dep`."""
+    if plain.heads[word] == head and is_subject(plain.relations[word]) and is_subject(label):
+        return plain.relations[word]
+    is_backwards = head is not None and word < head and follows_its_head(label)
+    return label if suits_tag(label, plain.sentence.words[word].tag) and not is_backwards else "dep"

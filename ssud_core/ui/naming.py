@@ -1,6 +1,7 @@
 """What results are called. A name comes from the provenance of what it names, and never from a control."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -48,7 +49,9 @@ def tree_title(provenance: Provenance, others: Sequence[Provenance] = ()) -> str
         parts.append(f"{'heads' if len(heads) > 1 else 'head'} {listed(heads)}")
     if provenance.edits.words or (provenance.k and provenance.edits.substitutes_text()):
         parts.append("edited")
-    if provenance.constraints:
+    if provenance.constraints.traced:
+        parts.append("traced")
+    if replace(provenance.constraints, traced=()):
         parts.append("pinned")
     return ", ".join(filter(None, parts))
 

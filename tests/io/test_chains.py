@@ -24,6 +24,10 @@ def test_a_trace_and_its_filler_are_found(text, gaps, fillers):
     assert chains_in(read_text(text)[0]) == {"i": Chain(gaps, fillers)}
 
 
+def test_a_trace_needs_no_space_in_chinese():
+    assert chains_in(read_text("张三_i，我认识t_i。", lang="zh")[0]) == {"i": Chain([6], [(None, 1)])}
+
+
 @pytest.mark.parametrize("text", ["John_i tried [PRO_i to go].", "John_i likes himself_i.", "What did you see t?"])
 def test_an_index_alone_is_no_chain(text):
     assert chains_in(read_text(text)[0]) == {}

@@ -62,10 +62,13 @@ def test_trees_are_valid_in_their_language(method, lang, texts):
     assert_valid("".join(tree.to_conllu() for tree in trees), lang)
 
 
-def test_a_given_tag_is_used_and_kept(weighted):
-    tree = weighted.parse(
-        Sentence.from_words("The old man the boats .".split(), [None, None, "VERB", None, None, None])
-    )
+def test_a_gap_with_no_index_gets_a_note(following):
+    assert "gap with no index" in following.parse("When did Mary say __ that John left?").sentence.notes[0]
+
+
+@pytest.mark.parametrize("tags", [[None, None, "VERB", None, None, None], "DET ADJ VERB DET NOUN PUNCT".split()])
+def test_a_given_tag_is_used_and_kept(weighted, tags):
+    tree = weighted.parse(Sentence.from_words("The old man the boats .".split(), tags))
     assert tree.heads == (1, 2, None, 4, 2, 2)
     assert tree.relations == ("det", "nsubj", "root", "det", "obj", "punct")
     assert (tree.sentence.tags[2], tree.settings["tags"]) == ("VERB", "from the input")
@@ -86,6 +89,10 @@ def test_a_given_tag_chooses_between_readings(weighted, tag, her):
         ("Who_i did you want t_i to visit?", "Who", ("obj", "want")),
         ("Who_i did you want to visit t_i?", "Who", ("obj", "visit")),
         ("Who_i was arrested t_i?", "Who", ("nsubj:pass", "arrested")),
+        ("Who_i t_i was arrested t_i?", "Who", ("nsubj:pass", "arrested")),
+        ("Who_i does Mary think t_i seems t_i to like Bill?", "Who", ("nsubj", "seems")),
+        ("Who_i did John see [NP a picture of t_i]?", "of", ("case", "Who")),
+        ("*What_i did John eat beans and t_i?", "What", ("dep", "beans")),
         ("Which old book_i did you say [CP t_i that he wanted to read t_i]?", "book", ("obj", "read")),
         ("[Which paper]_i did you file t_i without reading t_i?", "paper", ("obj", "file")),
         ("Who_i did you give the book to t_i?", "to", ("case", "Who")),
@@ -113,7 +120,7 @@ def test_a_pin_overrules_a_trace(following):
 
 
 def test_no_reading_has_a_mark_as_a_head(weighted):
-    assert [tree.heads for tree in weighted.parse("Dogs bark.").alternatives(5)] == [(1, None, 1), (None, 0, 0)]
+    assert [tree.heads[:2] for tree in weighted.parse("Dogs bark.").alternatives(5)] == [(1, None), (None, 0)]
 
 
 def test_a_fit_keeps_its_own_labels_and_learns_tags_that_the_treebank_lacks(ssud, tiny, tmp_path):
@@ -128,8 +135,9 @@ def test_a_fit_keeps_its_own_labels_and_learns_tags_that_the_treebank_lacks(ssud
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("John_i seems t_i to be happy.", "UD keeps a subject"),
-        ("John_i was arrested t_i.", "UD keeps a subject"),
+        ("John_i seems t_i to be happy.", "UD leaves in place"),
+        ("There_i seems t_i to be a problem.", "UD leaves in place"),
+        ("John_i was arrested t_i.", "UD leaves in place"),
         ("I liked the book_i that Mary wrote t_i.", "has no filler"),
         ("What_j did you see t_i?", "has no filler"),
     ],

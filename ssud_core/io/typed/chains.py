@@ -10,12 +10,13 @@ from ssud_core.sentence import Sentence
 _EMPTY = "(?:t|ec?|∅|Ø|_*?)"
 _INDEXED = {
     "pronoun": r"\[?(?<!\w)(?:PRO|pro|Op)\s?\]?",
-    "trace": rf"\[{_EMPTY}\s?\]?|(?<=\s){_EMPTY}",
+    "trace": rf"\[{_EMPTY}\s?\]?|(?<=\s){_EMPTY}|(?<=\|)t",
     "opening": r"\[[^\s\[\]|]+?",
     "closing": r"\]",
 }
 """What an index can stand on, other than a word."""
 _PARTS = re.compile(f"(?:{'|'.join(f'(?P<{name}>{part})' for name, part in _INDEXED.items())})?(?P<index>{SUBSCRIPT})")
+_BARE_GAP = re.compile(r"(?<![^\s\[])(?:t|_+|∅|Ø)(?![^\s\]|])")
 
 
 @dataclass
@@ -47,6 +48,11 @@ def chains_in(sentence: Sentence) -> dict[str, Chain]:
             else:
                 chain.fillers.append((None, position))
     return {index: chain for index, chain in chains.items() if chain.gaps}
+
+
+def has_bare_gap(sentence: Sentence) -> bool:
+    """One with no index, whose filler cannot be known."""
+    return bool(sentence.typed) and any(_BARE_GAP.search(f"{word.before}|{word.after}") for word in sentence.words)
 
 
 def _plain(index: str) -> str:

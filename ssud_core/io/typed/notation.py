@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from ssud_core.io.characters import HAN, KANA
 from ssud_core.io.typed.boundaries import ORDINAL_LANGUAGES
 from ssud_core.io.typed.spacy_rules import spacy_rules
 
@@ -24,6 +25,7 @@ SUBSCRIPT = r"(?:_\{[^{}\s]{1,12}\}|_\*?(?:[i-n]|\d)(?:/[*?]*(?:[i-n]|\d))*(?!\w
 INDEX = re.compile(rf"(?<=[\w\]]){SUBSCRIPT}")
 _SILENT = re.compile(
     rf"(?:^|\s|(?<=\[))(?:(?:_+|∅|Ø|t|PRO){SUBSCRIPT}?|(?:e|pro|Op|_*){SUBSCRIPT})(?![\w'’-])"
+    rf"|(?<=[{HAN}{KANA}])t{SUBSCRIPT}"
     rf"|\s?\[(?:e|ec|pro|Op|)\s?\]{SUBSCRIPT}?(?!\w)"
 )
 _SILENT_IN_BRACKETS = re.compile(r"\s*(?:e|pro|Op)(?=\s*\])|\s*(?:e|pro|Op)(?= )")

@@ -82,6 +82,9 @@ def chosen(view: View, asked: work.Pending[PairScores] | None, noted: Sequence[s
     is_last, view.reading = len(trees) < view.reading or view.reading == READINGS, len(trees)
     notes = [note for note in trees[-1].sentence.notes if note not in noted]
     if traced := scores.provenance.constraints.traced:
-        notes.append(f"Given {Constraints(traced=traced).text(scores.sentence.forms, directed=True)}.")
+        arcs = Constraints(traced=traced).text(scores.sentence.forms, directed=True)
+        notes.append(f"Held {arcs}. The parser chose that with the filler put back, and may be wrong.")
+    if scores.sentence.typed and any(first < last for first, last in scores.sentence.brackets):
+        notes.append("The brackets do not bind this tree. To change it, click a word and give it another head.")
     said = facts(scores.provenance) | {"notes": notes}
     return Best(trees[-1], reading_data(scores, trees[-1], trees[0]) | said | {"isLast": is_last})
