@@ -87,7 +87,7 @@ def test_every_method_says_what_it_was_given(method):
 
 
 def test_fitted_weights_and_their_temperature_name_their_sources():
-    said = methods_sentence(TUNED)
+    said = methods_sentence(replace(TUNED, projective=True))
     assert "The fitted weights (digest 123) come from news.txt." in said
     assert "marginals over all projective trees, at temperature 2, chosen on 9 gold trees of dev." in said
 

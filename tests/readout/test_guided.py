@@ -59,17 +59,23 @@ def test_the_conventions_give_uds_tree_where_tags_settle_it(lang, text, heads, l
     scores = convention_scores(arcs) - np.log(np.abs(places - places[:, None]).clip(1))
     found = DIRECTED_PROJECTIVE.decode(scores[None])[0]
     assert (found + 1).tolist() == heads
-    assert np.where(found < 0, "root", arc_labels(arcs)[places, found]).tolist() == labels.split()
+    words = [word for word in tagged(text).words if not word.is_punctuation]
+    assert arc_labels(arcs, lang).best(found, words, {})[0] == labels.split()
 
 
 @given(st.lists(st.sampled_from(UPOS), min_size=1, max_size=9), st.tuples(*[st.booleans()] * 4))
 def test_any_tags_get_scores_and_labels_that_ud_allows(tags, order):
     arcs = PossibleArcs(Sentence.from_words(["w"] * (len(tags) + 1), [*tags, "X"]), WordOrder(*order))
     assert all(convention.holds(arcs).dtype == bool for convention in CONVENTIONS)
-    labels = arc_labels(arcs)
-    assert labels.shape == convention_scores(arcs).shape == arcs.root.shape
-    assert all(universal_label(label) == label for label in set(labels.flat))
-    assert not np.isin(labels[arcs.head_last], ["conj", "flat"]).any()
+    labels = arc_labels(arcs, "en")
+    assert labels.arcs.shape[:2] == convention_scores(arcs).shape == arcs.root.shape
+    assert all(universal_label(label) == label for label in labels.names)
+
+
+def test_of_two_subjects_the_later_one_stays():
+    sentence = tagged("What/PRON did/AUX you/PRON see/VERB")
+    labels = arc_labels(PossibleArcs(sentence, USUAL_ORDERS["de"]), "en")
+    assert labels.best(np.array([3, 3, 3, -1]), sentence.words, {})[0] == ["obj", "aux", "nsubj", "root"]
 
 
 def test_untagged_words_are_refused():
