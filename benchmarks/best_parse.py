@@ -42,6 +42,7 @@ from ssud_core import Sentence, cli, read_treebank, score
 from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.base.settings import MAX_WORDS, Settings
 from ssud_core.metrics.attachment import chain_tree, gold_tree
+from ssud_core.readout.guided import DIRECTED_PROJECTIVE
 from ssud_core.running.cache import Cache
 from ssud_core.syntax.accuracy import PUD_TEXT, SURE_RIGHT, setup_name
 from ssud_core.syntax.languages import LANGUAGES
@@ -86,11 +87,17 @@ def _golds(folder: Path, test: _TestSet) -> list[Sentence]:
         return list(read_treebank(path))
 
 
-def _parsed(golds: Sequence[Sentence], **settings: Any) -> Pairs:
+def _parsed(golds: Sequence[Sentence], *, projective: bool = False, **settings: Any) -> Pairs:
+    """If `projective`, no arc may cross, whatever the method."""
     running = pipeline(**settings)
     [cell] = running.cells([0] if "k" in running.options else None)
-    grids = scored(running, list(map(words_alone, golds)), [cell])
-    return [(replace(grid.tree(cell), origin=None), gold) for grid, gold in zip(grids, golds, strict=True)]
+    pairs = []
+    for grid, gold in zip(scored(running, list(map(words_alone, golds)), [cell]), golds, strict=True):
+        scores = grid.cells[cell]
+        if projective:
+            scores = replace(scores, distribution=replace(scores.distribution, kind=DIRECTED_PROJECTIVE))
+        pairs.append((replace(scores.best(Tree), origin=None), gold))
+    return pairs
 
 
 def _row(pairs: Pairs, lang: str) -> dict[str, str]:
@@ -133,11 +140,13 @@ def _crossing(tree: PlainTree) -> set[tuple[int, int]]:
 def _crossing_row(pairs: Pairs) -> dict[str, str]:
     found = [tree.heads[word] == head for tree, gold in pairs for head, word in _crossing(gold_tree(gold))]
     right = [gold_tree(gold).heads[word] == head for tree, gold in pairs for head, word in _crossing(tree)]
+    uncrossed = counts_of(_parsed([gold for _, gold in pairs], method="weighted", projective=True))
     return {
         "gold crossing arcs": str(len(found)),
         "found, %": share(found),
         "crossing arcs drawn": str(len(right)),
         "right, %": share(right),
+        "UAS gained by letting arcs cross": cells_of(counts_of(pairs), uncrossed)["UAS"],
     }
 
 
