@@ -38,7 +38,7 @@ from benchmarks.scoring import (
     wholly_right,
 )
 from benchmarks.shared_passes import words_alone
-from ssud_core import Sentence, cli, read_treebank, score
+from ssud_core import Sentence, Tree, cli, read_treebank, score
 from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.base.settings import MAX_WORDS, Settings
 from ssud_core.metrics.attachment import chain_tree, gold_tree
