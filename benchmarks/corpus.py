@@ -1,5 +1,6 @@
 """A corpus at k = 0, from raw text to trees with probabilities, beside one stock forward pass over it."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from ssud_core import Parser
 
 _SENTENCES = 300
 _BATCH = 20
+_ROUNDS = 3
 _STOCK = "one stock pass"
 
 
@@ -38,12 +40,12 @@ def corpus(folder: Path) -> None:
         "`guided`": _parsing(0, method="guided"),
         "`published`": _parsing(0),
     }
-    seconds = {}
-    for name, work in paths.items():
+    seconds = dict.fromkeys(paths, math.inf)
+    for name, work in [*paths.items()] * _ROUNDS:
         work(texts[:3])  # to warm up
         start = time.perf_counter()
         work(texts)
-        seconds[name] = time.perf_counter() - start
+        seconds[name] = min(seconds[name], time.perf_counter() - start)
     rows = [
         {"path": name, "seconds": f"{taken:.1f}", "times one stock pass": f"{taken / seconds[_STOCK]:.2f}"}
         for name, taken in seconds.items()

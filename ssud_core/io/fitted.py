@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,7 +31,7 @@ class Fitted:
     """The gold trees that the temperature was chosen on."""
     format: int = 1
 
-    @property
+    @cached_property
     def digest(self) -> str:
         content = b"".join(self.arrays[name].tobytes() for name in sorted(self.arrays))
         return hashlib.sha256(content).hexdigest()[:12]
