@@ -117,11 +117,12 @@ def _loss(network: PairNetwork, batch: _Tensors) -> Tensor:
 
     Tags and the language are given only at times, so that the network uses them but does not need them.
     """
-    count = len(batch.heads)
+    count, size = batch.heads.shape
+    sizes = torch.full((count,), size)
     shares = _SHARES_OF_TAGS_GIVEN[torch.randint(len(_SHARES_OF_TAGS_GIVEN), (count, 1))]
     is_given = batch.is_misleading | (torch.rand(batch.tags.shape) < shares)
     language = batch.language.where(torch.rand(count) > _SHARE_WITHOUT_LANGUAGE, NOT_GIVEN)
-    guess = network(batch.attention, batch.states, batch.tags.where(is_given, NOT_GIVEN), language)
+    guess = network(batch.attention, batch.states, batch.tags.where(is_given, NOT_GIVEN), language, sizes)
     total = (
         nll_loss(guess.arcs.flatten(0, 1), batch.heads.flatten(), reduction="sum")
         + nll_loss(guess.first_arcs.flatten(0, 1), batch.heads.flatten(), reduction="sum") / 2

@@ -11,7 +11,7 @@ from ssud_core.model.merging import merge_pieces
 from ssud_core.model.passes import word_states
 
 Bands = Sequence[Sequence[int]]
-"""Runs of layers. A word's state in a band is the mean over its layers."""
+"""Runs of layers, in order and apart. A word's state in a band is the mean over its layers."""
 
 
 class Features(NamedTuple):
@@ -27,12 +27,16 @@ def read_features(model: LanguageModel, sentences: Sequence[Sequence[str]], band
 
     def work(batch: slice) -> list[Features]:
         run, membership = model.start(encodings[batch]), model.membership(encodings[batch])
-        attention, means = [], [torch.zeros_like(membership[..., :1]) for _ in bands]
+        attention, means, sums = [], [], list[Tensor]()
         while run.layer < model.layers:
             attention.append(run.attend())
-            for index, band in enumerate(bands):
-                if run.layer in band:
-                    means[index] = means[index].add(word_states(run, membership), alpha=1 / len(band))
+            for band in (band for band in bands if run.layer in band):
+                if run.layer == band[0]:
+                    sums = [part.to(torch.float32, copy=True) for part in run.states()]
+                else:
+                    sums = [total.add_(part) for total, part in zip(sums, run.states(), strict=True)]
+                if run.layer == band[-1]:
+                    means.append(word_states(run, membership, sums) / len(band))
         states, found = torch.cat(means, -1).half().cpu(), {}
         for group, *weights in zip(run.groups, *attention, strict=True):
             sizes = {row: len(sentences[batch.start + row]) for row in group.rows.tolist()}

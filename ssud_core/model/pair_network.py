@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from ssud_core.io.fitted import Arrays
 from ssud_core.model.features import Bands
@@ -55,8 +56,13 @@ class _Context(nn.Module):
         self.norm = nn.LayerNorm(_WORD)
         self.drop = nn.Dropout(_DROPOUT)
 
-    def forward(self, words: Tensor) -> Tensor:
-        in_context: Tensor = self.norm(words + 2 * self.lstm(self.drop(words))[0])
+    def forward(self, words: Tensor, is_word: Tensor) -> Tensor:
+        if is_word.all():  # much quicker to fit than packed
+            read = self.lstm(self.drop(words))[0]
+        else:
+            packed = pack_padded_sequence(self.drop(words), is_word.sum(1), batch_first=True, enforce_sorted=False)
+            read = pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
+        in_context: Tensor = self.norm(words + 2 * read)
         return in_context
 
 
@@ -67,16 +73,17 @@ class _Arcs(nn.Module):
         self.arc = nn.Linear(_PAIR, 1)
         self.root = nn.Linear(_WORD, 1)
 
-    def forward(self, words: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, words: Tensor, pairs: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
         """As in `Guess`: the arcs, and the pairs."""
         dependent, head, seeking, offering = self.roles(words).chunk(4, -1)
         pairs = (pairs + dependent[:, :, None]).add_(head[:, None]).relu_()
         arcs = self.arc(pairs)[..., 0] + seeking @ offering.mT / _PAIR**0.5
-        return arcs.diagonal_scatter(self.root(words)[..., 0], 0, 1, 2).log_softmax(-1), pairs
+        arcs = arcs.diagonal_scatter(self.root(words)[..., 0], 0, 1, 2)
+        return arcs.where(is_word[:, None], -torch.inf).log_softmax(-1), pairs
 
 
 class PairNetwork(nn.Module):
-    """Takes sentences of one length. With no `heads` it reads no attention, and with no `width` no states."""
+    """With no `heads` it reads no attention, and with no `width` no states."""
 
     centre: Tensor
     spread: Tensor
@@ -109,15 +116,17 @@ class PairNetwork(nn.Module):
         if self.word_by_states:
             self.centre, self.spread = states.float().mean(0), states.float().std(0, correction=0).clamp(min=1e-3)
 
-    def forward(self, attention: Tensor, states: Tensor, tags: Tensor, languages: Tensor) -> Guess:
-        """`tags` are [sentences, words], and `languages` [sentences]."""
+    def forward(self, attention: Tensor, states: Tensor, tags: Tensor, languages: Tensor, sizes: Tensor) -> Guess:
+        """`tags` are [sentences, words], and the last two [sentences]. Shorter sentences are padded with zeros."""
+        is_word = torch.arange(tags.shape[1]) < sizes[:, None]
         words, pairs = self._read(attention, states)
         given = self.given_tag(tags) + self.language(languages)[:, None]
-        words = self.first_context(words + given)
-        first_arcs, first_pairs = self.first_arcs(self.drop(words), pairs)
-        chances = first_arcs.exp()
-        words = self.second_context(words + self._from_neighbours(words, first_pairs, chances))
-        arcs, pairs = self.second_arcs(self.drop(words), pairs + self.pair_by_arcs(_surroundings(chances.detach())))
+        words = self.first_context(words + given, is_word)
+        first_arcs, first_pairs = self.first_arcs(self.drop(words), pairs, is_word)
+        chances = first_arcs.exp() * is_word[:, :, None]
+        words = self.second_context(words + self._from_neighbours(words, first_pairs, chances), is_word)
+        pairs = self.pair_by_arcs(_surroundings(chances.detach())).add_(pairs)
+        arcs, pairs = self.second_arcs(self.drop(words), pairs, is_word)
         return Guess(first_arcs, arcs, pairs, self.drop(words))
 
     def labels(self, guess: Guess, heads: Tensor | None = None) -> Tensor:

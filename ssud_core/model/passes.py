@@ -35,10 +35,10 @@ def still_wanted(groups: Sequence[Tensor], wanted: Tensor) -> Survivors:
     return [(group, flag.nonzero()[:, 0].to(wanted.device)) for group, flag in enumerate(flags) if flag.any()]
 
 
-def word_states(run: "Pass", membership: Tensor) -> Tensor:
-    """Each word as the mean of its pieces at the current layer: [sentences, most words, width]."""
+def word_states(run: "Pass", membership: Tensor, states: Sequence[Tensor] | None = None) -> Tensor:
+    """Each word as the mean of its pieces' `states`, or of the current layer's: [sentences, most words, width]."""
     means = membership / membership.sum(-1, keepdim=True).clamp(min=1)
-    states = run.states()
+    states = states or run.states()
     words = means.new_zeros(*means.shape[:2], states[0].shape[-1])
     for group, pieces in zip(run.groups, states, strict=True):
         words[group.rows] = means[group.rows, :, : pieces.shape[1]] @ pieces.float()

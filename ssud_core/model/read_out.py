@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from ssud_core.base.arrays import Array
 from ssud_core.io.fitted import Arrays, place_of_language
@@ -18,7 +19,7 @@ from ssud_core.sentence import UPOS, Sentence
 from ssud_core.syntax.full_stop import with_full_stop
 from ssud_core.syntax.ud_rules import label_in
 
-_PAIRS_AT_ONCE = 10_000
+_PAIRS_AT_ONCE = 5_000
 _TINY = 1e-30
 
 
@@ -75,22 +76,22 @@ class ReadOut:
         order = sorted(range(len(sentences)), key=lambda n: len(readings[n]))
         found: dict[int, Chances] = {}
         features = read_features(model, [readings[n] for n in order], pair_network.bands_of(model.layers))
-        for size, alike in itertools.groupby(order, lambda n: len(readings[n])):
-            while batch := list(itertools.islice(alike, max(1, _PAIRS_AT_ONCE // size**2))):
-                read = Features(*map(torch.stack, zip(*itertools.islice(features, len(batch)), strict=True)))
-                found |= zip(batch, self._chances([sentences[n] for n in batch], read), strict=True)
+        for count in _batch_sizes([len(readings[n]) for n in order]):
+            batch, read = order[len(found) : len(found) + count], list(itertools.islice(features, count))
+            found |= zip(batch, self._chances([sentences[n] for n in batch], read), strict=True)
         return [found[n] for n in range(len(sentences))]
 
     @torch.inference_mode()
-    def _chances(self, sentences: Sequence[Sentence], read: Features) -> Iterator[Chances]:
+    def _chances(self, sentences: Sequence[Sentence], features: Sequence[Features]) -> Iterator[Chances]:
+        read, sizes = _padded(features), torch.tensor([len(each.states) for each in features])
         no_tags = torch.full(read.states.shape[:2], pair_network.NOT_GIVEN)
         given, language = no_tags.clone(), torch.full((len(sentences),), self._language)
         for row, sentence in zip(given, sentences, strict=True):
             # No mark's tag is passed on, since an unseen full stop has none.
             tags = [None if tag == "PUNCT" else tag for tag in sentence.tags]
             row[: len(tags)] = torch.tensor([pair_network.tag_number(tag) for tag in tags])
-        guess = self._network(*read, given, language)
-        unaided = self._network(*read, no_tags, language) if given.any() else guess
+        guess = self._network(*read, given, language, sizes)
+        unaided = self._network(*read, no_tags, language, sizes) if given.any() else guess
         labels = (self._network.labels(guess).softmax(-1) @ self._pooling + _TINY).log_().half()
         tags_found: Tensor = self._network.tag(guess.words).log_softmax(-1)
         own_tags = self._network.tag(unaided.words).argmax(-1).tolist()
@@ -109,6 +110,27 @@ class ReadOut:
             if given in self._stand_ins and len(both) == 2 and matters:
                 places.append(place)
         return tuple(places)
+
+
+def _batch_sizes(lengths: Sequence[int]) -> Iterator[int]:
+    """For sentences in order of length."""
+    count = 0
+    for length in lengths:
+        if count and (count + 1) * length**2 > _PAIRS_AT_ONCE:
+            yield count
+            count = 0
+        count += 1
+    if count:
+        yield count
+
+
+def _padded(features: Sequence[Features]) -> Features:
+    states = pad_sequence([each.states for each in features], batch_first=True)
+    count, longest, _ = states.shape
+    attention = states.new_zeros(count, longest, longest, features[0].attention.shape[-1])
+    for out, (own, _) in zip(attention, features, strict=True):
+        out[: len(own), : len(own)] = own
+    return Features(attention, states)
 
 
 class Format1ReadOut:

@@ -39,6 +39,12 @@ def test_a_stranded_preposition_crosses(weighted):
     assert "over all trees" in methods_sentence(tree.provenance)
 
 
+def test_a_sentence_gets_the_same_scores_alone_and_among_longer_ones():
+    parser, texts = Parser(method="weighted", cache=False), [gold.text for gold in CONSTRUCTIONS[::20]]
+    for text, among in zip(texts, parser.parse_many(texts), strict=True):
+        assert among.scores == pytest.approx(parser.parse(text).scores, abs=1e-2)
+
+
 def test_the_full_stop_changes_nothing(weighted):
     stated = [gold.forms for gold in CONSTRUCTIONS[::4] if gold.forms[-1] == "."]
     trees = list(weighted.parse_many([*stated, *(forms[:-1] for forms in stated)]))
