@@ -58,7 +58,8 @@ class Exploration:
         readout, used = self._readout_for(chosen), iter(self.weights([k])[0])
         provenance = replace(self.provenance, k=self.stored.k if k is None else k)
         if chosen:
-            provenance = replace(provenance, heads=chosen, weights=None, calibration=None)
+            untraced = replace(provenance.constraints, traced=())  # those arcs came from the fitted weights
+            provenance = replace(provenance, heads=chosen, weights=None, calibration=None, constraints=untraced)
         else:
             provenance = replace(provenance, layer=layer or self.default_layer)
         matrix = readout.pair_scores(self.sentence, self.scores(k=k, layer=layer, heads=chosen))

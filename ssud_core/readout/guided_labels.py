@@ -9,7 +9,11 @@ from ssud_core.syntax.word_order import NOMINALS
 
 
 def arc_labels(a: PossibleArcs, lang: str) -> LabelScores:
-    """The first row that describes an arc names it, if UD allows. Of two subjects or objects, the later one stays."""
+    """The first row that describes an arc names it, if UD allows.
+
+    Of two objects the later one stays. Of two subjects the earlier one does, except in English, where the subject
+    stands next to its verb.
+    """
     order, nominal = a.order, a.arc(NOMINALS, NOMINALS)
     argument = a.arc(NOMINALS, "VERB ADJ") & (not order.is_head_final)  # there the endings tell, and tags do not
     rows = [
@@ -48,4 +52,6 @@ def arc_labels(a: PossibleArcs, lang: str) -> LabelScores:
     for rank, (name, mask) in enumerate(reversed(rows), 1):
         scores[np.broadcast_to(mask, a.root.shape), names.index(label_in(lang, name))] = rank
     scores[..., names.index("dep")] = 0
-    return LabelScores(names, scores * (1 + np.arange(len(scores), dtype=np.float32)[:, None, None] / 10_000))
+    favours_later = np.array([lang == "en" or name != "nsubj" for name in names])
+    nudges = np.where(favours_later, 1, -1) * np.arange(len(scores))[:, None, None] / 10_000
+    return LabelScores(names, (scores * (1 + nudges)).astype(np.float32))

@@ -61,6 +61,7 @@ VALUES = {flag: [] for flag in [*FLAGS.split(), "--incremental", "--explain", "-
     "--word-column": ["form"],
     "--text-column": ["text"],
     "--credit": ["mine"],
+    "--reads": ["attention"],
 }
 
 
@@ -115,6 +116,8 @@ def command_with(command, option):
     if (command, option) == ("fit", "--tagger"):
         files = ["guided", RELEASED.parent / "d7a2436" / "text.txt"]
         options |= {"--tagger": ["builtin"], "--limit": None}
+    if option == "--reads":
+        files = ["weighted", *files[1:]]
     return [
         command,
         *files,

@@ -1,4 +1,4 @@
-"""Reading outputs, to compare what they say. An output may gain fields, columns, comments and lines."""
+"""Reading outputs, to compare what they say. An output may gain fields, columns, comments, notes and lines."""
 
 import csv
 import io
@@ -60,6 +60,7 @@ REWORDED = {
     "chosen on the gold trees of ": "chosen on ",
     r"(No built-in tagger fits \S+), so the tagger is (.*)\.": r"\1 itself, so tags come from another model (\2).",
     "This is a control: the model has": "A control: ../released/tiny (untrained, seed 3) has",
+    "together with the next two words'": "together with later words'",
     "from a trained one": "from a trained model",
 }
 """Prose for people that a release wrote otherwise. Nothing else may differ."""
@@ -76,6 +77,8 @@ def assert_kept(now, then, where=""):
         for key in then.keys() - {"revision", "ssud_revision"}:  # a folder's revision follows its files' dates
             assert key in now, f"{where}/{key}"
             assert_kept(now[key], then[key], f"{where}/{key}")
+    elif where.endswith("/notes"):
+        assert set(map(reworded, then)) <= set(now), where
     elif isinstance(then, list):
         assert len(now) == len(then), where
         for index, pair in enumerate(zip(now, then, strict=True)):

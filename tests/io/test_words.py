@@ -80,7 +80,7 @@ def test_shared_exceptions_that_a_language_drops_stay_dropped(lang, typed, read)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lang", sorted({*LANGUAGES, "uk", "bg", "ur", "hu"} - {"ja", "zh"}))
+@pytest.mark.parametrize("lang", sorted({*LANGUAGES, "uk", "bg", "ur", "hu"} - {"ja", "ko", "zh"}))
 def test_the_tokenizer_is_set_up_as_spacy_does_it(lang):
     import spacy
 

@@ -115,8 +115,10 @@ def test_a_trace_decides_its_fillers_arc(following, text, filler, arc):
 
 def test_guided_follows_a_trace_in_a_parse_and_in_an_analysis():
     parser, text = Parser(method="guided", constrain=True), "What_i did Mary say that John bought t_i?"
-    for tree in (parser.parse(text, k=0), parser.analyze(text, k=0).tree()):
+    analysis = parser.analyze(text, k=0)
+    for tree in (parser.parse(text, k=0), analysis.tree()):
         assert (arc_of(tree, "What"), tree.root) == (("obj", "bought"), 3)
+    assert "constraints" not in analysis.tree(heads=[(8, 10)]).settings
 
 
 def test_a_pin_overrules_a_trace(following):

@@ -72,10 +72,11 @@ def test_any_tags_get_scores_and_labels_that_ud_allows(tags, order):
     assert all(universal_label(label) == label for label in labels.names)
 
 
-def test_of_two_subjects_the_later_one_stays():
+@pytest.mark.parametrize(("lang", "roles"), [("en", ["obj", "nsubj"]), ("de", ["nsubj", "obj"])])
+def test_of_two_subjects_one_becomes_the_object(lang, roles):
     sentence = tagged("What/PRON did/AUX you/PRON see/VERB")
-    labels = arc_labels(PossibleArcs(sentence, USUAL_ORDERS["de"]), "en")
-    assert labels.best(np.array([3, 3, 3, -1]), sentence.words, {})[0] == ["obj", "aux", "nsubj", "root"]
+    labels = arc_labels(PossibleArcs(sentence, USUAL_ORDERS["de"]), lang)
+    assert labels.best(np.array([3, 3, 3, -1]), sentence.words, {})[0][::2] == roles
 
 
 def test_untagged_words_are_refused():

@@ -21,6 +21,8 @@ def test_one_pass_gives_the_tags_and_the_trees_that_two_would(method, k, passes)
     passes.clear()
     trees = list(parser.parse_many(TEXTS, k=k))
     assert sum(map(len, passes)) == len(TEXTS)
+    if method == "weighted":  # which makes its own tags
+        return
     for tree in trees:
         [tagged] = parser._pipeline.roles.tagger.tagged([Sentence.from_words(tree.sentence.forms)])
         alone = parser.parse(tagged, k=k)

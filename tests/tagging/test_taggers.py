@@ -7,6 +7,7 @@ import pytest
 
 from ssud_core import Parser, SSUDError, read_treebank
 from ssud_core.io.bundles import Bundle, write_bundle
+from ssud_core.io.fitted import FORMAT
 from tests.helpers import EXAMPLE, INPUTS, assert_valid, ud_tool
 
 pytestmark = pytest.mark.slow
@@ -123,7 +124,7 @@ def test_a_fitted_tagger_is_used_by_path_and_only_with_its_model(ssud, tmp_path,
     with pytest.raises(SSUDError, match="was fitted on google-bert/bert-base-uncased"):
         Parser(tiny, tagger=path)
     with path.open("wb") as file:
-        write_bundle(file, Bundle({"format": 2, "kind": "tagger"}, {}))
+        write_bundle(file, Bundle({"format": FORMAT + 1, "kind": "tagger"}, {}))
     with pytest.raises(SSUDError, match="needs a newer"):
         Parser(tagger=path)
 
