@@ -186,11 +186,11 @@ class _Page:
                 middle -= half + 4
             if arc.differs:
                 marks.append(f'<path d="M{middle:.1f} {top - 5:.1f}l5 5l-5 5l-5 -5z" fill="{colour}"/>')
-        self.shapes += marks
         if side.root is not None:
             x, top = centres[side.root], base + up * (side.levels + 0.5) * _STEP
             self.shapes.append(f'<path d="M{x:.1f} {base:.1f}V{top:.1f}" stroke="#777777" stroke-dasharray="1 3"/>')
             self._place(self._text("root", LABEL_SIZE), x, top + (-3 if up < 0 else 10), "#555555")
+        self.shapes += marks
 
 
 def _wrapped(paragraph: str, characters: int) -> list[str]:

@@ -136,8 +136,9 @@ def _parsed_in_place(
     words = list(_reordered(plain, order, given))
     in_place_of = IN_PLACE_OF_WH.get(plain.provenance.settings.lang, {})
     for place, position in enumerate(order):
-        if any(position in move.filler for move in moves) and words[place].form.lower() in in_place_of:
-            words[place] = Word(in_place_of[words[place].form.lower()])
+        form = words[place].form.lower()
+        if any(position in move.filler for move in moves) and form in in_place_of:
+            words[place] = Word(in_place_of.get(f"{form} as {plain.sentence.tags[position]}", in_place_of[form]))
     tree = parse(Sentence(tuple(words)))
     return {
         word: (None if head is None else order[head], word, label)

@@ -38,10 +38,12 @@ languages the AUX tag alone keeps auxiliaries in place."""
 IN_PLACE_OF_WH = {
     "en": {
         "how": "so",
-        "what": "this",
+        "what": "something",
+        "what as DET": "this",
         "when": "then",
         "where": "there",
-        "which": "this",
+        "which": "something",
+        "which as DET": "this",
         "who": "someone",
         "whom": "someone",
         "whose": "his",

@@ -99,6 +99,7 @@ def test_a_given_tag_chooses_between_readings(weighted, tag, her):
         ("Who_i does Mary think t_i seems t_i to like Bill?", "Who", ("nsubj", "seems")),
         ("Who_i did John see [NP a picture of t_i]?", "of", ("case", "Who")),
         ("*What_i did John eat beans and t_i?", "What", ("dep", "beans")),
+        ("What_i did you buy t_i last week?", "What", ("obj", "buy")),
         ("Which old book_i did you say [CP t_i that he wanted to read t_i]?", "book", ("obj", "read")),
         ("[Which paper]_i did you file t_i without reading t_i?", "paper", ("obj", "file")),
         ("Who_i did you give the book to t_i?", "to", ("case", "Who")),
