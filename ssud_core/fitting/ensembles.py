@@ -13,6 +13,7 @@ from ssud_core.io.fitted import Arrays
 from ssud_core.methods.ensembles import LABELS, OTHER, PROCEDURE, mean_attention
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.substitution.roles import Roles
+from ssud_core.syntax.ud_rules import relation_of
 
 MAX_SENTENCES = 1_000
 _CANDIDATES, _MEMBERS = 25, 4
@@ -50,7 +51,7 @@ def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, k: int 
 
 
 def _relation(label: str) -> str:
-    name = label.split(":")[0]
+    name = relation_of(label)
     name = _JOINED.get(name, name)
     return name if name in (*LABELS, *_REPORTED) else OTHER
 

@@ -8,6 +8,7 @@ from ssud_core.errors import InputError
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import Edge, PlainTree, edge, from_heads
 from ssud_core.syntax.provenance import Provenance
+from ssud_core.syntax.ud_rules import relation_of
 
 FAR = 10
 """Distances from this one up are pooled."""
@@ -95,7 +96,7 @@ class Tally:
             if tree.directed:
                 is_right = tree.heads[word] == head
                 # The official scorer ignores subtypes; the paper's experiment 3 does not.
-                is_labelled = is_right and labels[word].split(":")[0] == relation.split(":")[0]
+                is_labelled = is_right and relation_of(labels[word]) == relation_of(relation)
                 counted = {
                     "uas": is_right,
                     "las": is_labelled,

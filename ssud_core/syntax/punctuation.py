@@ -43,8 +43,11 @@ def with_marks(
     """A head for each mark that `heads` lack: the rule's, or if that arc would cross, the nearest that does not."""
     placed = dict(heads)
     for mark in sorted(set(range(len(sentence))) - set(heads)):
-        choices = [rule(sentence, heads, mark), *sorted(heads, key=lambda head: abs(head - mark))]
-        placed[mark] = next((head for head in choices if not would_cross(placed, mark, head)), choices[0])
+        head = rule(sentence, heads, mark)
+        if would_cross(placed, mark, head):
+            nearest_first = sorted(heads, key=lambda word: abs(word - mark))
+            head = next((word for word in nearest_first if not would_cross(placed, mark, word)), head)
+        placed[mark] = head
     return placed
 
 

@@ -29,10 +29,6 @@ class LinearTagger:
             return logits
         return logits + word_states(run, membership) @ self.weights[run.layer]
 
-    def best(self, projected: Tensor) -> list[str]:
-        """From one sentence's states times `weights`, summed over the layers: [words, tags]."""
-        return [UPOS[tag] for tag in (projected + self.bias.to(projected.device)).argmax(-1).tolist()]
-
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         given = [self.model.vocabulary.encode(words) for words in sentences]
         encodings = sorted(dict.fromkeys(given), key=len)  # like lengths share their attention's products
