@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ssud_core.syntax.punctuation import starts_with_closing_mark
+from ssud_core.syntax.spacing import starts_with_closing_mark
 
 _DATA = Path(__file__).parent / "data"
 TEST = _DATA / "constructions-test.txt"

@@ -13,6 +13,7 @@ from ssud_core.methods import fitters
 from ssud_core.metrics.attachment import NoGoldTree, gold_tree
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.full_stop import with_full_stop
+from ssud_core.syntax.written import WrittenWords
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -57,7 +58,8 @@ def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Senten
         try:
             if needs_trees:
                 gold_tree(item)
-            console.pipeline.roles.reader.load(console.progress).vocabulary.encode(with_full_stop(item.readings))
+            written = with_full_stop(WrittenWords.of(item))
+            console.pipeline.roles.reader.load(console.progress).vocabulary.encode(written)
         except NoGoldTree:
             continue
         except InputError as error:

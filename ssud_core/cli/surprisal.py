@@ -72,13 +72,14 @@ def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _
         while chunk := list(itertools.islice(entries, _SENTENCES_A_CHUNK)):
             scored = iter(reader.sentences([s for s in chunk if isinstance(s, Sentence)], console.progress))
             for entry in chunk:
-                console.run.step(entry)
-                if isinstance(entry, Sentence):
-                    found = next(scored)
-                    for position, (word, bits, pieces) in enumerate(
-                        zip(found.words, found.bits, found.pieces, strict=True), 1
-                    ):
-                        yield entry.id, position, word, rounded(bits, 4), pieces
+                if isinstance(entry, InputError):
+                    console.run.step(entry)
+                    continue
+                found = next(scored)
+                console.run.step(found.sentence)
+                words = zip(found.words, found.bits, found.pieces, strict=True)
+                for position, (word, bits, pieces) in enumerate(words, 1):
+                    yield entry.id, position, word, rounded(bits, 4), pieces
 
     return ["sentence_id", "position", "word", "surprisal", "pieces"], rows
 
@@ -102,8 +103,8 @@ def _of_table(console: Console, source: Source) -> tuple[list[str], _Rows]:
         scored = []
         for parts in reader.passages(table.passages, console.progress):
             scored.append(parts)
+            console.run.warn(f"{note} The column context_pieces says how much." for note in reader.window_notes(parts))
             console.run.step(None)
-        console.run.warn(table.window_notes(scored, is_causal=reader.is_exact()))
         for row, (bits, pieces, context) in zip(table.rows, table.values(scored), strict=True):
             yield *row.written, rounded(bits, 4), pieces, context
 

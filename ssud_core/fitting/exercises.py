@@ -8,6 +8,7 @@ import numpy as np
 from ssud_core.metrics.attachment import gold_tree
 from ssud_core.sentence import Sentence, universal_label
 from ssud_core.syntax.full_stop import with_full_stop
+from ssud_core.syntax.written import WrittenWords
 
 _OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
 _SHARE_MISLEADING, _LONGEST_MISLEADING = 0.25, 20
@@ -17,7 +18,7 @@ _SHARE_UNMARKED_QUESTIONS = 0.15
 @dataclass(frozen=True)
 class Exercise:
     language: str
-    readings: list[str]
+    written: WrittenWords
     tags: list[str | None]
     heads: list[int]
     """The root is its own head."""
@@ -35,19 +36,19 @@ def exercises_of(language: str, sentences: Sequence[Sentence]) -> list[Exercise]
 
 def _exercise(language: str, sentence: Sentence, generator: np.random.Generator) -> Exercise:
     """As the read-out will meet it: with a full stop that may be unseen, even after a question."""
-    gold, readings, tags = gold_tree(sentence), with_full_stop(sentence.readings), sentence.tags
+    gold, written, tags = gold_tree(sentence), with_full_stop(WrittenWords.of(sentence)), sentence.tags
     heads = [word if head is None else head for word, head in enumerate(gold.heads)]
     labels = [None if word == gold.root else universal_label(label) for word, label in enumerate(gold.relations)]
-    if len(readings) > len(sentence):
+    if len(written) > len(sentence):
         tags, heads, labels = [*tags, "PUNCT"], [*heads, gold.root], [*labels, "punct"]
-    elif readings[-1] == "?" and generator.random() < _SHARE_UNMARKED_QUESTIONS:
-        readings[-1] = "."
-    return Exercise(language, readings, tags, heads, labels)
+    elif written.words[-1] == "?" and generator.random() < _SHARE_UNMARKED_QUESTIONS:
+        written = written.with_word(len(written) - 1, ".")
+    return Exercise(language, written, tags, heads, labels)
 
 
 def _misleading(exercises: Sequence[Exercise], generator: np.random.Generator) -> Iterator[Exercise]:
     """Copies in which the model is led astray, as on a garden path. They teach the read-out to trust a given tag."""
-    words = [pair for each in exercises for pair in zip(each.readings, each.tags, strict=True)]
+    words = [pair for each in exercises for pair in zip(each.written.words, each.tags, strict=True)]
     others: dict[str | None, list[str]] = {
         tag: [word for word, its in words if its in _OPEN_CLASSES and its != tag] for tag in _OPEN_CLASSES
     }
@@ -55,6 +56,5 @@ def _misleading(exercises: Sequence[Exercise], generator: np.random.Generator) -
         places = [(place, others[tag]) for place, tag in enumerate(exercise.tags) if others.get(tag)]
         if places and len(exercise.tags) <= _LONGEST_MISLEADING and generator.random() < _SHARE_MISLEADING:
             place, choices = places[generator.integers(len(places))]
-            readings = exercise.readings.copy()
-            readings[place] = choices[generator.integers(len(choices))]
-            yield replace(exercise, readings=readings, misleading=place)
+            written = exercise.written.with_word(place, choices[generator.integers(len(choices))])
+            yield replace(exercise, written=written, misleading=place)

@@ -4,7 +4,7 @@ The files' own tags and trees are never read. The constants were chosen on the d
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -20,7 +20,7 @@ from ssud_core.io.fitted import Arrays
 from ssud_core.readout.guided import DIRECTED_PROJECTIVE, FARTHEST, PUNCTUATED_ROWS, WordRows
 from ssud_core.readout.guided_arcs import PossibleArcs
 from ssud_core.readout.guided_conventions import convention_scores
-from ssud_core.sentence import Sentence
+from ssud_core.sentence import Sentence, Word
 from ssud_core.substitution.roles import Roles
 from ssud_core.syntax.word_order import WordOrder, inferred_order
 
@@ -57,7 +57,7 @@ def prepare(roles: Roles, files: Sequence[LanguageText], progress: Progress, k: 
     """With k above 0 the lessons hold the substituted sentences' rows too."""
     if roles.settings.tagger == "none":
         raise SettingError("Fitting guided needs a tagger, as it never reads a file's own tags.")
-    bare = [[(lang or n, Sentence.from_words(s.readings)) for s in file] for n, (lang, file) in enumerate(files)]
+    bare = [[(lang or n, _words_alone(s)) for s in file] for n, (lang, file) in enumerate(files)]
     chosen = drawn([[pair for pair in file if len(pair[1].content) in LENGTHS] for file in bare])
     chosen.sort(key=lambda pair: len(pair[1]))
     languages = [lang for lang, _ in chosen]
@@ -71,6 +71,12 @@ def prepare(roles: Roles, files: Sequence[LanguageText], progress: Progress, k: 
         conventions = convention_scores(PossibleArcs(sentence, orders[lang]))
         lessons.append(Lesson(own, conventions, teacher(own[: len(conventions)].seed(seeding), conventions)))
     return Course(lessons, seeding, {lang: order for lang, order in orders.items() if isinstance(lang, str)})
+
+
+def _words_alone(sentence: Sentence) -> Sentence:
+    """With its spaces, which a causal model reads."""
+    words = tuple(Word(word.form, misc=word.misc, read_as=word.read_as) for word in sentence.words)
+    return replace(sentence, words=words)
 
 
 def _read(

@@ -16,7 +16,7 @@ def stand_ins(exercises: Sequence[Exercise]) -> list[list[str]]:
     """For each of UPOS, the commonest words that hardly ever have another tag; empty strings if there are none."""
     # A first word's capital would be out of place elsewhere.
     real = (each for each in exercises if each.misleading is None)
-    uses = Counter(pair for each in real for pair in zip(each.readings[1:], each.tags[1:], strict=True))
+    uses = Counter(pair for each in real for pair in zip(each.written.words[1:], each.tags[1:], strict=True))
     totals = Counter(word for word, _ in uses.elements())
     typical: dict[str | None, list[str]] = {}
     for (word, tag), count in uses.most_common():

@@ -51,7 +51,7 @@ def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, reads: 
     labels = sorted({label for each in exercises for label in each.labels if label})
     languages = sorted({each.language for each in exercises})
     model, read = roles.reader.load(progress), []
-    features = read_features(model, [each.readings for each in exercises], bands_of(model.layers))
+    features = read_features(model, [each.written for each in exercises], bands_of(model.layers))
     for exercise, (attention, states) in zip(exercises, features, strict=True):
         read.append(_Tensors(attention, states, *_answers(exercise, labels, languages)))
         progress("Reading the treebank", len(read) / len(exercises))
@@ -91,8 +91,8 @@ def _shuffled(items: Sequence[T], generator: np.random.Generator) -> list[T]:
 def _drawn(exercises: Sequence[Exercise], generator: np.random.Generator) -> list[Exercise]:
     """As many as memory allows, the shortest first."""
     shuffled = _shuffled(exercises, generator)
-    fits = np.cumsum([len(each.readings) ** 2 for each in shuffled]) <= MAX_PAIRS
-    return sorted(itertools.compress(shuffled, fits), key=lambda each: len(each.readings))
+    fits = np.cumsum([len(each.written) ** 2 for each in shuffled]) <= MAX_PAIRS
+    return sorted(itertools.compress(shuffled, fits), key=lambda each: len(each.written))
 
 
 def _answers(exercise: Exercise, labels: Sequence[str], languages: Sequence[str]) -> Iterator[Tensor]:

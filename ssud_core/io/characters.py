@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
+from ssud_core.syntax.scripts import HAN as HAN
+from ssud_core.syntax.scripts import KANA as KANA
+from ssud_core.syntax.scripts import UNSPACED as UNSPACED
+
 NO_BREAK = "\u00a0\u2007\u202f"
-HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-KANA = "\u3041-\u30fa\u30fc-\u30ff\uff66-\uff9f"
-UNSPACED = re.compile(f"[{HAN}{KANA}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")
-"""A letter of Chinese, Japanese, Thai, Lao, Tibetan, Burmese or Khmer."""
 
 _STRAIGHT = str.maketrans("‘’‚‛ʼ“”„‟", "'''''\"\"\"\"")
 _JOINERS = "\u200c\u200d"

@@ -9,6 +9,7 @@ from torch import Tensor
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.merging import merge_pieces
 from ssud_core.model.passes import word_states
+from ssud_core.syntax.written import WrittenWords
 
 Bands = Sequence[Sequence[int]]
 """Runs of layers, in order and apart. A word's state in a band is the mean over its layers."""
@@ -21,7 +22,7 @@ class Features(NamedTuple):
     """[words, bands × width], in half precision."""
 
 
-def read_features(model: LanguageModel, sentences: Sequence[Sequence[str]], bands: Bands) -> Iterator[Features]:
+def read_features(model: LanguageModel, sentences: Sequence[WrittenWords], bands: Bands) -> Iterator[Features]:
     """It is quickest if sentences of like length come together."""
     encodings = [model.vocabulary.encode(words) for words in sentences]
 

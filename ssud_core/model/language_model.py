@@ -20,6 +20,7 @@ from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.model.stack import Stack, bert_stack, read_weights
 from ssud_core.model.tokenizer import read_tokenizer
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.written import WrittenWords
 
 T = TypeVar("T")
 
@@ -109,7 +110,7 @@ class LanguageModel:
 
     def checked(self, sentence: Sentence) -> Sentence:
         """Refuse a sentence that is too long; note one whose words are not in the vocabulary."""
-        self.vocabulary.encode(sentence.readings)
+        self.vocabulary.encode(WrittenWords.of(sentence))
         words = [sentence.words[position].reading for position in sentence.content]
         if 2 * sum(map(self.vocabulary.hardly_knows, words)) > len(words):
             return sentence.with_notes(
@@ -166,8 +167,12 @@ class LanguageModel:
         """1 where a piece belongs to a word: [sentences, most words, most pieces]."""
         longest = max(map(len, encodings))
         owners = [encoding.owners + (-1,) * (longest - len(encoding)) for encoding in encodings]
-        words = torch.arange(max(map(max, owners)) + 1, device=self.device)
-        return (torch.tensor(owners, device=self.device)[:, None, :] == words[:, None]).float()
+        words = torch.arange(max(encoding.word_count for encoding in encodings), device=self.device)
+        membership = (torch.tensor(owners, device=self.device)[:, None, :] == words[:, None]).float()
+        for row, encoding in enumerate(encodings):
+            for word, place in encoding.shared:
+                membership[row, word, place] = 1
+        return membership
 
     def predict(self, encodings: Sequence[Encoding]) -> Tensor:
         """Log probabilities at every mask of a batch, in reading order: [masks, vocabulary]."""

@@ -76,6 +76,6 @@ def word_vectors(attention: Attention, membership: Tensor, focus: Tensor, proced
         return torch.stack(
             [torch.where(merged, column / total.clamp(min=_TINY), column), total.masked_fill(merged, 1)], 1
         )
-    scale = 1 / attention.paid(in_word).clamp(min=_TINY) if procedure.merge == "rescaled" else in_word
+    scale = 1 / attention.paid(in_word).clamp(min=_TINY) if procedure.merge == "rescaled" else in_word.clamp(max=1)
     row, column = attention.received(focus_mean * scale), attention.paid(focus) * scale
     return torch.stack([row[:, :, 0] @ sums.mT, column[:, :, 0] @ means.mT], 1)

@@ -9,10 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssud_core.errors import InputError, ModelError
-from ssud_core.syntax.punctuation import starts_with_closing_mark
-
-_CLITIC = re.compile(r"%|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
-"""What English word splitting takes off the end of a word."""
+from ssud_core.syntax.surprisal import part_at
+from ssud_core.syntax.written import WrittenWords
 
 
 @dataclass(frozen=True)
@@ -20,9 +18,15 @@ class Encoding:
     ids: tuple[int, ...]
     owners: tuple[int, ...]
     """For each piece, the position of its word; -1 for the special tokens at either end."""
+    shared: tuple[tuple[int, int], ...] = ()
+    """Each word that has no piece of its own, as "not" in "cannot", with the place of the piece that holds it."""
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def word_count(self) -> int:
+        return 1 + max([*self.owners, *(word for word, _ in self.shared)])
 
     def filled(self, pieces: Mapping[int, int]) -> "Encoding":
         """With every piece of some words replaced, by the words' positions."""
@@ -46,7 +50,7 @@ class WrittenPiece:
 
 
 class Vocabulary:
-    """Encodes each word by itself, so that no word can vanish or shift against the attention."""
+    """A masked model reads each word by itself, and a causal one the written text. No word can vanish in either."""
 
     def __init__(self, tokenizer: Any, max_pieces: int, start: int | None = None) -> None:
         """`start` is a causal model's start token. A masked model has none, and frames a sentence in its own way."""
@@ -84,25 +88,48 @@ class Vocabulary:
         for token in self._special:  # a typed [MASK] is text
             word = word.replace(token, f"{token[0]} {token[1:]}")
         # Byte-level vocabularies mark the start of a word by the space before it.
-        is_attached = starts_with_closing_mark(word) or _CLITIC.fullmatch(word)
-        is_unspaced = first or (self.start is not None and is_attached)
-        ids = self._tokenizer.encode(word if is_unspaced else self._space + word, add_special_tokens=False)
+        ids = self._tokenizer.encode(word if first else self._space + word, add_special_tokens=False)
         return tuple(ids) or (self._tokenizer.unk_token_id,)
 
-    def encode(self, words: Sequence[str], *, masked: Sequence[int] = ()) -> Encoding:
-        """Each word at a position in `masked` becomes one mask token."""
-        ids, owners = list(self._opening), [-1] * len(self._opening)
-        for position, word in enumerate(words):
-            pieces = (self.mask,) if position in masked else self.word_ids(word, position == 0)
-            ids += pieces
-            owners += [position] * len(pieces)
-        ids += self._closing
+    def encode(self, words: WrittenWords | Sequence[str], *, masked: Sequence[int] = ()) -> Encoding:
+        """Each word at a position in `masked` becomes one mask token. A plain list has the usual spaces."""
+        if self.start is None or masked:
+            plain = words.words if isinstance(words, WrittenWords) else words
+            inner = self._word_by_word(plain, unspaced=[0], masked=masked)
+        else:
+            inner = self._as_written(words if isinstance(words, WrittenWords) else WrittenWords.as_usual(words))
+        ids = (*self._opening, *inner.ids, *self._closing)
         if len(ids) > self.max_pieces:
             raise InputError(
                 f"This sentence makes {len(ids):,} word pieces, and the model reads at most {self.max_pieces}. "
                 "Shorten or split it."
             )
-        return Encoding(tuple(ids), (*owners, *[-1] * len(self._closing)))
+        owners = (*[-1] * len(self._opening), *inner.owners, *[-1] * len(self._closing))
+        return Encoding(ids, owners, tuple((word, place + len(self._opening)) for word, place in inner.shared))
+
+    def _word_by_word(self, words: Sequence[str], unspaced: Sequence[int], masked: Sequence[int] = ()) -> Encoding:
+        ids: list[int] = []
+        owners: list[int] = []
+        for position, word in enumerate(words):
+            pieces = (self.mask,) if position in masked else self.word_ids(word, position in unspaced)
+            ids += pieces
+            owners += [position] * len(pieces)
+        return Encoding(tuple(ids), tuple(owners))
+
+    def _as_written(self, written: WrittenWords) -> Encoding:
+        """The very pieces that surprisal is of, where the tokenizer can say which word each belongs to."""
+        pieces = self.written(written.text) if self._has_offsets else []
+        if not pieces:
+            return self._word_by_word(written.words, [place for place, gap in enumerate(written.gaps) if not gap])
+        ends = written.ends
+        owners = tuple(part_at(ends, piece.start) for piece in pieces)
+        pieceless = sorted(set(range(len(written))) - set(owners))
+        shared = tuple((word, max(0, bisect.bisect_left(owners, word) - 1)) for word in pieceless)
+        return Encoding(tuple(piece.id for piece in pieces), owners, shared)
+
+    @property
+    def _has_offsets(self) -> bool:
+        return hasattr(self._tokenizer, "backend_tokenizer")
 
     def written(self, text: str) -> list[WrittenPiece]:
         """The pieces of a text of any length, with its own spaces."""
@@ -110,7 +137,7 @@ class Vocabulary:
         cuts = [0, *(found.start() + 1 for found in typed), len(text)]
         gaps = [cut + earlier for earlier, cut in enumerate(cuts[1:-1])]
         spaced = " ".join(text[start:stop] for start, stop in itertools.pairwise(cuts))
-        if not hasattr(self._tokenizer, "backend_tokenizer"):
+        if not self._has_offsets:
             raise ModelError("Surprisal needs a tokenizer that tells where each piece stands: a tokenizer.json.")
         encoded = self._tokenizer.backend_tokenizer.encode(spaced, add_special_tokens=False)
         found = zip(encoded.ids, encoded.offsets, encoded.word_ids, strict=True)
@@ -128,11 +155,15 @@ class Vocabulary:
         spaced = frozenset(piece for token, piece in tokens.items() if token.startswith(("Ġ", "▁")))
         return spaced if self.word_ids("a", False)[0] in spaced else frozenset()
 
-    def pieces(self, words: Sequence[str]) -> list[list[str]]:
-        return [
-            self._tokenizer.convert_ids_to_tokens(list(self.word_ids(word, position == 0)))
-            for position, word in enumerate(words)
-        ]
+    def pieces(self, written: WrittenWords) -> list[list[str]]:
+        """Of each word, by their names."""
+        encoding = self.encode(written)
+        names = self._tokenizer.convert_ids_to_tokens(list(encoding.ids))
+        found: list[list[str]] = [[] for _ in written.words]
+        for word, place in (*zip(encoding.owners, range(len(encoding)), strict=True), *encoding.shared):
+            if word >= 0:
+                found[word].append(names[place])
+        return found
 
     def _spell(self, piece: int) -> str:
         return str(self._tokenizer.decode([piece]).strip())

@@ -18,6 +18,7 @@ from ssud_core.model.language_model import LanguageModel
 from ssud_core.sentence import UPOS, Sentence
 from ssud_core.syntax.full_stop import with_full_stop
 from ssud_core.syntax.ud_rules import label_in
+from ssud_core.syntax.written import WrittenWords
 
 _PAIRS_AT_ONCE = 5_000
 _TINY = 1e-30
@@ -72,7 +73,7 @@ class ReadOut:
         return copies
 
     def _read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
-        readings = [with_full_stop(sentence.readings) for sentence in sentences]
+        readings = [with_full_stop(WrittenWords.of(sentence)) for sentence in sentences]
         order = sorted(range(len(sentences)), key=lambda n: len(readings[n]))
         found: dict[int, Chances] = {}
         features = read_features(model, [readings[n] for n in order], pair_network.bands_of(model.layers))
@@ -134,14 +135,14 @@ def _padded(features: Sequence[Features]) -> Features:
 
 
 class Format1ReadOut:
-    """It reads the words as they are written, and knows nothing of tags or languages."""
+    """It adds no full stop, and knows nothing of tags or languages."""
 
     def __init__(self, arrays: Arrays) -> None:
         self._network = format1_network.load_network(arrays)
         self.labels = tuple(arrays["labels"].tolist())
 
     def read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
-        found, readings = [], [sentence.readings for sentence in sentences]
+        found, readings = [], [WrittenWords.of(sentence) for sentence in sentences]
         for attention, states in read_features(model, readings, format1_network.bands_of(model.layers)):
             scores = self._network(attention[None], states[None])
             arcs, labels = (each[0].log_softmax(-1).numpy() for each in scores)

@@ -3,17 +3,31 @@
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
+from typing import NamedTuple
 
 import torch
 
 from ssud_core.model.language_model import LanguageModel
+from ssud_core.model.openings import network_inputs, shared_rows
 from ssud_core.model.pieces import Encoding, WrittenPiece
 from ssud_core.syntax.surprisal import ScoredPiece, SurprisalOptions
 
 _LONGEST_WINDOW = 2_048
 """Attention takes memory with the square of the length."""
 _NATS_A_BIT = math.log(2)
+_TAKE_ANY_MASK = ("gpt2", "gpt_neox", "llama")
+"""These go only by the mask and the positions that they are given. Others may have a window or a recurrent state."""
+_SHARED_ROW = 128
+"""Longer rows share little more, and attention costs the square of their length."""
+
+
+class _NextNats(NamedTuple):
+    """After each piece of a text."""
+
+    piece: list[float]
+    word: list[float]
+    """Of any piece that starts a word."""
 
 
 def score_texts(
@@ -46,40 +60,54 @@ def _exact(
 ) -> list[list[ScoredPiece]]:
     vocabulary = model.vocabulary
     windows = [(n, *window) for n, text in enumerate(texts) for window in _windows(len(text), _room(model))]
-    windows.sort(key=lambda window: window[1] - window[3])  # like lengths share a batch
-    framed = [vocabulary.framed([piece.id for piece in texts[n][start:stop]]) for n, start, _, stop in windows]
-    encodings = framed if options.start_token else [Encoding(e.ids[1:], e.owners[1:]) for e in framed]
+    framed = [vocabulary.framed([piece.id for piece in texts[n][start:stop]]).ids for n, start, _, stop in windows]
     word_starts = vocabulary.word_starts if options.word_boundary else frozenset()
-    boundary = torch.tensor(sorted(word_starts), dtype=torch.long, device=model.device)
+    read = _next_nats(model, framed if options.start_token else [ids[1:] for ids in framed], word_starts, progress)
+    scored: list[list[ScoredPiece]] = [[] for _ in texts]
+    for (number, start, first, stop), (next_piece, next_word) in zip(windows, read, strict=True):
+        text = texts[number]
+        for place in range(first, stop):
+            piece, before = text[place], place - start - (not options.start_token)
+            nats = None if before < 0 else next_piece[before]
+            if nats is not None and word_starts:
+                if piece.id in word_starts:
+                    nats -= next_word[before]
+                if place + 1 == len(text) or text[place + 1].id in word_starts:
+                    nats += next_word[before + 1]
+            bits = None if nats is None else nats / _NATS_A_BIT
+            scored[number].append(ScoredPiece(piece.id, piece.start, bits, place - start))
+    return scored
 
-    def read(batch: slice) -> list[tuple[list[float], list[float]]]:
-        """After each piece: the nats of the next piece, and of any piece that starts a word."""
-        rows = [torch.tensor(encoding.ids, device=model.device) for encoding in encodings[batch]]
-        # No piece sees those after it, so padding at the end needs no mask.
-        scores = model.network(torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)).logits
-        found = []
-        for ids, padded in zip(rows, scores, strict=True):
-            logs = padded[: len(ids)].float().log_softmax(-1)
-            next_piece, next_word = logs[:-1].gather(1, ids[1:, None])[:, 0], logs[:, boundary].logsumexp(-1)
-            found.append(((-next_piece).tolist(), (-next_word).tolist()))
+
+def _next_nats(
+    model: LanguageModel,
+    texts: Sequence[tuple[int, ...]],
+    word_starts: Set[int],
+    progress: Callable[[float], None],
+) -> list[_NextNats]:
+    boundary = torch.tensor(sorted(word_starts), dtype=torch.long, device=model.device)
+    # What follows a text's last piece matters only as the end of its word.
+    fed = [ids if word_starts else ids[: max(1, len(ids) - 1)] for ids in texts]
+    can_share = model.network.config.model_type in _TAKE_ANY_MASK
+    room = min(_SHARED_ROW, model.vocabulary.max_pieces) if can_share else 0
+    rows = sorted(shared_rows(fed, room), key=len, reverse=True)  # like lengths share a batch
+
+    def read(batch: slice) -> dict[int, _NextNats]:
+        found = {}
+        all_scores = model.network(**network_inputs(rows[batch], model.device, model.dtype)).logits
+        for row, scores in zip(rows[batch], all_scores, strict=True):
+            logs = scores[: len(row)].float().log_softmax(-1)
+            next_word = -logs[:, boundary].logsumexp(-1)
+            for number, path in row.paths.items():
+                following = list(texts[number][1:])
+                found[number] = _NextNats((-logs[path[: len(following)], following]).tolist(), next_word[path].tolist())
         return found
 
-    scored: list[dict[int, ScoredPiece]] = [{} for _ in texts]
-    for batch, results in model.in_batches(encodings, read, lambda encoding: 2 * len(encoding)):
-        for (number, start, first, stop), (next_piece, next_word) in zip(windows[batch], results, strict=True):
-            text = texts[number]
-            for place in range(first, stop):
-                piece, before = text[place], place - start - (not options.start_token)
-                nats = None if before < 0 else next_piece[before]
-                if nats is not None and word_starts:
-                    if piece.id in word_starts:
-                        nats -= next_word[before]
-                    if place + 1 == len(text) or text[place + 1].id in word_starts:
-                        nats += next_word[before + 1]
-                bits = None if nats is None else nats / _NATS_A_BIT
-                scored[number][place] = ScoredPiece(piece.id, piece.start, bits, place - start)
-        progress(batch.stop / len(encodings))
-    return [[pieces[place] for place in range(len(pieces))] for pieces in scored]
+    by_text: dict[int, _NextNats] = {}
+    for batch, found in model.in_batches([Encoding(tuple(row.ids), ()) for row in rows], read, lambda e: 2 * len(e)):
+        by_text |= found
+        progress(batch.stop / len(rows))
+    return [by_text[number] for number in range(len(texts))]
 
 
 def _pseudo(

@@ -25,6 +25,7 @@ from ssud_core.syntax.accuracy import language_notes
 from ssud_core.syntax.constraints import Constraints, constraints_in
 from ssud_core.syntax.length import check_length
 from ssud_core.syntax.provenance import READ_OUTS_OWN, Provenance
+from ssud_core.syntax.written import WrittenWords
 from ssud_core.tree import Tree
 
 _ANALYSIS = "analysis"
@@ -108,7 +109,8 @@ class Pipeline:
         return self._precision
 
     def key(self, kind: str, sentence: Sentence, **more: Any) -> str:
-        stated = self.provenance().record()
+        provenance = self.provenance()
+        stated = provenance.record()
         # An analysis serves every read-out with the same procedure.
         ignored = (
             ("temperature", "method", "recipe", "weights", "punctuation") if kind == _ANALYSIS else ("temperature",)
@@ -116,6 +118,7 @@ class Pipeline:
         return cache_key(
             kind=kind,
             words=[(word.form, word.reading, word.upos) for word in sentence.words],
+            **({"written": WrittenWords.of(sentence).text} if provenance.causal else {}),
             settings=[
                 {name: value for name, value in stated.items() if name not in ignored},
                 self.settings.lang,

@@ -1,5 +1,6 @@
 """The one path from texts to surprisal that the app, the command line and the API share."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from typing import Any
@@ -60,12 +61,22 @@ class SurprisalReader:
             note += " The start token and word boundary options do not apply."
         return [note]
 
+    def window_notes(self, parts: Sequence[Sequence[ScoredPiece]]) -> list[str]:
+        """For one passage. The note is the same for all, so that a run gives it once."""
+        if all(piece.context == place for place, piece in enumerate(itertools.chain(*parts))):
+            return []
+        rule = "at least half a window of the text before it" if self.is_exact() else "a window centred on it"
+        return [f"In a text longer than the window of {self._model.name}, a later word is given only {rule}."]
+
     def sentences(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Surprisal]:
         """Each sentence is read by itself."""
         settings, passages = self.settings(progress), list(map(Passage.of, sentences))
         return [
             Surprisal(
-                sentence=sentence, bits=tuple(map(word_bits, words)), pieces=tuple(map(len, words)), settings=settings
+                sentence=sentence.with_notes(*self.window_notes(words)),
+                bits=tuple(map(word_bits, words)),
+                pieces=tuple(map(len, words)),
+                settings=settings,
             )
             for sentence, words in zip(sentences, self.passages(passages, progress), strict=True)
         ]

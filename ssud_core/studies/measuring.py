@@ -31,7 +31,7 @@ def measure(
         run.check_language(_text(study, stimulus) for stimulus in study.stimuli)
     _warn(run, study, pipeline, progress)
     reader = pipeline.settings.reader.label if has_model else pipeline.method.name
-    surprisals = _surprisals(study, pipeline, progress) if SURPRISAL in study.measures else itertools.repeat(None)
+    surprisals = _surprisals(run, study, pipeline, progress) if SURPRISAL in study.measures else itertools.repeat(None)
     grids = runner((s.link.sentence for s in study.stimuli if isinstance(s.link, Link)), run.turn.cells)
     for stimulus in study.rows:
         if isinstance(stimulus, InputError):
@@ -78,13 +78,19 @@ def _passage(study: Study, stimulus: Stimulus) -> Passage:
     return Passage.joining([region.content for region in stimulus.regions], spaces=study.spaces)
 
 
-def _surprisals(study: Study, pipeline: Pipeline, progress: Progress) -> Iterator[SurprisalFinding]:
+def _surprisals(
+    run: Run[Observation], study: Study, pipeline: Pipeline, progress: Progress
+) -> Iterator[SurprisalFinding]:
     """For each stimulus in order. A verdict needs all the conditions of its item."""
     reader = SurprisalReader(pipeline, study.surprisal)
     settings = reader.settings(progress)
     scored = reader.passages([_passage(study, stimulus) for stimulus in study.stimuli], progress)
     for item in study.items:
-        bits = {stimulus.condition: [[piece.bits for piece in part] for part in next(scored)] for stimulus in item}
+        bits = {}
+        for stimulus, parts in zip(item, scored, strict=False):
+            bits[stimulus.condition] = [[piece.bits for piece in part] for part in parts]
+            if notes := reader.window_notes(parts):
+                run.warn(notes)
         is_met = study.is_met(item, bits)
         for stimulus in item:
             yield SurprisalFinding(

@@ -9,6 +9,7 @@ from ssud_core.model.language_model import LanguageModel
 from ssud_core.readout.exploration import Exploration
 from ssud_core.substitution.reader import Probe, Reader
 from ssud_core.syntax.slots import Candidate
+from ssud_core.syntax.written import WrittenWords
 
 
 def with_own(explored: Exploration, position: int, word: str, model: LanguageModel) -> Exploration:
@@ -25,8 +26,8 @@ def with_own(explored: Exploration, position: int, word: str, model: LanguageMod
         listed = tuple(own if (c.word, c.rejection) == (word, None) else c for c in slots[position].candidates)
         slots[position] = replace(slots[position], candidates=listed)
         return replace(edited, stored=replace(stored, slots=tuple(slots)))
-    words = [word if other == position else stored.sentence.words[other].reading for other in stored.span]
-    probe = Probe(model.vocabulary.encode(words), index, None)
+    written = WrittenWords.of(stored.sentence).only(stored.span).with_word(index, word)
+    probe = Probe(model.vocabulary.encode(written), index, None)
     [(_, vectors)] = Reader(model, stored.procedure, len(stored.target)).probes([probe])
     slots[position] = replace(slots[position], candidates=(*slots[position].candidates, own), reason=None)
     substituted = np.insert(stored.substituted, int((stored.owners <= index).sum()), vectors, 0)

@@ -7,13 +7,14 @@ from ssud_core.base.arrays import Array
 from ssud_core.model.fast import Base, Change
 from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.substitution.reader import Probe, Reader
+from ssud_core.syntax.written import WrittenWords
 
 
 @dataclass(frozen=True, eq=False)
 class Site:
     """A position in the words that a model reads."""
 
-    words: tuple[str, ...]
+    written: WrittenWords
     index: int
     tag: str | None
     first_candidate: str | None
@@ -23,9 +24,9 @@ class Site:
 
         Replacing a word of several pieces changes the length, so there its first candidate stands in it.
         """
-        for word in (self.words[self.index], self.first_candidate):
+        for word in (self.written.words[self.index], self.first_candidate):
             if word and len(pieces := vocabulary.word_ids(word, self.index == 0)) == 1:
-                return vocabulary.encode(self.words).replaced(self.index, pieces[0])
+                return vocabulary.encode(self.written).replaced(self.index, pieces[0])
         return None
 
 
@@ -33,7 +34,7 @@ class Prober:
     def __init__(self, reader: Reader, sites: Sequence[Site], bases: Mapping[Encoding, Base] | None) -> None:
         """With `bases`, which are those at hand already, it uses the fast approximation."""
         self._reader, self._vocabulary = reader, reader.model.vocabulary
-        self._whole = {words: self._vocabulary.encode(words) for words in {site.words for site in sites}}
+        self._whole = {written: self._vocabulary.encode(written) for written in {site.written for site in sites}}
         needed = {site: base for site in sites if bases is not None and (base := site.base(self._vocabulary))}
         known = dict(bases or {})
         lacking = [base for base in dict.fromkeys(needed.values()) if base not in known]
@@ -42,10 +43,10 @@ class Prober:
 
     def _probe(self, site: Site, word: str) -> Probe:
         piece, *more = self._vocabulary.word_ids(word, site.index == 0)
-        if more:  # as it may be to a tagger that runs on another model
-            words = (*site.words[: site.index], word, *site.words[site.index + 1 :])
-            return Probe(self._vocabulary.encode(words), site.index, site.tag)
-        encoding, base = self._whole[site.words].replaced(site.index, piece), self._base_of.get(site)
+        # Another model than the proposer may cut the word up, and a causal one's pieces depend on their neighbours.
+        if more or self._reader.model.is_causal:
+            return Probe(self._vocabulary.encode(site.written.with_word(site.index, word)), site.index, site.tag)
+        encoding, base = self._whole[site.written].replaced(site.index, piece), self._base_of.get(site)
         change = Change(base, encoding.owners.index(site.index), piece) if base else None
         return Probe(encoding, site.index, site.tag, change)
 

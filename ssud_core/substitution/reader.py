@@ -53,7 +53,7 @@ class Reader:
         run = self.model.start_recording(encodings) if as_bases else self.model.start(encodings)
         membership = self.model.membership(encodings)
         logits = self.tagger.bias if self.tagger else torch.empty(0)
-        sizes = [max(encoding.owners) + 1 for encoding in encodings]
+        sizes = [encoding.word_count for encoding in encodings]
         layers = []
         while run.layer < self._last_layer:
             layers.append(run.attend())
@@ -119,7 +119,7 @@ class Reader:
                     run.keep(logits.argmax(-1) == wanted)
         tags = [UPOS[tag] for tag in logits.argmax(-1).tolist()] if tagger else [probe.tag for probe in probes]
         return [
-            (tag, found[..., : max(probe.encoding.owners) + 1].copy())
+            (tag, found[..., : probe.encoding.word_count].copy())
             for tag, found, probe in zip(tags, vectors.cpu().numpy(), probes, strict=True)
         ]
 

@@ -19,6 +19,7 @@ from ssud_core.substitution.proposer import Proposer
 from ssud_core.substitution.reader import Reader, Target
 from ssud_core.syntax.languages import FIXED_WORDS
 from ssud_core.syntax.slots import Candidate, Slot
+from ssud_core.syntax.written import WrittenWords
 from ssud_core.tagging import Tagger, fill_tags
 from ssud_core.tagging.linear import LinearTagger
 
@@ -70,9 +71,8 @@ class _Search:
 
     @functools.cached_property
     def site(self) -> Site:
-        readings = self.sentence.readings
         first = next((candidate.word for candidate in self.pool if candidate.rejection is None), None)
-        return Site(tuple(readings[position] for position in self.span), self.index, self.word.upos, first)
+        return Site(WrittenWords.of(self.sentence).only(self.span), self.index, self.word.upos, first)
 
     def next_candidates(self, k: int, whole: bool) -> list[Candidate]:
         """The rest of the pool, or just enough of it to reach k if all of that passes."""
@@ -139,7 +139,7 @@ class Substituter:
         self, sentences: Sequence[Sentence], k: int, progress: Progress, on_partial: OnPartialResult | None = None
     ) -> list[StoredAttention]:
         procedure, vocabulary = self.reader.procedure, self.reader.model.vocabulary
-        read = [vocabulary.encode([s.words[position].reading for position in procedure.span(s)]) for s in sentences]
+        read = [vocabulary.encode(WrittenWords.of(s).only(procedure.span(s))) for s in sentences]
         targets = self._targets(read, as_bases=self.fast and k > 0)
         bases = {encoding: target.base for encoding, target in zip(read, targets, strict=True) if target.base}
         if self.target_tagger:
@@ -187,7 +187,7 @@ class Substituter:
             procedure=self.reader.procedure,
             k=k,
             slots=tuple(item.slot(k) if isinstance(item, _Search) else item for item in plan),
-            pieces=tuple(map(tuple, self.reader.model.vocabulary.pieces(sentence.readings))),
+            pieces=tuple(map(tuple, self.reader.model.vocabulary.pieces(WrittenWords.of(sentence)))),
             target=target.matrices,
             substituted=np.array(found, np.float32).reshape(-1, 2, *target.matrices.shape[:3]),
         )
@@ -258,7 +258,7 @@ class Substituter:
         if tagger is None:
             return lambda trials: [search.word.upos for search, _ in trials]
         if self.fast and isinstance(tagger, LinearTagger):
-            sites = {s: replace(s.site, words=tuple(s.sentence.readings), index=s.position) for s in searches}
+            sites = {s: replace(s.site, written=WrittenWords.of(s.sentence), index=s.position) for s in searches}
             prober = Prober(Reader(tagger.model, self.reader.procedure, 1, tagger), list(sites.values()), {})
             return lambda trials: [tag for tag, _ in prober.run([(sites[search], word) for search, word in trials])]
 

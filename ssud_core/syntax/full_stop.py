@@ -1,16 +1,16 @@
 """Linguists often leave off the full stop, and a model reads a sentence differently without one."""
 
-from collections.abc import Sequence
+from ssud_core.syntax.written import WrittenWords
 
 _FULL_STOPS = frozenset(".。．｡।॥۔։።")
 _OTHER_ENDINGS = frozenset("?!？！؟…")
 
 
-def with_full_stop(readings: Sequence[str]) -> list[str]:
+def with_full_stop(written: WrittenWords) -> WrittenWords:
     """The same words whether or not a full stop was written, and in whatever script. It may add one word."""
-    *words, last = readings
+    last = written.words[-1]
     if last in _FULL_STOPS:
-        return [*words, "."]
+        return written.only(range(len(written) - 1)).followed_by(".")
     if set(last) <= _OTHER_ENDINGS:
-        return [*words, last]
-    return [*words, last, "."]
+        return written
+    return written.followed_by(".")

@@ -1,20 +1,9 @@
-"""How punctuation is spaced, and heads for the marks that a method leaves out."""
+"""Heads for the marks that a method leaves out."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Mapping
 
 from ssud_core.sentence import Sentence
-
-_CLOSING = re.compile(
-    r"[;:!?…)\]}，。、；：！？）،؛؟।]|,(?!\d)|\.\."
-    r"|[.”’»](?![^\W_])"  # these can also open a word: .5, ’90s, »Hallo«
-)
-
-
-def starts_with_closing_mark(text: str) -> bool:
-    """Such a word or phrase is written with no space before it."""
-    return bool(_CLOSING.match(text))
 
 
 def spans_gap(heads: Mapping[int, int | None], word: int, head: int) -> bool:

@@ -1,12 +1,14 @@
 """Surprisal as plain data: of the pieces of a text, and summed over its words or regions."""
 
 import bisect
+import itertools
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.sentence import Sentence, Word
-from ssud_core.syntax.punctuation import starts_with_closing_mark
+from ssud_core.syntax.spacing import usual_gaps
+from ssud_core.syntax.written import WrittenWords
 
 EXACT, PSEUDO = "surprisal", "pseudo-surprisal (PLL-word-l2r)"
 """What a causal model gives, and what stands in for it with a masked one, which also sees the later words."""
@@ -32,25 +34,18 @@ class Passage:
 
     @classmethod
     def joining(cls, parts: Sequence[str], *, spaces: bool = False) -> "Passage":
-        """With a space between parts, but none before closing punctuation unless `spaces`."""
-        written, ends, length = [], [], 0
-        for part in parts:
-            gap = " " if part and length and (spaces or not starts_with_closing_mark(part)) else ""
-            written.append(gap + part)
-            ends.append(length := length + len(gap + part))
-        return cls("".join(written), tuple(ends))
+        """With the spaces that a writer would put, or with `spaces` one between all parts."""
+        gaps = [" " if part else "" for part in parts] if spaces else usual_gaps(parts)
+        written = [gap + part for gap, part in zip(gaps, parts, strict=True)]
+        first = next((place for place, part in enumerate(parts) if part), None)
+        if first is not None:
+            written[first] = parts[first]
+        return cls("".join(written), tuple(itertools.accumulate(map(len, written))))
 
     @classmethod
     def of(cls, sentence: Sentence) -> "Passage":
-        """With the sentence's own spaces. A token such as French "du" counts under the first of its words."""
-        sentence = replace(sentence, words=tuple(replace(word, form=_written(word)) for word in sentence.words))
-        text, forms, ends, end = sentence.text, sentence.forms, [], 0
-        for token in sentence.ranges:
-            if "".join(forms[token.first : token.last + 1]) != token.columns[1]:
-                forms[token.first : token.last + 1] = [token.columns[1], *[""] * (token.last - token.first)]
-        for form in forms:
-            ends.append(end := text.index(form, end) + len(form))
-        return cls(text, tuple(ends))
+        written = replace(WrittenWords.of(sentence), words=tuple(map(_written, sentence.words)))
+        return cls(written.text, written.ends)
 
 
 def _written(word: Word) -> str:
@@ -68,11 +63,15 @@ class ScoredPiece:
     """How many of the text's earlier pieces the model saw."""
 
 
+def part_at(ends: Sequence[int], start: int) -> int:
+    """The part that has the piece which starts here. A piece that runs across two counts under the first."""
+    return min(bisect.bisect_right(ends, start), len(ends) - 1)
+
+
 def by_part(passage: Passage, pieces: Sequence[ScoredPiece]) -> list[list[ScoredPiece]]:
-    """A piece that runs across two parts counts under the first."""
     parts: list[list[ScoredPiece]] = [[] for _ in passage.ends]
     for piece in pieces:
-        parts[min(bisect.bisect_right(passage.ends, piece.start), len(parts) - 1)].append(piece)
+        parts[part_at(passage.ends, piece.start)].append(piece)
     return parts
 
 
