@@ -174,13 +174,14 @@ def _add_items(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="TABLE", help="CSV, TSV or workbook: item, condition, sentence, word1, word2")
     _add_settings(parser, "input")
     _add_sheet_option(parser)
+    study_arguments.add_item_table_options(parser)
     study_arguments.add_contrast_options(parser)
     _add_text_options(parser)
     _add_run_options(parser, several=True)
 
 
 def _add_surprisal(parser: argparse.ArgumentParser) -> None:
-    _add_input_options(parser, "text, CoNLL-U, or a table with a word on each row")
+    _add_input_options(parser, "text, CoNLL-U, or a table with a word or a sentence on each row")
     _add_sheet_option(parser)
     study_arguments.add_surprisal_options(parser)
     study_arguments.add_word_table_options(parser)

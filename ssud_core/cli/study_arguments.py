@@ -11,6 +11,12 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
+def _names_or_none(text: str) -> tuple[str, ...] | None:
+    if text.strip().lower() == "none":
+        return ()
+    return tuple(_names(text)) or None
+
+
 def _figure(text: str) -> Path:
     if Path(text).suffix.lower().lstrip(".") not in FIGURE_FORMATS:
         raise argparse.ArgumentTypeError(f"expected a file that ends in .svg, .png or .pdf, not {text!r}")
@@ -33,22 +39,39 @@ def add_surprisal_options(parser: argparse.ArgumentParser) -> None:
 
 def add_word_table_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("a table with a word on each row")
-    group.add_argument("--word-column", metavar="NAME", help="default: word")
-    group.add_argument(
-        "--text-column",
-        type=_names,
-        default=[],
-        metavar="NAME,…",
-        help="what tells one text from another (default: text, story, item or the like)",
-    )
+    group.add_argument("--word-column", metavar="NAME", help="default: word, IA_LABEL or the like")
+    for role, meaning in {
+        "text": "what tells one text from another (default: text, story, item or the like)",
+        "position": "what numbers a text's words (default: zone, position or the like); none: the file's order",
+        "reader": "what tells readings of one text apart (default: participant or the like); none: there is only one",
+    }.items():
+        group.add_argument(f"--{role}-column", type=_names_or_none, metavar="NAME,…", help=meaning)
+    group = parser.add_argument_group("a table with whole sentences")
+    _add_columns_option(group, "--sentence-column", "those to score word by word (default: sentence or text)")
+
+
+def _add_columns_option(group: Any, flag: str, meaning: str) -> None:
+    group.add_argument(flag, type=_names, default=[], metavar="NAME,…", help=meaning)
+
+
+def _add_label_options(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group("a table's columns")
+    group.add_argument("--item-column", metavar="NAME", help="default: item or the like")
+    _add_columns_option(group, "--condition-column", "one for each factor (default: condition)")
+    return group
+
+
+def add_item_table_options(parser: argparse.ArgumentParser) -> None:
+    group = _add_label_options(parser)
+    group.add_argument("--sentence-column", metavar="NAME", help="default: sentence or text")
+    _add_columns_option(group, "--word-columns", "the two that name the words (default: word1,word2 or the like)")
 
 
 def add_suite_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="SyntaxGym JSON, BLiMP JSONL, or a table of regions")
-    parser.add_argument("--json", action="store_true", help="give each suite's accuracy and verdicts, not the regions")
     parser.add_argument(
-        "--regions", type=_names, default=[], metavar="NAME,…", help="a table's region columns, in order"
+        "files", nargs="+", metavar="FILE", help="SyntaxGym JSON, JSONL, or a table of regions or sentences"
     )
+    parser.add_argument("--json", action="store_true", help="give each suite's accuracy and verdicts, not the regions")
     parser.add_argument(
         "--prediction",
         action="append",
@@ -61,6 +84,14 @@ def add_suite_options(parser: argparse.ArgumentParser) -> None:
         nargs=2,
         metavar="REGION",
         help="also measure the edge between two regions, by name or number; REGION:first and REGION:last name one word",
+    )
+    group = _add_label_options(parser)
+    _add_columns_option(group, "--regions", "the parts of the sentence, in order")
+    _add_columns_option(group, "--sentence-column", "whole sentences; several columns are conditions")
+    group.add_argument("--good", metavar="NAME", help="the column or key with the good sentence of a minimal pair")
+    group.add_argument("--bad", metavar="NAME", help="and with the bad one")
+    group.add_argument(
+        "--label-column", metavar="NAME", help="true or false: whether a row is the good one of its pair"
     )
 
 

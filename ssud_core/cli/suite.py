@@ -15,11 +15,13 @@ from ssud_core.io.csv_out import Record
 from ssud_core.io.source import Source
 from ssud_core.studies.estimates import accuracy, verdicts
 from ssud_core.studies.observations import Observation
+from ssud_core.studies.stimulus_columns import Columns
 from ssud_core.studies.study import Study
 from ssud_core.studies.suite_files import at, read_suite
 from ssud_core.studies.suite_options import SuiteOptions, with_options
 
 FORMAT = 1
+_OF_TABLES = ("regions", "sheet", "item-column", "condition-column", "sentence-column", "good", "bad", "label-column")
 _OF_TREES = (
     "k",
     "layer",
@@ -47,8 +49,8 @@ def _read(console: Console) -> list[Study]:
             suites[name] = replace(suite, name=name).first_items(arguments.limit)
     if not suites:
         raise AlreadyReported
-    for option in ("regions", "sheet"):
-        if vars(arguments)[option] and not any(suite.is_from_table for suite in suites.values()):
+    for option in _OF_TABLES:
+        if vars(arguments)[option.replace("-", "_")] and not any(suite.is_from_table for suite in suites.values()):
             raise SettingError(f"--{option} is for tables, and a JSON suite has its own regions. Leave it out.")
     if not any(suite.has_links for suite in suites.values()):
         _check_no_trees(console)
@@ -63,7 +65,16 @@ def _suite(console: Console, source: Source) -> Study:
         surprisal=surprisal_options(arguments),
         spaces=arguments.join == "spaces",
     )
-    suite = read_suite(source, sheet=arguments.sheet, regions=arguments.regions)
+    named = Columns(
+        item=arguments.item_column,
+        condition=tuple(arguments.condition_column),
+        regions=tuple(arguments.regions),
+        sentences=tuple(arguments.sentence_column),
+        good=arguments.good,
+        bad=arguments.bad,
+        label=arguments.label_column,
+    )
+    suite = read_suite(source, sheet=arguments.sheet, named=named)
     with at(source.name):
         suite = with_options(suite, options, console.pipeline.settings.lang)
     if suite.explanation:

@@ -3,21 +3,27 @@
 import argparse
 import itertools
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from ssud_core.base.wording import listed
 from ssud_core.cli.console import Console
-from ssud_core.errors import InputError, SettingError
+from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.csv_out import csv_lines, rounded
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.source import Source
+from ssud_core.io.tables import Table
 from ssud_core.io.text import read_text
 from ssud_core.running.corpus import Entry
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence
-from ssud_core.studies.reading_times import is_word_table, read_word_table
+from ssud_core.studies.reading_times.layout import NamedColumns
+from ssud_core.studies.reading_times.table import word_table
+from ssud_core.studies.surprisal_tables import is_table, open_table, sentence_columns, sentences_in
 from ssud_core.syntax.surprisal import SurprisalOptions
 
 _SENTENCES_A_CHUNK = 64
+_OF_WORDS = ["sentence_id", "position", "word", "surprisal", "pieces"]
 _Rows = Callable[[SurprisalReader], Iterator[tuple[object, ...]]]
 
 
@@ -32,10 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError('Give a file, or a sentence with --text "…".')
     with Console(arguments, several_models=True) as console:
         source = console.source(arguments.file or "-") if arguments.text is None else None
-        is_table = source is not None and (arguments.word_column or arguments.text_column or is_word_table(source))
-        if not is_table and (arguments.sheet or arguments.join == "spaces"):
-            raise SettingError("--sheet and --join are for a table with a word on each row. Leave them out.")
-        header, rows = _of_table(console, source) if source and is_table else _of_sentences(console, source)
+        header, rows = _of_input(console, source)
         with console.output() as file:
             console.write(file, csv_lines(_table(console, header, rows)))
         return console.status
@@ -57,6 +60,31 @@ def _table(console: Console, header: list[str], rows: _Rows) -> Iterator[Iterabl
         console.require_results()
 
 
+def _of_input(console: Console, source: Source | None) -> tuple[list[str], _Rows]:
+    arguments = console.arguments
+    named = NamedColumns(
+        word=arguments.word_column,
+        text=arguments.text_column,
+        position=arguments.position_column,
+        reader=arguments.reader_column,
+    )
+    is_by_word, wanted = named != NamedColumns(), arguments.sentence_column
+    if is_by_word and wanted:
+        raise SettingError("--sentence-column is for a table of whole sentences. Leave out the other column options.")
+    if source and (is_by_word or wanted or is_table(source)):
+        table = open_table(source, [named.word] if named.word else wanted, arguments.sheet)
+        columns = list(map(table.column, wanted)) if named.word or wanted else sentence_columns(source, table)
+        if not columns:
+            return _of_words(console, source, table, named)
+    elif arguments.sheet or wanted:
+        raise SettingError("--sheet and --sentence-column are for a table. Leave them out.")
+    else:
+        table, columns = None, []
+    if arguments.join == "spaces":
+        raise SettingError("--join is for a table with a word on each row. Leave it out.")
+    return _of_cells(console, table, columns) if table else _of_sentences(console, source)
+
+
 def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _Rows]:
     arguments, typed = console.arguments, []
     if source is None:
@@ -68,32 +96,44 @@ def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _
         console.expect_sentences(source)
 
     def rows(reader: SurprisalReader) -> Iterator[tuple[object, ...]]:
-        entries: Iterator[Entry] = console.sentences(source) if source else with_unique_ids(typed[: arguments.limit])
-        while chunk := list(itertools.islice(entries, _SENTENCES_A_CHUNK)):
-            scored = iter(reader.sentences([s for s in chunk if isinstance(s, Sentence)], console.progress))
-            for entry in chunk:
-                if isinstance(entry, InputError):
-                    console.run.step(entry)
-                    continue
-                found = next(scored)
-                console.run.step(found.sentence)
-                words = zip(found.words, found.bits, found.pieces, strict=True)
-                for position, (word, bits, pieces) in enumerate(words, 1):
-                    yield entry.id, position, word, rounded(bits, 4), pieces
+        entries = console.sentences(source) if source else with_unique_ids(typed[: arguments.limit])
+        return _word_rows(console, reader, (((), entry) for entry in entries))
 
-    return ["sentence_id", "position", "word", "surprisal", "pieces"], rows
+    return _OF_WORDS, rows
 
 
-def _of_table(console: Console, source: Source) -> tuple[list[str], _Rows]:
-    arguments = console.arguments
-    table = read_word_table(
-        source,
-        word_column=arguments.word_column,
-        text_columns=arguments.text_column,
-        sheet=arguments.sheet,
-        spaces=arguments.join == "spaces",
-        limit=arguments.limit,
-    )
+def _of_cells(console: Console, table: Table, columns: Sequence[str]) -> tuple[list[str], _Rows]:
+    table = replace(table, rows=table.rows[: console.arguments.limit])
+    console.run.warn(table.notes)
+    console.say(f"Read as whole sentences: the cells of {listed(map(excerpt, columns))}, each by itself.")
+    console.expect(len(table.rows) * len(columns))
+
+    def rows(reader: SurprisalReader) -> Iterator[tuple[object, ...]]:
+        return _word_rows(
+            console, reader, sentences_in(table, columns, console.pipeline.settings.lang, console.run.plan.text)
+        )
+
+    return [*table.header, *_OF_WORDS], rows
+
+
+def _word_rows(
+    console: Console, reader: SurprisalReader, entries: Iterator[tuple[Sequence[str], Entry]]
+) -> Iterator[tuple[object, ...]]:
+    """Each entry comes with the cells that go in front of its rows."""
+    while chunk := list(itertools.islice(entries, _SENTENCES_A_CHUNK)):
+        scored = iter(reader.sentences([entry for _, entry in chunk if isinstance(entry, Sentence)], console.progress))
+        for cells, entry in chunk:
+            if isinstance(entry, InputError):
+                console.run.step(entry)
+                continue
+            found = next(scored)
+            console.run.step(found.sentence)
+            for position, (word, bits, pieces) in enumerate(zip(found.words, found.bits, found.pieces, strict=True), 1):
+                yield *cells, entry.id, position, word, rounded(bits, 4), pieces
+
+
+def _of_words(console: Console, source: Source, given: Table, named: NamedColumns) -> tuple[list[str], _Rows]:
+    table = word_table(source, given, named, spaces=console.arguments.join == "spaces", limit=console.arguments.limit)
     console.refuse_text_options(source)
     console.run.warn(table.notes)
     console.say(table.explanation)

@@ -15,6 +15,9 @@ Cells = tuple[int, list[str]]
 
 def text_rows(lines: list[str], delimiter: str) -> Iterator[Cells | InputError]:
     """A row with a stray quotation mark takes only its first line, and reading goes on from the next."""
+    if delimiter == "\t" and _marks_are_text(lines):
+        yield from ((number, line.split("\t")) for number, line in enumerate(lines, 1))
+        return
     start, quotes_wrap_any_cell = 0, delimiter != "\t"
     while start < len(lines):
         cells = _raw_cells(lines, start, delimiter)
@@ -29,6 +32,15 @@ def text_rows(lines: list[str], delimiter: str) -> Iterator[Cells | InputError]:
             quotes_wrap_any_cell = True  # as R writes them, starting with the header
         yield start + 1, [_cell_text(cell, delimiter, quotes_wrap_any_cell) for cell in cells]
         start += 1 + "".join(cells).count("\n")
+
+
+def _marks_are_text(lines: list[str]) -> bool:
+    """A program that writes TSV escapes all quotation marks or none, so the first row that has one tells which."""
+    start = next((number for number, line in enumerate(lines) if '"' in line), None)
+    if start is None:
+        return True
+    cells = _raw_cells(lines, start, "\t")
+    return cells is None or any('"' in cell and _inside_quotes(cell, "\t") is None for cell in cells)
 
 
 def _raw_cells(lines: list[str], start: int, delimiter: str) -> list[str] | None:

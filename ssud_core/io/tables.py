@@ -3,7 +3,8 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_TABLE_ROWS
@@ -19,6 +20,8 @@ _DELIMITERS = "\t,;|"
 _HEADER_WITHIN = 50
 _MEAN_LINES_PER_ROW = 10
 """With empty rows and cells of several lines, a file may be this much longer than its table."""
+
+IsHeader = Callable[[Sequence[str]], bool]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,21 @@ class Table:
     """Warnings about the table as a whole."""
     sheet: str | None = None
 
+    def first_of(self, names: Iterable[str]) -> str | None:
+        """The column of the first of these names that it has."""
+        return next(iter(self.all_of(names)), None)
+
+    def all_of(self, names: Iterable[str]) -> list[str]:
+        by_key = {name_key(column): column for column in reversed(self.columns)}
+        found = (name if name in self.columns else by_key.get(name_key(name)) for name in names)
+        return list(dict.fromkeys(filter(None, found)))
+
+    def column(self, name: str) -> str:
+        """One that the user named."""
+        if found := self.first_of([name]):
+            return found
+        raise InputError(f"There is no column {excerpt(name)}. Choose from: {excerpt(', '.join(self.columns), 300)}.")
+
 
 def sheet_names(source: Source) -> list[str]:
     """The sheets to choose from: none for a text file."""
@@ -59,48 +77,85 @@ def read_table(
     kind: str = "an item table",
     max_rows: int = MAX_TABLE_ROWS,
 ) -> Table:
-    """The rows under the header, which is the first row that names every required column.
+    """The rows under the first row that names every required column, or with none required, an optional one.
 
-    With none required, one optional column is enough. Names match whatever their case, spaces and punctuation.
-    Titles above the header, empty rows and repeats of the header are left out. Unless `sheet` is given, the first
-    sheet with such a header is read.
+    Those columns take the names that were asked for.
     """
     known = {name_key(name): name for name in (*optional, *required)}
     closest: set[str] = set()
 
-    def names_in(cells: list[str]) -> list[str]:
-        return [known.get(name_key(cell), visible(unguarded(cell))) for cell in cells]
-
-    def is_header(cells: list[str]) -> bool:
-        found = set(names_in(cells)) & set(known.values())
+    def is_header(cells: Sequence[str]) -> bool:
+        nonlocal closest
+        found = {known[key] for key in map(name_key, cells) if key in known}
+        closest = max(closest, found & set(required), key=len)
         return bool(found) and found >= set(required)
 
-    for sheet_name, delimiter, rows in _candidates(source, sheet, max_rows, is_header):
-        for line, header in _first_rows(rows):
-            names = names_in(header)
-            if is_header(header):
-                if repeated := next((name for name in names if name and names.count(name) > 1), None):
-                    raise InputError(f"Two columns are named {excerpt(repeated)}. Rename or remove one.", line)
-                body = _body(rows, names, header, max_rows)
-                notes: list[str] = []
-                if sheet_name and sheet is None:
-                    notes += _other_sheet_notes(source, sheet_name)
-                if delimiter:
-                    notes += _line_break_notes(body, delimiter)
-                notes += _nameless_column_notes(names, body)
-                return Table(tuple(map(unguarded, header)), tuple(filter(None, names)), body, tuple(notes), sheet_name)
-            closest = max(closest, set(names) & set(required), key=len)
+    if table := find_table(source, is_header, sheet=sheet, max_rows=max_rows, new_names=known):
+        return table
     missing = ", ".join(name for name in required if name not in closest) or " or ".join(optional)
-    where = source.name if sheet is None else f"The sheet {excerpt(sheet)} of {source.name}"
     raise InputError(
-        f"{where} is not {kind}: it has no column named {missing}. The header should name: {', '.join(known.values())}."
+        f"{place_of(source, sheet)} is not {kind}: it has no column named {missing}. "
+        f"The header should name: {', '.join(known.values())}."
     )
 
 
+def find_table(
+    source: Source,
+    is_header: IsHeader,
+    *,
+    sheet: str | None = None,
+    max_rows: int = MAX_TABLE_ROWS,
+    new_names: Mapping[str, str] | None = None,
+) -> Table | None:
+    """Titles above the header, empty rows and repeats of the header are left out.
+
+    Unless `sheet` is given, the first sheet with such a header is read. `new_names` go by `name_key`.
+    """
+    for sheet_name, delimiter, rows in _candidates(source, sheet, max_rows, is_header):
+        line, header = next((row for row in _first_rows(rows) if is_header(row[1])), (0, []))
+        if not header:
+            continue
+        names = [(new_names or {}).get(name_key(cell), visible(unguarded(cell))) for cell in header]
+        if repeated := next((name for name, count in Counter(names).items() if name and count > 1), None):
+            raise InputError(f"Two columns are named {excerpt(repeated)}. Rename or remove one.", line)
+        body = table_body(rows, names, header, max_rows)
+        notes: list[str] = []
+        if sheet_name and sheet is None:
+            notes += _other_sheet_notes(source, sheet_name)
+        if delimiter:
+            notes += _line_break_notes(body, delimiter)
+        notes += _nameless_column_notes(names, body)
+        return Table(tuple(map(unguarded, header)), tuple(filter(None, names)), body, tuple(notes), sheet_name)
+    return None
+
+
+def has_any(names: Iterable[str]) -> IsHeader:
+    keys = set(map(name_key, names))
+    return lambda cells: not keys.isdisjoint(map(name_key, cells))
+
+
+def has_all(names: Iterable[str]) -> IsHeader:
+    keys = set(map(name_key, names))
+    return lambda cells: keys <= set(map(name_key, cells))
+
+
+def looks_like_header(cells: Sequence[str]) -> bool:
+    """For a table whose names are not known: several cells, and none of them a number or a sentence."""
+    filled = list(filter(None, map(visible, cells)))
+    return len(filled) > 1 and not any(re.fullmatch(r"[-+\d.,]+|.* .*[.?!]", cell) for cell in filled)
+
+
+def place_of(source: Source, sheet: str | None) -> str:
+    return source.name if sheet is None else f"The sheet {excerpt(sheet)} of {source.name}"
+
+
 def _candidates(
-    source: Source, sheet: str | None, max_rows: int, is_header: Callable[[list[str]], bool]
+    source: Source, sheet: str | None, max_rows: int, is_header: IsHeader
 ) -> Iterator[tuple[str | None, str | None, Iterator[Cells | InputError]]]:
-    """A sheet or a delimiter, and the rows that it gives. The delimiter with the earliest, widest header is first."""
+    """A sheet or a delimiter, and the rows that it gives.
+
+    A .tsv file is split at its tabs. In any other, the delimiter with the earliest, widest header is first.
+    """
     if is_workbook(source):
         workbook = Workbook(source)
         for name in workbook.visible if sheet is None else [workbook.find(sheet)]:
@@ -117,6 +172,8 @@ def _candidates(
         lines.append(line)
 
     def rank(delimiter: str) -> tuple[float, int]:
+        if delimiter == "\t" and source.suffix == ".tsv" and any("\t" in line for line in lines[:_HEADER_WITHIN]):
+            return 0, 0
         rows = _first_rows(text_rows(lines, delimiter))
         return next(((number, -len(cells)) for number, cells in rows if is_header(cells)), (math.inf, 0))
 
@@ -137,7 +194,7 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower() or name
 
 
-def _body(
+def table_body(
     rows: Iterator[Cells | InputError], names: list[str], header: list[str], max_rows: int
 ) -> tuple[Row | InputError, ...]:
     body: list[Row | InputError] = []

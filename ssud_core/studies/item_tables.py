@@ -6,22 +6,66 @@ from dataclasses import replace
 
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
-from ssud_core.io.tables import Row, read_table
+from ssud_core.io.tables import Row, Table, place_of
 from ssud_core.io.text import USUAL, TextOptions, read_text
 from ssud_core.sentence import Sentence, Word
-from ssud_core.studies.study import LINK, PROBABILITY, Link, Stimulus, Study
+from ssud_core.studies.column_contents import SENTENCE
+from ssud_core.studies.stimulus_columns import NOTHING_NAMED, PAIR, Columns, pair_in, with_labels
+from ssud_core.studies.stimulus_tables import open_stimuli
+from ssud_core.studies.study import LINK, POOLED, PROBABILITY, Link, Stimulus, Study
 
-REQUIRED = ("sentence", "word1", "word2")
+REQUIRED = ("sentence", *PAIR)
 OPTIONAL = ("item", "condition")
-_POOLED = "all"
 
 
-def read_items(source: Source, lang: str = "en", *, sheet: str | None = None, options: TextOptions = USUAL) -> Study:
-    table = read_table(source, REQUIRED, OPTIONAL, sheet=sheet)
+def read_items(
+    source: Source,
+    lang: str = "en",
+    *,
+    sheet: str | None = None,
+    options: TextOptions = USUAL,
+    named: Columns = NOTHING_NAMED,
+) -> Study:
+    table = open_stimuli(source, named, sheet)
+    columns = with_labels(table, named)
+    columns = replace(columns, sentences=columns.sentences or tuple(table.all_of(SENTENCE)[:1]))
+    if len(columns.sentences) != 1:
+        raise InputError(
+            f"{place_of(source, sheet)} is not an item table: it has no column named sentence. Name the one that holds "
+            "the sentences (--sentence-column)."
+        )
+    columns = replace(columns, pair=columns.pair or pair_in(table, columns))
+    if len(columns.pair) != 2:
+        missing = ", ".join(name for name in PAIR if not table.first_of([name]))
+        raise InputError(
+            f"{place_of(source, sheet)} is not an item table: it has no column named {missing}. Name the two that hold "
+            "the words (--word-columns)."
+        )
+    return items_of(table, columns, lang, options)
+
+
+def items_of(table: Table, columns: Columns, lang: str, options: TextOptions = USUAL) -> Study:
+    if len(columns.pair) != 2:
+        raise InputError("An edge has two ends. Name a column for each (--word-columns).")
     if not table.rows:
-        raise InputError(" ".join([f"{source.name} has a header but no items.", *table.notes]))
-    items = to_items(table.rows, lang, options)
+        raise InputError(" ".join(["The table has a header but no items.", *table.notes]))
+    items = to_items(
+        [row if isinstance(row, InputError) else _renamed(row, columns) for row in table.rows], lang, options
+    )
     return replace(items, notes=(*table.notes, *items.notes))
+
+
+def _renamed(row: Row, columns: Columns) -> Row:
+    """With the usual name for each column that has a role."""
+    cells = dict(zip(REQUIRED, (row.cells[column] for column in (*columns.sentences, *columns.pair)), strict=True))
+    if columns.item:
+        cells["item"] = row.cells[columns.item]
+    if columns.condition:
+        cells["condition"] = columns.condition_of(row)
+    for column, cell in row.cells.items():
+        if column not in columns.named:
+            cells[f"{column}_input" if column in (*REQUIRED, *OPTIONAL) else column] = cell
+    return replace(row, cells=cells)
 
 
 def to_items(rows: Sequence[Row | InputError], lang: str, options: TextOptions = USUAL) -> Study:
@@ -47,8 +91,8 @@ def to_items(rows: Sequence[Row | InputError], lang: str, options: TextOptions =
 def _missing_labels(rows: Sequence[Row], labels: set[str]) -> Iterator[str]:
     if rows and "condition" not in labels:
         others = [excerpt(name) for name in rows[0].cells if name not in (*REQUIRED, *OPTIONAL)]
-        hint = f" If {' or '.join(others[:5])} holds the conditions, rename it." if others else ""
-        yield f'No column named condition is filled in, so every item counts under one condition, "{_POOLED}".{hint}'
+        hint = f" If {' or '.join(others[:5])} holds the conditions, say so (--condition-column)." if others else ""
+        yield f'No column named condition is filled in, so every item counts under one condition, "{POOLED}".{hint}'
     if "item" in labels and (lines := [row.line for row in rows if not row.cells["item"]]):
         more = f" and {len(lines) - 1:,} more" if lines[1:] else ""
         yield f"The item cell is empty on line {lines[0]}{more}, so the results there have no item name."
@@ -72,7 +116,7 @@ def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptio
         return InputError(str(error), row.line)
     return Stimulus(
         item=cells["item"] if "item" in labels else str(number),
-        condition=cells["condition"] if "condition" in labels else _POOLED,
+        condition=cells["condition"] if "condition" in labels else POOLED,
         link=Link(replace(sentence, line=row.line).with_notes(*_naming_notes(sentence, named)), first, second),
         extras={name: cell for name, cell in cells.items() if name not in (*REQUIRED, *OPTIONAL)},
     )

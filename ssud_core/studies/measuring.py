@@ -15,7 +15,6 @@ from ssud_core.studies.observations import LinkFinding, Observation, SurprisalFi
 from ssud_core.studies.same_input import Presented, input_warnings, tree_warnings
 from ssud_core.studies.study import PSEUDO_SURPRISAL, RIGHT_VERB, SURPRISAL, Link, Stimulus, Study
 from ssud_core.syntax.plain_tree import edge
-from ssud_core.syntax.surprisal import Passage
 
 _BYTES_A_REGION = 500
 
@@ -60,7 +59,7 @@ def _warn(run: Run[Observation], study: Study, pipeline: Pipeline, progress: Pro
     linked = [(s.item, s.condition, s.link.sentence) for s in study.stimuli if isinstance(s.link, Link)]
     alike = tree_warnings(pipeline, linked, progress) if linked else []
     if SURPRISAL in study.measures:
-        texts = [_passage(study, stimulus).text for stimulus in study.stimuli]
+        texts = [stimulus.passage(spaces=study.spaces).text for stimulus in study.stimuli]
         presented = [Presented(s.item, s.condition, text, text) for s, text in zip(study.stimuli, texts, strict=True)]
         alike = [*input_warnings(pipeline, presented, "surprisal", progress), *alike]
         notes = SurprisalReader(pipeline, study.surprisal).notes(progress)
@@ -71,11 +70,9 @@ def _warn(run: Run[Observation], study: Study, pipeline: Pipeline, progress: Pro
 
 
 def _text(study: Study, stimulus: Stimulus) -> str:
-    return stimulus.link.sentence.text if isinstance(stimulus.link, Link) else _passage(study, stimulus).text
-
-
-def _passage(study: Study, stimulus: Stimulus) -> Passage:
-    return Passage.joining([region.content for region in stimulus.regions], spaces=study.spaces)
+    if isinstance(stimulus.link, Link):
+        return stimulus.link.sentence.text
+    return stimulus.passage(spaces=study.spaces).text
 
 
 def _surprisals(
@@ -84,7 +81,7 @@ def _surprisals(
     """For each stimulus in order. A verdict needs all the conditions of its item."""
     reader = SurprisalReader(pipeline, study.surprisal)
     settings = reader.settings(progress)
-    scored = reader.passages([_passage(study, stimulus) for stimulus in study.stimuli], progress)
+    scored = reader.passages([stimulus.passage(spaces=study.spaces) for stimulus in study.stimuli], progress)
     for item in study.items:
         bits = {}
         for stimulus, parts in zip(item, scored, strict=False):
@@ -95,7 +92,7 @@ def _surprisals(
         for stimulus in item:
             yield SurprisalFinding(
                 measure=SURPRISAL if reader.is_exact() else PSEUDO_SURPRISAL,
-                text=_passage(study, stimulus).text,
+                text=stimulus.passage(spaces=study.spaces).text,
                 bits=[study.value(pieces) for pieces in bits[stimulus.condition]],
                 pieces=[len(pieces) for pieces in bits[stimulus.condition]],
                 is_met=is_met,

@@ -10,8 +10,10 @@ from ssud_core.errors import InputError, excerpt
 from ssud_core.io.tables import name_key
 from ssud_core.sentence import Sentence
 from ssud_core.studies.formulas import WHOLE_SENTENCE, Formula
-from ssud_core.syntax.surprisal import EXACT, PSEUDO, SurprisalOptions
+from ssud_core.syntax.surprisal import EXACT, PSEUDO, Passage, SurprisalOptions
 
+POOLED = "all"
+"""The condition of every stimulus in a table that names none."""
 METRICS: dict[str, Callable[[Sequence[float]], float]] = {
     "sum": math.fsum,
     "mean": statistics.fmean,
@@ -74,6 +76,9 @@ class Stimulus:
     link: Link | InputError | None = None
     extras: Mapping[str, str] = field(default_factory=dict)
     """The table's other columns, which are passed through."""
+
+    def passage(self, *, spaces: bool = False) -> Passage:
+        return Passage.joining([region.content for region in self.regions], spaces=spaces)
 
     def places(self, name: str) -> list[int]:
         """Where the region of this number or name is, or all of them for the whole sentence."""

@@ -31,6 +31,7 @@ _CLOSED_BY = {
     "›": "‹",
 }
 """Several quotation marks open in one language and close in another."""
+_SOON = 30
 _QUOTE = re.compile("``|''|[\"'`“”‘’„‚«»‹›]")
 
 
@@ -66,7 +67,7 @@ def _is_of_spaced_script(character: str) -> bool:
 
 def _lone_quotes(parts: Sequence[str]) -> tuple[set[int], set[int]]:
     """The parts that are only an opening quotation mark, and those that are only a closing one."""
-    opening, closing = set(), set()
+    opening, closing = set[int](), set[int]()
     unclosed: list[str] = []
     for place, part in enumerate(parts):
         for mark in _QUOTE.finditer(part):
@@ -77,7 +78,7 @@ def _lone_quotes(parts: Sequence[str]) -> tuple[set[int], set[int]]:
             if unclosed and mark[0] in _CLOSED_BY[unclosed[-1]]:
                 unclosed.pop()
                 side = closing
-            elif mark[0] in _CLOSED_BY and not follows_word and not _is_possessive(parts, place):
+            elif mark[0] in _CLOSED_BY and not follows_word and _can_open(parts, place):
                 unclosed.append(mark[0])
                 side = opening
             else:
@@ -87,8 +88,11 @@ def _lone_quotes(parts: Sequence[str]) -> tuple[set[int], set[int]]:
     return opening, closing
 
 
-def _is_possessive(parts: Sequence[str], place: int) -> bool:
-    """As in "the dogs ' bowls" and "it 's", where the mark opens nothing."""
-    if parts[place] == "'":
-        return place > 0 and parts[place - 1].endswith("s") and "'" not in parts[place + 1 : place + 8]
-    return bool(_CLITIC.match(parts[place]))
+def _can_open(parts: Sequence[str], place: int) -> bool:
+    """Not in "the dogs ' bowls" or "it 's", nor at the end of a quotation that began before the text."""
+    part, soon = parts[place], parts[place + 1 : place + _SOON]
+    if part == "'":
+        return place == 0 or not parts[place - 1].endswith("s") or "'" in soon
+    if part == "»":
+        return "«" in "".join(soon)
+    return not _CLITIC.match(part)

@@ -4,7 +4,17 @@ import re
 
 from ssud_core.base.settings import OPTIONS
 
-REGIONS, SHEET, WORDS_ONLY = "Regions", "Sheet", "Words only"
+SHEET, WORDS_ONLY = "Sheet", "Words only"
+COLUMN_ROLES = {
+    "item-column": "Item",
+    "condition-column": "Condition",
+    "regions": "Regions",
+    "sentence-column": "Whole sentences",
+    "good": "Good sentence",
+    "bad": "Bad sentence",
+    "label-column": "Good or bad",
+    "word-columns": "The two words",
+}
 TEXT_OPTIONS = {
     "notation": ("Set notation aside", "Numbers, stars, indices, traces and brackets. Turned off, they are words."),
     "spaces": ("My spaces are the words", "Nothing else is split off, not even punctuation."),
@@ -18,7 +28,8 @@ _IN_SETTINGS = {name: option.control for name, option in OPTIONS.items() if opti
 _PLACES = (
     dict.fromkeys(OPTIONS, "on the command line only")
     | {name: f"“{control}”, in the settings" for name, control in _IN_SETTINGS.items()}
-    | {"regions": f"under “{REGIONS}”", "sheet": f"under “{SHEET}”", "words-only": f"tick “{WORDS_ONLY}”"}
+    | {name: f"under “{control}”" for name, control in COLUMN_ROLES.items()}
+    | {"sheet": f"under “{SHEET}”", "words-only": f"tick “{WORDS_ONLY}”"}
 )
 
 

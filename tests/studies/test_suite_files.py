@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ssud_core.errors import InputError
 from ssud_core.io.source import Source
+from ssud_core.studies.stimulus_columns import Columns
 from ssud_core.studies.suite_files import read_suite
 from ssud_core.syntax.surprisal import Passage
 from tests.helpers import INPUTS
@@ -141,7 +142,7 @@ def test_a_slip_in_a_name_shows_as_a_gap_in_the_design():
         ("note,R1,Region 2", "why,Owls,hunt", {}, 'passed through: "note"'),
         ("a,b,note,sentence", "Owls,hunt,why,Owls hunt", {}, 'passed through: "note", "sentence"'),
         ("note,sentence", "why,Owls hunt", {}, 'passed through: "note"'),
-        ("b,note,a", "hunt,why,Owls", {"regions": ["A", "b"]}, ""),
+        ("b,note,a", "hunt,why,Owls", {"named": Columns(regions=("A", "b"))}, ""),
         ("a,b", "Owls,hunt", {}, 'reads the column "b" as a region'),
     ],
 )

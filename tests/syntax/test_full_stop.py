@@ -1,6 +1,7 @@
 import pytest
 
 from ssud_core.syntax.full_stop import with_full_stop
+from ssud_core.syntax.written import WrittenWords
 
 
 @pytest.mark.parametrize(
@@ -16,4 +17,4 @@ from ssud_core.syntax.full_stop import with_full_stop
     ],
 )
 def test_the_model_reads_one_ending(written, read):
-    assert with_full_stop(written.split()) == read.split()
+    assert with_full_stop(WrittenWords.as_usual(written.split())).words == tuple(read.split())

@@ -4,14 +4,25 @@ import re
 from ssud_core.ui.control_names import for_page
 from tests.helpers import ROOT
 
-ONLY_IN_A_TERMINAL = ("cli", "cluster.py", "reading_times.py", "settings.py", "control_names.py", "__init__.py")
+ONLY_IN_A_TERMINAL = (
+    "cli",
+    "cluster.py",
+    "reading_times",
+    "surprisal_tables.py",
+    "settings.py",
+    "control_names.py",
+    "__init__.py",
+)
 
 
 def messages(path):
     module = ast.parse(path.read_text(encoding="utf-8"))
     docstrings = {node.value for node in ast.walk(module) if isinstance(node, ast.Expr)}
-    strings = (node for node in ast.walk(module) if isinstance(node, ast.Constant) and node not in docstrings)
-    return [node.value for node in strings if isinstance(node.value, str)]
+    templates = [node for node in ast.walk(module) if isinstance(node, ast.JoinedStr)]
+    passed_over = docstrings | {part for node in templates for part in node.values}
+    strings = (node for node in ast.walk(module) if isinstance(node, ast.Constant) and node not in passed_over)
+    filled = ["".join(part.value if isinstance(part, ast.Constant) else "x" for part in n.values) for n in templates]
+    return [*filled, *(node.value for node in strings if isinstance(node.value, str))]
 
 
 def test_no_message_that_can_reach_a_page_names_a_flag():

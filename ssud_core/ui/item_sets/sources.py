@@ -13,14 +13,17 @@ from ssud_core.base.settings import MAX_UPLOAD_MB
 from ssud_core.errors import InputError
 from ssud_core.io.csv_out import to_csv
 from ssud_core.io.source import Source
-from ssud_core.io.tables import Row, sheet_names
+from ssud_core.io.tables import Row, Table, sheet_names
 from ssud_core.running.run import RunInput
 from ssud_core.studies import agreement
-from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, read_items, to_items
+from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, items_of, to_items
+from ssud_core.studies.stimulus_columns import NOTHING_NAMED, Columns, settled, with_labels
+from ssud_core.studies.stimulus_tables import open_stimuli
 from ssud_core.studies.study import Study
-from ssud_core.studies.suite_files import is_suite, read_suite
+from ssud_core.studies.suite_files import at, published_suite, read_suite, suite_of
 from ssud_core.ui import checks, downloads, plain
-from ssud_core.ui.control_names import REGIONS, SHEET
+from ssud_core.ui.control_names import SHEET
+from ssud_core.ui.item_sets import columns
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.plans import Needs
 from ssud_core.ui.view import View
@@ -90,9 +93,8 @@ def typed(view: View) -> ItemSource:
 
 def uploaded(view: View) -> ItemSource:
     upload = st.file_uploader(
-        f"SyntaxGym JSON, BLiMP JSONL, or a table (CSV, TSV, xlsx, xls, ods) with the columns {', '.join(OPTIONAL)} "
-        f"and either a column for each region, or {', '.join(REQUIRED)}",
-        help=f"Regions give surprisal, and word1 and word2 an edge. {_COLUMNS_HELP} Other columns are passed through.",
+        "SyntaxGym JSON, minimal pairs, or a table of regions or sentences (CSV, TSV, xlsx, xls, ods, JSONL)",
+        help="Regions and sentences give surprisal, and two named words an edge. You can say what each column is.",
         max_upload_size=MAX_UPLOAD_MB,
     )
     if upload is None:
@@ -101,32 +103,48 @@ def uploaded(view: View) -> ItemSource:
     given = RunInput.of(upload.name, upload.getvalue())
     try:
         if len(sheets := sheet_names(source)) > 1:
-            usual = "the first that has these columns"
+            usual = "the first that has such columns"
             sheet = st.selectbox(SHEET, sheets, None, placeholder=usual, help="One sheet is read.", key=upload.file_id)
         if sheet is not None:
             given = replace(given, name=f"{upload.name}, sheet {sheet}")
-        suite = _suite(source, given, sheet, ())
-        if suite is None:
-            lang, options = view.settings.lang, view.text_options
-            return ItemSource(given, lambda: read_items(source, lang, sheet=sheet, options=options))
-        if suite.is_from_table:
-            example = suite.stimuli[0]
-            found = [region.name for region in example.regions]
-            why = "The columns that the model reads, in this order. The others are passed through."
-            regions = st.multiselect(REGIONS, [*found, *example.extras], found, help=why, key=f"regions-{given}")
-            if regions != found:
-                suite = _suite(source, given, sheet, tuple(regions)) or suite
-            plain.text(suite.explanation)
+        opened = _opened(source, given, sheet)
+        if isinstance(opened, Study):
+            return ItemSource(given, lambda: opened, Needs(), None, opened)
+        return _of_table(view, source, given, opened)
     except InputError as error:
         plain.error(error)
         return ItemSource(given)
-    return ItemSource(given, lambda: suite, Needs(), tuple(region.name for region in suite.stimuli[0].regions), suite)
+
+
+def _of_table(view: View, source: Source, given: RunInput, table: Table) -> ItemSource:
+    try:
+        usual, doubt = settled(table, NOTHING_NAMED), None
+    except InputError as error:
+        usual, doubt = with_labels(table, NOTHING_NAMED), error
+    chosen = columns.choose(table, usual, str(given))
+    if doubt and not chosen.read:
+        raise doubt
+    if not chosen.is_item_table:
+        suite = _suite(source, table, given, chosen)
+        columns.preview(suite, table, chosen)
+        return ItemSource(given, lambda: suite, Needs(), chosen, suite)
+    lang, options = view.settings.lang, view.text_options
+    columns.preview(
+        items_of(replace(table, rows=table.rows[: columns.PREVIEWED]), chosen, lang, options), table, chosen
+    )
+    return ItemSource(given, lambda: items_of(table, chosen, lang, options), choices=chosen)
+
+
+# Each rerun asks for these two, so their answers are kept by `given`.
+@st.cache_resource(max_entries=8, ttl=3_600, show_spinner="Reading the file…")
+def _opened(_source: Source, given: RunInput, sheet: str | None) -> Study | Table:
+    with at(_source.name, unless_named=True):
+        return published_suite(_source) or open_stimuli(_source, NOTHING_NAMED, sheet)
 
 
 @st.cache_resource(max_entries=8, ttl=3_600, show_spinner="Reading the file…")
-def _suite(_source: Source, given: RunInput, sheet: str | None, regions: tuple[str, ...]) -> Study | None:
-    """None for an item table. Each rerun asks, so the answer is kept by `given`."""
-    return read_suite(_source, sheet=sheet, regions=regions) if is_suite(_source, sheet) else None
+def _suite(_source: Source, _table: Table, given: RunInput, chosen: Columns) -> Study:
+    return suite_of(_source, _table, chosen)
 
 
 def garden_paths(view: View) -> ItemSource:

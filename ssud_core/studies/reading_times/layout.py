@@ -1,0 +1,88 @@
+"""Which columns of a table hold the word, its text, its position and its reader."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ssud_core.base.wording import listed
+from ssud_core.errors import excerpt
+from ssud_core.io.tables import Row, Table, name_key
+
+NO_VALUE = frozenset(["NA", "N/A", "#N/A", "NaN"])
+
+
+def _named(units: str, endings: Sequence[str] = ("", "id", "nr", "no", "num", "number", "name")) -> tuple[str, ...]:
+    return tuple(f"{unit}{ending}" for unit in units.split() for ending in endings)
+
+
+# Each in order of preference.
+WORD = ("word", "token", "form", "ia_label", "ia", "eachword")
+_LONG_TEXT = _named("text story article document doc passage paragraph para")
+_TEXT = (*_LONG_TEXT, *_named("item trial sentence sent"))
+_SENTENCE = _named("sentence sent", ("id", "nr", "no", "num", "number", "index", "indexintext", ""))
+_OF_AREAS = ("ia_id", "ianum")
+_POSITION = ("zone", "position", *_named("word", ("position", "pos", "number", "num", "nr", "index", "id")), *_OF_AREAS)
+_READER = (*_named("participant subject subj reader"), "workerid")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamedColumns:
+    """What the user says. None leaves a role to be found, and an empty tuple says that no column has it."""
+
+    word: str | None = None
+    text: tuple[str, ...] | None = None
+    position: tuple[str, ...] | None = None
+    reader: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    word: str
+    text: tuple[str, ...]
+    """Rows that agree in these are one text."""
+    position: tuple[str, ...]
+    """With none, the words are in the file's order."""
+    reader: tuple[str, ...]
+    sentence: str | None
+    """The column that numbers the sentences within a text."""
+
+    @property
+    def description(self) -> str:
+        which = f"the words with the same {listed(map(excerpt, self.text))}" if self.text else "all the words"
+        order = f"the order of {listed(map(excerpt, self.position))}" if self.position else "the file's order"
+        return f"{which} in {excerpt(self.word)}, in {order}"
+
+
+def usual_layout(table: Table, rows: Sequence[Row], named: NamedColumns) -> Layout:
+    """By the columns' names, which is only a first try."""
+
+    def role(given: tuple[str, ...] | None, *usual: str | None) -> tuple[str, ...]:
+        return tuple(filter(None, usual)) if given is None else tuple(map(table.column, given))
+
+    word = table.column(named.word) if named.word else _fullest(table.all_of(WORD), rows)
+    assert word
+    # An eye tracker's own numbers go with its own labels.
+    positions = table.all_of([*_OF_AREAS, *_POSITION] if name_key(word).startswith("ia") else _POSITION)
+    text = role(named.text, table.first_of(_TEXT), table.first_of(["condition"]))
+    has_sentences = named.text is not None or table.first_of(_LONG_TEXT) is not None
+    counters = (column for column in table.all_of(_SENTENCE) if column not in text and _is_numbers(column, rows))
+    return Layout(
+        word=word,
+        text=text,
+        position=role(named.position, _fullest(positions, rows)),
+        reader=role(named.reader, table.first_of(_READER)),
+        sentence=next(counters, None) if has_sentences else None,
+    )
+
+
+def _fullest(columns: Sequence[str], rows: Sequence[Row]) -> str | None:
+    """Provo's own words and numbers lack each text's first word, and its eye tracker's do not."""
+
+    def lacking(column: str) -> int:
+        return sum(row.cells[column] in NO_VALUE or not row.cells[column] for row in rows)
+
+    return min(columns, key=lacking, default=None)
+
+
+def _is_numbers(column: str, rows: Sequence[Row]) -> bool:
+    return 2 * sum(bool(re.fullmatch(r"\d+(\.0)?", row.cells[column])) for row in rows) > len(rows)

@@ -1,0 +1,70 @@
+"""Opening a file of stimuli as a table: a spreadsheet, JSON records, or lines that start with true or false."""
+
+import itertools
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ssud_core.base.settings import MAX_TABLE_ROWS
+from ssud_core.errors import InputError, excerpt
+from ssud_core.io.csv_in import text_rows
+from ssud_core.io.json_in import is_json, json_records, tidy
+from ssud_core.io.source import Source
+from ssud_core.io.tables import Row, Table, find_table, has_all, has_any, looks_like_header, place_of, table_body
+from ssud_core.io.workbooks import is_workbook
+from ssud_core.studies.column_contents import SENTENCE
+from ssud_core.studies.stimulus_columns import CONDITION, ITEM, PAIR, Columns
+
+_LABELLED = re.compile(r'(?i)\s*"?(?:true|false|good|bad|[01])"?\s*([\t,;])\s*\S+ ')
+_LABELLED_HEADER = ["label", "sentence"]
+
+
+def open_stimuli(source: Source, named: Columns, sheet: str | None = None) -> Table:
+    if is_json(source):
+        return records_table(json_records(source))
+    if table := _labelled_lines(source):
+        return table
+    # The surer signs come first, as a sheet of notes or a title may show a weaker one.
+    signs = [has_all(names) for names in (named.named, ["sentence", *PAIR], ["item", "condition"]) if names]
+    for is_header in (*signs, has_any([*ITEM, *CONDITION, *SENTENCE]), looks_like_header):
+        if table := find_table(source, is_header, sheet=sheet):
+            return table
+    raise InputError(
+        f"{place_of(source, sheet)} is not a table of stimuli. It needs a header, with columns such as item, "
+        "condition and sentence."
+    )
+
+
+def records_table(records: Sequence[Any]) -> Table:
+    """Each key is a column, and a record's line is its place in the file."""
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise InputError(f"Record {number} should be an object, and is {excerpt(json.dumps(record))}.")
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    if len(keys) * len(records) > 100 * MAX_TABLE_ROWS:
+        raise InputError("It has too many records, or they have too many different keys. Split it.")
+    names, rows = tuple(map(tidy, keys)), []
+    for number, record in enumerate(records, 1):
+        cells = tuple(_cell(record.get(key)) for key in keys)
+        rows.append(Row(number, dict(zip(names, cells, strict=True)), cells))
+    return Table(names, tuple(dict.fromkeys(filter(None, names))), tuple(rows))
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return tidy(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def _labelled_lines(source: Source) -> Table | None:
+    """As CLAMS has its pairs: no header, and on each line a verdict and a sentence."""
+    if is_workbook(source):
+        return None
+    source.check()
+    first = next((line for _, line in source.lines() if line.strip()), "")
+    if not (found := _LABELLED.match(first)):
+        return None
+    lines = [line for _, line in itertools.islice(source.lines(), 2 * MAX_TABLE_ROWS + 1)]
+    rows = table_body(text_rows(lines, found[1]), _LABELLED_HEADER, _LABELLED_HEADER, MAX_TABLE_ROWS)
+    return Table(tuple(_LABELLED_HEADER), tuple(_LABELLED_HEADER), rows)

@@ -1,0 +1,141 @@
+"""Stimuli as the field keeps them."""
+
+import json
+
+import pytest
+
+from ssud_core.errors import InputError
+from ssud_core.io.source import Source
+from ssud_core.studies.item_tables import read_items
+from ssud_core.studies.stimulus_columns import Columns
+from ssud_core.studies.suite_files import read_suite
+from tests.helpers import INPUTS
+
+GOOD, BAD = "The ferries leave early.", "The ferries leaves early."
+
+
+def read(content, name="t.csv", **named):
+    return read_suite(Source(name, content.encode()), named=Columns(**named))
+
+
+def given(name, **named):
+    return read_suite(Source(name, INPUTS / "tables" / name), named=Columns(**named))
+
+
+def design(suite):
+    return [(stimulus.item, stimulus.condition, stimulus.passage().text) for stimulus in suite.stimuli]
+
+
+def predicts_good(suite):
+    bits = {"good": [[1]], "bad": [[2]]}
+    return suite.is_met(suite.items[0], bits) and not suite.is_met(suite.items[0], bits | {"good": [[3]]})
+
+
+def test_a_column_for_each_condition():
+    suite = given("wide-pair.csv")
+    assert design(suite) == [
+        ("1", "unambiguous", "While the girl painted, the fence collapsed."),
+        ("1", "ambiguous", "While the girl painted the fence collapsed."),
+    ]
+    assert (suite.stimuli[0].extras, suite.predictions) == ({"condition": "NPZ"}, ())
+    crossed = read(f"item,condition,sg,pl\n1,a,{BAD},{GOOD}\n1,b,{BAD},{GOOD}")
+    assert [condition for _, condition, _ in design(crossed)] == ["a/sg", "a/pl", "b/sg", "b/pl"]
+    assert len(design(read("item,sg,pl\n1,the ferry leaves early,the ferry leave early"))) == 2
+
+
+def test_two_unlike_sentences_are_a_context_and_its_target_or_else_refused():
+    row = f"\n1,a,It was snowing.,{GOOD}"
+    assert design(read(f"item,condition,context,target{row}")) == [("1", "a", f"It was snowing. {GOOD}")]
+    with pytest.raises(InputError, match=r"conditions \(--sentence-column x,y\), or follow one another"):
+        read(f"item,condition,x,y{row}")
+
+
+@pytest.mark.parametrize("named", [{"good": "source_sentence"}, {"bad": "Target sentence"}])
+def test_the_user_says_which_side_is_good(named):
+    assert "(--good source_sentence)" in given("pairs-wide.csv").notes[-1]
+    suite = given("pairs-wide.csv", **named)
+    assert (design(suite), predicts_good(suite)) == ([("1", "good", GOOD), ("1", "bad", BAD)], True)
+    assert design(given("pairs-wide.csv", good="target_sentence"))[0] == ("1", "good", BAD)
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "named"),
+    [
+        (json.dumps({"ID": 1, "bad_sentence": BAD, "good_sentence": GOOD}), "t.jsonl", {}),
+        (json.dumps([{"x": BAD, "y": GOOD, "tags": [1]}]), "t.json", {"good": "y", "bad": "x"}),
+        (f"ungrammatical;grammatical\n{BAD};{GOOD}", "t.csv", {}),
+        (f"True\t{GOOD}\nFalse\t{BAD}\n", "t.txt", {}),
+        (f'\ufeff0,"{BAD}"\r\n1,"{GOOD}"\r\n', "t.csv", {}),
+        (f"item,sentence,grammatical\n1,{BAD},FALSE\n1,{GOOD},TRUE", "t.csv", {}),
+        (f"text,ok\n{GOOD},yes\n{BAD},no", "t.csv", {"label": "ok"}),
+        ("\n".join(json.dumps({"sentence": s, "label": s == GOOD}) for s in (GOOD, BAD)), "t.jsonl", {}),
+    ],
+)
+def test_minimal_pairs_in_every_layout(content, name, named):
+    suite = read(content, name, **named)
+    assert (design(suite), predicts_good(suite)) == ([("1", "good", GOOD), ("1", "bad", BAD)], True)
+
+
+def test_a_good_sentence_pairs_with_each_of_its_bad_ones_and_needs_one():
+    lines = "True\ta b\nFalse\ta c\nFalse\ta d\nTrue\te f\nFalse\te g\n"
+    assert [(item, text) for item, _, text in design(read(lines, "t.txt"))] == [
+        *(("1-1", "a b"), ("1-1", "a c"), ("1-2", "a b"), ("1-2", "a d"), ("2", "e f"), ("2", "e g"))
+    ]
+    with pytest.raises(InputError, match="Line 6: This item has 1 good and 0 bad"):
+        read(lines + "True\th i\n", "t.txt")
+    with pytest.raises(InputError, match='Line 6: The label "Maybe" is neither'):
+        read(lines + "Maybe\th i\n", "t.txt")
+
+
+def test_a_sentence_on_each_row():
+    assert design(given("item-id.tsv")) == [("1", "a", "The ferry left early."), ("1", "b", "The ferries left early.")]
+
+
+@pytest.mark.parametrize(
+    ("before", "cells", "after"),
+    [
+        ("", ("3.5", "n/a"), "zipf"),
+        ("", ("1,200", "?"), "count"),
+        ("list", ("first", "second"), ""),
+        ("liste", ("A", "B"), ""),
+        ("code", ("np_z", "np_s"), ""),
+        ("mehrdeutig", ("ambiguous", "unambiguous"), ""),
+        ("", ("Did the cook doze?", "Was it hot?"), "frage"),
+        ("", ("yes", "no"), "antwort"),
+        ("", ("check this one", "from the pilot"), "remark"),
+    ],
+)
+def test_what_is_about_an_item_is_not_read(before, cells, after):
+    rows = [["item", "condition", before, "opening", "verb", after]]
+    rows += [
+        ["1", name, cell, "The cook", verb, cell]
+        for name, verb, cell in zip("xy", ("dozed.", "ate."), cells, strict=True)
+    ]
+    content = "\n".join("\t".join(cell for cell, name in zip(row, rows[0], strict=True) if name) for row in rows)
+    suite = read(content, "t.tsv")
+    assert [text for *_, text in design(suite)] == ["The cook dozed.", "The cook ate."]
+    assert f'passed through: "{before or after}"' in suite.notes[0]
+    assert cells[0] in design(read(content, "t.tsv", regions=("opening", before or after)))[0][2]
+
+
+def test_short_words_and_marks_are_regions():
+    content = "item,condition,det,noun,comma,neg,verb\n1,x,A,cook,,no,ate\n1,y,A,cook,.,no,ate"
+    assert [text for *_, text in design(read(content))] == ["A cook no ate", "A cook. no ate"]
+    assert design(given("numeric-column-n-a.csv"))[1] == ("1", "b", "The cook stirred")
+
+
+def test_a_second_factor_is_named_and_can_be_given():
+    content = "item,condition,comma,R1\n1,a,no,Go on\n1,a,yes,Go now"
+    with pytest.raises(InputError, match=r"Lines 2 and 3 .* \(--condition-column condition,comma\)"):
+        read(content)
+    assert [name for _, name, _ in design(read(content, condition=("condition", "comma")))] == ["a/no", "a/yes"]
+
+
+def test_a_table_with_two_targets_is_an_item_table():
+    content = f"item_id,kind,sentence,target1,target2\n7,near,{GOOD},ferries,leave"
+    with pytest.raises(InputError, match='With "target1" and "target2" it looks like a table for `ssud items`'):
+        read(content)
+    [item] = read_items(Source("t.csv", content.encode()), named=Columns(condition=("kind",))).rows
+    assert (item.item, item.condition, item.link.firsts, item.link.seconds) == ("7", "near", [1], [2])
+    named = Columns(pair=("target2", "target1"))
+    assert read_items(Source("t.csv", content.encode()), named=named).rows[0].link.firsts == [2]
