@@ -37,9 +37,9 @@ def contrasts(conditions: Sequence[str], crossed: Sequence[str]) -> Iterator[tup
     """
     for condition in conditions:
         yield "mean", condition, {condition: 1}
-    for one, other in itertools.combinations(conditions, 2):
-        if len(conditions) <= _MOST_FOR_ALL_PAIRS or one == conditions[0]:
-            yield "difference", f"{one} − {other}", {one: 1, other: -1}
+    pairs = itertools.combinations(conditions, 2)  # those with the first condition come first
+    for one, other in itertools.islice(pairs, len(conditions) - 1 if len(conditions) > _MOST_FOR_ALL_PAIRS else None):
+        yield "difference", f"{one} − {other}", {one: 1, other: -1}
     crossed = crossed if set(crossed) <= set(conditions) else ()
     if not crossed and (levels := factors(conditions)):
         first, second = levels[conditions[0]]

@@ -130,10 +130,14 @@ def estimates(observations: Iterable[Observation], crossed: Sequence[str] = ()) 
             conditions[of.study][stimulus.condition] = None
     found = []
     for of, items in values.items():
+        having = defaultdict(list)
+        for item in items.values():
+            for condition in item:
+                having[condition].append(item)
         for kind, name, weights in contrasts(list(conditions[of.study]), crossed):
             sample = [
                 sum(weight * statistics.fmean(item[condition]) for condition, weight in weights.items())
-                for item in items.values()
+                for item in min((having[condition] for condition in weights), key=len)
                 if weights.keys() <= item.keys()
             ]
             if sample:

@@ -1,10 +1,12 @@
 """Conditions that a model cannot tell apart, because what sets them apart never reaches it."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from ssud_core.base.progress import Progress, silent
+from ssud_core.base.wording import counted
 from ssud_core.errors import excerpt
 from ssud_core.methods.base import ReadoutScorer
 from ssud_core.model.spelling import input_identity
@@ -12,6 +14,7 @@ from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
 
 _ITEMS_NAMED = 5
+_MOST_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -54,11 +57,14 @@ def input_warnings(pipeline: Pipeline, presented: Sequence[Presented], what: str
         else:
             cause = "punctuation is removed first. The model can be made to read it (--punctuation keep)"
         alike[first.condition, later.condition, cause][later.item] = None
-    return [
+    warnings = [
         f"For the {what}{_of_items(list(items))} {excerpt(one)} and {excerpt(other)} reach "
         f"{files.name} as the same input, since {cause}."
-        for (one, other, cause), items in alike.items()
+        for (one, other, cause), items in itertools.islice(alike.items(), _MOST_WARNINGS)
     ]
+    if len(alike) > _MOST_WARNINGS:
+        warnings.append(f"So do {counted(len(alike) - _MOST_WARNINGS, 'more pair')} of conditions, for the {what}.")
+    return warnings
 
 
 def _of_items(items: Sequence[str]) -> str:

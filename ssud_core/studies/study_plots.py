@@ -100,7 +100,7 @@ def _surprisal_plots(prefix: str, estimates: Sequence[Estimate], contrast: str |
         return
     conditions = list(dict.fromkeys(estimate.name for estimate in means))
     for name, own in _grouped(means, lambda e: readers[e.of.reader]).items():
-        lines = {condition: [e for e in own if e.name == condition] for condition in conditions}
+        lines = {condition: [] for condition in conditions} | _grouped(own, lambda estimate: estimate.name)
         yield by_region(f"{name}, by region", f"{own[0].of.measure.name}, bits", lines)
     if effects := _grouped((e for e in estimates if e.kind != "mean" and e.name == contrast), lambda e: reader(e.of)):
         yield by_region(str(contrast), "paired contrast, bits", effects)
@@ -139,11 +139,15 @@ def _setting(name: str, values: Sequence[str]) -> str:
     return f"{name.replace('_', ' ')} = {said}"
 
 
+def is_crowded(plot: Plot) -> bool:
+    return max(len(plot.xs), len(plot.lines)) > _MOST_POINTS
+
+
 def figure(chosen: Sequence[Plot], style: Style, said: str) -> Scene:
     """`said` is the caption, if the style asks for one."""
     if not chosen:
         raise InputError("There is no plot to draw.")
-    if len(chosen) > _MOST_PLOTS or any(max(len(plot.xs), len(plot.lines)) > _MOST_POINTS for plot in chosen):
+    if len(chosen) > _MOST_PLOTS or any(map(is_crowded, chosen)):
         raise InputError(
             f"A figure holds up to {_MOST_PLOTS} plots, each with up to {_MOST_POINTS} regions, conditions or lines."
         )

@@ -2,7 +2,9 @@
 
 import csv
 import json
+import string
 import xml.etree.ElementTree as ET
+from collections import Counter
 
 import pytest
 from PIL import Image
@@ -13,6 +15,7 @@ from tests.model.causal_models import save_causal
 from tests.studies.test_suite_files import GYM, changed
 
 pytestmark = pytest.mark.slow
+TABLES = INPUTS / "tables"
 REGIONS, COMMA = INPUTS / "regions.csv", INPUTS / "items-comma.csv"
 
 
@@ -61,7 +64,7 @@ def test_a_text_that_many_people_read_is_one_text(ssud, causal, tmp_path, header
 
 def test_a_long_text_and_a_missing_header_are_told(ssud, causal, tmp_path):
     ran = ssud("surprisal", written(tmp_path, "long.txt", "word\n" + "the\n" * 20), "--model", causal)
-    assert "longer than the model's window" in ran.err
+    assert "longer than the window" in ran.err
     assert [int(row["context_pieces"]) for row in rows_of(ran)] == [*range(15), *range(8, 13)]
     for name in ("bare.txt", "bare.tsv"):
         assert "header" in ssud("surprisal", written(tmp_path, name, "The\t1\nowl\t2\nhunts\t3\nmice\t4\n")).complaint
@@ -179,3 +182,35 @@ def test_a_figure_has_the_width_panels_and_caption_that_were_asked_for(ssud, cau
         False,
     )
     assert "There is no panel" in ssud(*command, "--panels", "z").err
+
+
+def test_text_past_the_window_is_told_in_every_kind_of_input(ssud, causal, tmp_path):
+    long = " ".join(string.ascii_lowercase)
+    table = written(tmp_path, "t.csv", f"item,condition,sentence\n1,a,{long}\n1,b,{long} a")
+    for command in (["surprisal", "--text", long], ["surprisal", table], ["suite", table]):
+        assert ssud(*command, "--model", causal).err.count("longer than the window") == 1
+
+
+def test_a_sentence_on_each_row_is_scored_word_by_word(ssud, causal):
+    rows = rows_of(ssud("surprisal", TABLES / "item-id.tsv", "--model", causal))
+    assert list(rows[0])[:7] == ["condition", "item_id", "text", "sentence_id", "position", "word", "surprisal"]
+    assert [(row["condition"], row["word"]) for row in rows[1::5]] == [("a", "ferry"), ("b", "ferries")]
+    assert bits(rows[5:]) == pytest.approx(Parser(causal).surprisal("The ferries left early.").bits, abs=1e-3)
+    wide = rows_of(ssud("surprisal", TABLES / "wide-pair.csv", "--model", causal))
+    assert Counter(row["sentence_id"] for row in wide) == {"line2-unambiguous": 9, "line2-ambiguous": 8}
+
+
+@pytest.mark.parametrize(
+    ("command", "column", "cell", "expected"),
+    [
+        (["surprisal", "tables/ianum-readers.csv"], "ia", "harbour", [5.74, 5.74]),
+        (["surprisal", "tables/first-word-na.csv"], "Word", "ferry", [15.21, 15.21]),
+        (["surprisal", "tables/para-nr.csv"], "word", "covered", [8.99]),
+        (["surprisal", "tables/second-factor.csv", "--text-column", "item,ambiguity"], "word", "collapsed.", [10.46]),
+        (["surprisal", "no-spacing.conllx"], "word", ",", [0.64]),
+        (["suite", "tables/wide-pair.csv"], "condition", "ambiguous", [73.54]),
+    ],
+)
+def test_gpt2s_values_for_awkward_files(ssud, command, column, cell, expected):
+    rows = rows_of(ssud(command[0], INPUTS / command[1], *command[2:], "--model", "gpt2"))
+    assert bits([row for row in rows if row[column] == cell])[-len(expected) :] == pytest.approx(expected, abs=0.01)

@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 import torch
@@ -10,6 +11,7 @@ from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
 from ssud_core.base.settings import Settings
 from ssud_core.model import surprisal
 from ssud_core.model.hub import locate
+from ssud_core.model.openings import shared_rows
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.syntax.surprisal import Passage, SurprisalOptions
@@ -89,3 +91,24 @@ def test_results_are_cached_by_their_options(short, monkeypatch):
     assert Parser(short, untrained=1).surprisal("Owls hunt mice.").bits != first.bits
     monkeypatch.setattr(surprisal, "score_texts", None)
     assert Parser(short).surprisal("Owls hunt mice.") == first
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "gpt_neox", "llama", "opt"])
+@pytest.mark.parametrize("options", [{}, {"start_token": False, "word_boundary": True}])
+def test_texts_that_open_alike_get_the_values_that_they_get_alone(kind, options, tmp_path):
+    model, chance = save_causal(tmp_path, kind), random.Random(0)
+    texts = [" ".join(chance.choices(["the", "owl", "hunts"], k=chance.randrange(1, 12))) for _ in range(40)]
+    for text, together in zip(texts, pieces(model, texts, **options), strict=True):
+        [alone] = pieces(model, [text], **options)
+        assert [piece.bits for piece in together] == pytest.approx([piece.bits for piece in alone], abs=1e-3)
+
+
+def test_a_shared_opening_is_read_once():
+    [row] = shared_rows([(0, 1, 2), (0, 5), (0, 1, 3), (0, 1)], room=5)
+    assert (row.ids, row.paths) == ([0, 1, 2, 3, 5], {0: [0, 1, 2], 1: [0, 4], 2: [0, 1, 3], 3: [0, 1]})
+    assert [row.ids for row in shared_rows([(0, 1, 2), (0, 5), (0, 1, 3)], room=4)] == [[0, 1, 2, 3], [0, 5]]
+
+
+def test_a_sentence_past_the_window_has_a_note(short):
+    assert "longer than the window" in Parser(short).surprisal(TEXTS[0]).sentence.notes[0]
+    assert Parser(short).surprisal("Owls hunt.").sentence.notes == ()

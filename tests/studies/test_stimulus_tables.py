@@ -1,6 +1,7 @@
 """Stimuli as the field keeps them."""
 
 import json
+import tracemalloc
 
 import pytest
 
@@ -139,3 +140,15 @@ def test_a_table_with_two_targets_is_an_item_table():
     assert (item.item, item.condition, item.link.firsts, item.link.seconds) == ("7", "near", [1], [2])
     named = Columns(pair=("target2", "target1"))
     assert read_items(Source("t.csv", content.encode()), named=named).rows[0].link.firsts == [2]
+
+
+def test_memory_grows_in_step_with_distinct_conditions():
+    def peak(count):
+        content = "item,condition,R1\n" + "".join(f"{n},c{n},Owls hunt\n" for n in range(count))
+        tracemalloc.start()
+        read(content)
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    assert peak(2_000) < 5 * peak(500)

@@ -172,3 +172,39 @@ def test_the_agreement_examples_results_are_an_ordinary_table(ssud):
     page = press(upload(page, "results.csv", results), "Run")
     assert [row["linked, %"][:4] for row in table(page, "linked, %")] == ["0.0 "] * 2
     assert "The paper" not in said(page)
+
+
+def previewed(page):
+    return [(row["condition"], row["the model will read"]) for row in table(page, "the model will read")]
+
+
+def test_the_user_says_what_each_column_is_and_sees_what_the_model_will_read():
+    content = "item,condition,opening,verb,freq\n1,a,The cook,dozed,3.5\n1,b,The cook,ate,n/a"
+    page = upload(opened("items", {"items.source": "file"}), "t.csv", content)
+    assert previewed(page) == [("a", "The cook dozed"), ("b", "The cook ate")]
+    assert "passed through to the results: freq." in said(page)
+    checked(labelled(page.multiselect, "Regions").set_value(["verb", "opening"]).run())
+    checked(labelled(page.multiselect, "Condition").set_value(["condition", "freq"]).run())
+    assert previewed(page) == [("a/3.5", "dozed The cook"), ("b/n/a", "ate The cook")]
+
+
+def test_a_table_that_cannot_be_settled_keeps_its_controls():
+    content = "id,x,y\n1,It was snowing.,The ferries leave early."
+    page = upload(opened("items", {"items.source": "file"}), "t.csv", content)
+    assert "conditions (under “Whole sentences”)" in said(page)
+    assert labelled(page.button, "Run").disabled
+    checked(labelled(page.radio, "The model reads").set_value("pairs").run())
+    checked(labelled(page.selectbox, "Good sentence").select("y").run())
+    assert "Name both the good one" in said(page)
+    checked(labelled(page.selectbox, "Bad sentence").select("x").run())
+    assert previewed(page) == [("good", "The ferries leave early."), ("bad", "It was snowing.")]
+    assert not labelled(page.button, "Run").disabled
+
+
+def test_a_table_with_two_targets_is_run_as_an_item_table():
+    content = "item,condition,sentence,target1,target2\n1,near,Dogs bark.,Dogs,bark\n1,far,Dogs often bark.,Dogs,bark"
+    page = upload(opened("items", CHAIN | {"items.source": "file"}), "t.csv", content)
+    assert table(page, "edge")[1]["edge"] == "Dogs – bark"
+    assert [row["linked, %"][:4] for row in table(press(page, "Run"), "linked, %")] == ["100.", "0.0 "]
+    checked(labelled(page.multiselect, "The two words").set_value(["target2", "target1"]).run())
+    assert "The controls have changed since this run" in said(page)

@@ -60,7 +60,7 @@ def show(view: View, details: DeltaGenerator, run: Run[Observation], out_of_date
             statement.append(f"The edge that was measured is that between {study_plots.link_name(observations)}.")
         naming.statement(statement)
     with answer:
-        charts.plot(first, "plot-0")
+        _plot(first, "plot-0")
         if provenance := run.turns[0].provenance:
             naming.given(provenance)
 
@@ -103,11 +103,18 @@ def _contrasts(found: Sequence[Estimate], observations: Sequence[Observation], r
     return chosen
 
 
+def _plot(plot: Plot, key: str) -> None:
+    if study_plots.is_crowded(plot):
+        plain.note(f"{plot.title}: there are too many conditions or regions to draw. The files below have them all.")
+    else:
+        charts.plot(plot, key)
+
+
 def _two_abreast(plots: Sequence[Plot]) -> None:
     for start in range(0, len(plots), 2):
         for number, (column, plot) in enumerate(zip(st.columns(2), plots[start : start + 2], strict=False), start):
             with column:
-                charts.plot(plot, f"plot-{number + 1}")
+                _plot(plot, f"plot-{number + 1}")
 
 
 def _chosen_panels(view: View, plots: Sequence[Plot]) -> Sequence[Plot]:

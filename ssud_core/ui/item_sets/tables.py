@@ -1,7 +1,7 @@
 """A study's estimates and observations, as the page's tables show them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ssud_core.base.models import brief_names
 from ssud_core.io.csv_out import Record
@@ -32,10 +32,12 @@ def verdict_rows(observations: Sequence[Observation]) -> list[Record]:
 def _link_means(found: Sequence[Estimate]) -> list[Estimate]:
     """By reader and then by condition, each in the order of the run."""
     means = [estimate for estimate in found if estimate.kind == "mean" and not estimate.of.region]
-    readers, conditions = (
-        list(dict.fromkeys(names)) for names in ([e.of.reader for e in means], [e.name for e in means])
-    )
-    return sorted(means, key=lambda estimate: (readers.index(estimate.of.reader), conditions.index(estimate.name)))
+    readers, conditions = _ranks(e.of.reader for e in means), _ranks(e.name for e in means)
+    return sorted(means, key=lambda estimate: (readers[estimate.of.reader], conditions[estimate.name]))
+
+
+def _ranks(names: Iterable[str]) -> dict[str, int]:
+    return {name: rank for rank, name in enumerate(dict.fromkeys(names))}
 
 
 def rate_records(found: Sequence[Estimate]) -> list[Record]:
