@@ -150,20 +150,49 @@ def _with_text(table: Table, columns: Columns) -> Columns:
         raise InputError("This table has a row for each region. Give it a row for each sentence instead.")
     if numbered := [column for column in free if re.match(r"(region|r)\d", name_key(column))]:
         return replace(columns, regions=tuple(numbered))
-    for sides in _SIDES:
-        found = [column for column in table.all_of(sides) if column in free and contents.holds_phrases(rows, column)]
-        if len(found) == 2:
-            return replace(columns, good=found[0], bad=found[1])
+    if sides := _named_sides(table, free):
+        return replace(columns, good=sides[0], bad=sides[1])
     worded = [column for column in free if _may_be_read(rows, column)]
-    whole = [column for column in worded if contents.holds_sentences(rows, column)]
     usual = [column for column in table.all_of(contents.SENTENCE) if column in worded]
-    if usual and (name_key(usual[0]) == "sentence" or len(whole) < 2):
+    alike = _alike_sentences(rows, worded)
+    if usual and (name_key(usual[0]) == "sentence" or not alike):
         return _with_sentence(rows, columns, usual[0], free)
-    if not whole and all(contents.holds_phrases(rows, column, 3) for column in worded):
-        whole = worded  # with neither capitals nor full stops
-    if len(whole) > 1 and all(contents.are_alike(rows, whole[0], other) for other in whole[1:]):
-        return replace(columns, sentences=tuple(whole))
+    if alike:
+        return replace(columns, sentences=tuple(alike))
     return _with_regions(rows, columns, _of_the_sentence(rows, worded), free)
+
+
+def _named_sides(table: Table, free: Sequence[str]) -> list[str]:
+    """The good and the bad column, or none."""
+    rows = rows_of(table)
+    for names in _SIDES:
+        sides = [column for column in table.all_of(names) if column in free]
+        if len(sides) == 2 and any(contents.holds_phrases(rows, column) for column in sides):
+            return sides
+        if len(sides) == 2 and not contents.holds_no_words(rows, sides[0]):
+            raise InputError(
+                f"{listed(map(excerpt, sides))} hold single words, and a minimal pair needs two whole sentences. Write "
+                "them out, or name the columns to be read (--regions)."
+            )
+    return []
+
+
+def _alike_sentences(rows: Sequence[Row], worded: Sequence[str]) -> list[str]:
+    """Two or more columns with versions of one sentence, or none. Some may lack capitals and full stops."""
+    whole = [column for column in worded if contents.holds_sentences(rows, column)]
+    long = [column for column in worded if contents.holds_phrases(rows, column, 3)]
+    if not whole and (not long or any(contents.ends_sentences(rows, column) for column in worded)):
+        return []
+    first = (whole or long)[0]
+    candidates = [
+        c for c in worded if c in whole or (c in long and (c == first or not contents.is_within(rows, c, first)))
+    ]
+    if not contents.holds_questions(rows, first):  # one that is about the sentence has many of its words
+        candidates = [column for column in candidates if not contents.holds_questions(rows, column)]
+    alike = [column for column in candidates if contents.are_alike(rows, first, column)]
+    unlike = [column for column in whole or long if column not in alike]
+    is_all = all(contents.holds_questions(rows, column) for column in unlike)
+    return alike if len(alike) > 1 and is_all else []
 
 
 def _with_regions(rows: Sequence[Row], columns: Columns, worded: Sequence[str], free: Sequence[str]) -> Columns:

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,11 +12,8 @@ from ssud_core.io.json_in import is_json, json_records, tidy
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table, find_table, has_all, has_any, looks_like_header, place_of, table_body
 from ssud_core.io.workbooks import is_workbook
-from ssud_core.studies.column_contents import SENTENCE
-from ssud_core.studies.stimulus_columns import CONDITION, ITEM, PAIR, Columns
-
-_LABELLED = re.compile(r'(?i)\s*"?(?:true|false|good|bad|[01])"?\s*([\t,;])\s*\S+ ')
-_LABELLED_HEADER = ["label", "sentence"]
+from ssud_core.studies.column_contents import SENTENCE, holds_verdicts
+from ssud_core.studies.stimulus_columns import CONDITION, ITEM, PAIR, Columns, rows_of
 
 
 def open_stimuli(source: Source, named: Columns, sheet: str | None = None) -> Table:
@@ -63,8 +59,16 @@ def _labelled_lines(source: Source) -> Table | None:
         return None
     source.check()
     first = next((line for _, line in source.lines() if line.strip()), "")
-    if not (found := _LABELLED.match(first)):
-        return None
-    lines = [line for _, line in itertools.islice(source.lines(), 2 * MAX_TABLE_ROWS + 1)]
-    rows = table_body(text_rows(lines, found[1]), _LABELLED_HEADER, _LABELLED_HEADER, MAX_TABLE_ROWS)
-    return Table(tuple(_LABELLED_HEADER), tuple(_LABELLED_HEADER), rows)
+    for delimiter in "\t;,":
+        row = next(text_rows([first], delimiter))
+        cells = [] if isinstance(row, InputError) else [cell.strip() for cell in row[1]]
+        label = next((place for place, cell in enumerate(cells) if cell.lower() in ("true", "false", "0", "1")), None)
+        sentence = max(range(len(cells)), key=lambda place: len(cells[place].split()), default=0)
+        if label is not None and " " in cells[sentence]:
+            header = [{label: "label", sentence: "sentence"}.get(n, f"column {n + 1}") for n in range(len(cells))]
+            lines = [line for _, line in itertools.islice(source.lines(), 2 * MAX_TABLE_ROWS + 1)]
+            table = Table(
+                tuple(header), tuple(header), table_body(text_rows(lines, delimiter), header, header, MAX_TABLE_ROWS)
+            )
+            return table if holds_verdicts(rows_of(table), "label") else None
+    return None

@@ -227,7 +227,10 @@ def test_awkward_tables(name, expected, notes):
     assert all(part in note for part, note in zip(notes, table.notes, strict=True))
 
 
-@pytest.mark.parametrize(("column", "cell"), [("word", "xylophone"), ("word", "NA"), ("zone", "NA"), ("zone", "")])
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("word", "xylophone"), ("word", "NA"), ("zone", "NA"), ("zone", ""), ("item", ""), ("item", "11")],
+)
 @pytest.mark.parametrize("line", [2, 5, 13, 40])
 def test_one_odd_cell_is_named_and_changes_no_other_row(column, cell, line):
     rows = list(readings(STORIES))
@@ -269,3 +272,9 @@ def test_an_unknown_word_column_and_a_target_word_are_refused_with_the_option():
 @pytest.mark.parametrize("text", ["One word, word, and no more.\nTwo, three, four.", "Word.\nAnother.", FERRY])
 def test_prose_is_no_table(text):
     assert not is_table(Source("t.txt", text.encode()))
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
+def test_a_workbook_from_libreoffice_with_a_title_merged_items_and_a_year(ending):
+    table = read(Source("book", INPUTS / f"tables-libreoffice.{ending}"))
+    assert texts(table) == ['The ferry left in 1990, "late".', "Snow fell."]

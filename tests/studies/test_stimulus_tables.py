@@ -44,6 +44,24 @@ def test_a_column_for_each_condition():
     assert len(design(read("item,sg,pl\n1,the ferry leaves early,the ferry leave early"))) == 2
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("x,y,frage", f"{GOOD},{BAD},Do the ferries leave early?"),
+        ("x,y", f"{GOOD},{BAD[:-1]}"),
+        ("kind,x,y", "agreement,the ferries leave early,the ferries leaves early"),
+        ("x,y", "Who did you see him?,Who did you see?"),
+    ],
+)
+def test_like_sentences_are_never_joined(header, row):
+    assert [condition for _, condition, _ in design(read(f"item,{header}\n1,{row}"))] == ["x", "y"]
+
+
+def test_two_forms_of_a_word_are_no_pair():
+    with pytest.raises(InputError, match='"correct" and "incorrect" hold single words'):
+        read("item,prefix,correct,incorrect\n1,The ferries,leave,leaves")
+
+
 def test_two_unlike_sentences_are_a_context_and_its_target_or_else_refused():
     row = f"\n1,a,It was snowing.,{GOOD}"
     assert design(read(f"item,condition,context,target{row}")) == [("1", "a", f"It was snowing. {GOOD}")]
@@ -65,6 +83,7 @@ def test_the_user_says_which_side_is_good(named):
         (json.dumps({"ID": 1, "bad_sentence": BAD, "good_sentence": GOOD}), "t.jsonl", {}),
         (json.dumps([{"x": BAD, "y": GOOD, "tags": [1]}]), "t.json", {"good": "y", "bad": "x"}),
         (f"ungrammatical;grammatical\n{BAD};{GOOD}", "t.csv", {}),
+        (f"{GOOD}\tTrue\tagreement\n{BAD}\tFalse\tagreement", "t.txt", {}),
         (f"True\t{GOOD}\nFalse\t{BAD}\n", "t.txt", {}),
         (f'\ufeff0,"{BAD}"\r\n1,"{GOOD}"\r\n', "t.csv", {}),
         (f"item,sentence,grammatical\n1,{BAD},FALSE\n1,{GOOD},TRUE", "t.csv", {}),
@@ -152,3 +171,10 @@ def test_memory_grows_in_step_with_distinct_conditions():
         return most
 
     assert peak(2_000) < 5 * peak(500)
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
+def test_a_workbook_from_libreoffice_with_truth_values_and_an_error_cell(ending):
+    source = Source("book", INPUTS / f"tables-libreoffice.{ending}")
+    assert design(read_suite(source, sheet="Pairs")) == [("1", "good", GOOD), ("1", "bad", BAD)]
+    assert design(read_suite(source)) == [("1", "a", "The cook dozed"), ("1", "b", "The cook stirred")]

@@ -52,7 +52,8 @@ def are_slips(texts: Sequence[Text], layout: Layout) -> bool:
 
 def _has_likely_word(slot: Slot) -> bool:
     is_outvoted = sum(slot.spellings.values()) - slot.spellings[slot.word] == 1 < slot.spellings[slot.word]
-    return is_outvoted or all(difflib.SequenceMatcher(None, slot.word, w).ratio() >= _ALIKE for w in slot.spellings)
+    likeness = (difflib.SequenceMatcher(None, slot.word.lower(), other.lower()).ratio() for other in slot.spellings)
+    return is_outvoted or min(likeness) >= _ALIKE
 
 
 def _marks_versions(text: Text, column: str) -> bool:

@@ -1,6 +1,5 @@
 """Reading such a table. The names of its columns give a first layout, and the texts that come of it are checked."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +8,9 @@ from ssud_core.base.wording import counted
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table
-from ssud_core.studies.reading_times import clashes, order
-from ssud_core.studies.reading_times.layout import NO_VALUE, Layout, NamedColumns, usual_layout
-from ssud_core.studies.reading_times.texts import Text, gaps, on_lines, positions_of, texts_of
+from ssud_core.studies.reading_times import clashes, odd_cells, order
+from ssud_core.studies.reading_times.layout import Layout, NamedColumns, usual_layout
+from ssud_core.studies.reading_times.texts import Text, gaps, positions_of, texts_of
 from ssud_core.syntax.surprisal import Passage, ScoredPiece, word_bits
 
 
@@ -49,12 +48,11 @@ def word_table(
         raise InputError(f"{source.name}: {fault} Without that row, the later words would have the wrong context.")
     rows = [row for row in table.rows[:limit] if isinstance(row, Row)]
     layout = usual_layout(table, rows, named)
-    filled, notes = _with_words(rows, layout)
+    filled, notes = odd_cells.with_words(rows, layout)
     if not filled:
         raise InputError(f"{source.name} has a header but no words.")
-    for key, row in itertools.product(layout.text, filled):
-        if not row.cells[key]:
-            raise InputError(f"The {key} cell is empty, so this word belongs to no text. Fill it in.", row.line)
+    filled, of_texts = odd_cells.with_texts(filled, layout)
+    notes += of_texts
     found = _assembled(filled, layout, named)
     if named.reader != ():
         notes += order.repeat_notes(found.texts, found.layout)
@@ -74,25 +72,6 @@ def word_table(
 def _as_shown(word: str) -> str:
     """Ibex saves a comma as its escape."""
     return re.sub("%2[Cc]", ",", word)
-
-
-def _with_words(rows: Sequence[Row], layout: Layout) -> tuple[list[Row], list[str]]:
-    """NA is a missing word in a row that lacks something else too. Alone, it may be the word that was read."""
-    filled, missing, doubtful = [], [], []
-    for row in (row for row in rows if row.cells[layout.word]):
-        if row.cells[layout.word] not in NO_VALUE:
-            filled.append(row)
-        elif sum(cell in NO_VALUE for cell in row.cells.values()) > 1:
-            missing.append(row.line)
-        else:
-            filled.append(row)
-            doubtful.append(row.line)
-    notes = []
-    if missing:
-        notes.append(f"{on_lines(missing)} NA stands for the word, which is then missing from the context.")
-    if doubtful:
-        notes.append(f"{on_lines(doubtful)} NA is read as a word. If there was none, empty the cell.")
-    return filled, notes
 
 
 def _assembled(rows: Sequence[Row], layout: Layout, named: NamedColumns) -> _Assembly:

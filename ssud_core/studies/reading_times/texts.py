@@ -58,11 +58,11 @@ def texts_of(rows: Iterable[Row], layout: Layout, positions: Mapping[int, Positi
 
 
 def position_in(cell: str) -> Position | None:
-    if re.fullmatch(r"[0-9]{1,3}([,\s'][0-9]{3}){1,2}", cell):
-        return (int(re.sub("[^0-9]", "", cell)),)
-    if whole := re.fullmatch(r"([-+]?[0-9]{1,9})([.,]0+)?", cell):
+    if re.fullmatch(r"\d{1,3}([,\s']\d{3}){1,2}", cell):
+        return (int(re.sub(r"\D", "", cell)),)
+    if whole := re.fullmatch(r"([-+]?\d{1,9})([.,]0+)?", cell):
         return (int(whole[1]),)
-    return tuple(map(int, re.findall("[0-9]{1,9}", cell))) or None
+    return tuple(map(int, re.findall(r"\d{1,9}", cell))) or None
 
 
 def positions_of(rows: Sequence[Row], layout: Layout) -> tuple[dict[int, Position], list[str]]:
