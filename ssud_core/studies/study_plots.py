@@ -100,7 +100,8 @@ def _surprisal_plots(prefix: str, estimates: Sequence[Estimate], contrast: str |
         return
     conditions = list(dict.fromkeys(estimate.name for estimate in means))
     for name, own in _grouped(means, lambda e: readers[e.of.reader]).items():
-        lines = {condition: [] for condition in conditions} | _grouped(own, lambda estimate: estimate.name)
+        by_condition = _grouped(own, lambda estimate: estimate.name)
+        lines = {condition: by_condition.get(condition, []) for condition in conditions}
         yield by_region(f"{name}, by region", f"{own[0].of.measure.name}, bits", lines)
     if effects := _grouped((e for e in estimates if e.kind != "mean" and e.name == contrast), lambda e: reader(e.of)):
         yield by_region(str(contrast), "paired contrast, bits", effects)
