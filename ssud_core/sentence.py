@@ -114,7 +114,7 @@ class Sentence:
     brackets: tuple[tuple[int, int], ...] = ()
     """The first and last position inside each pair of typed square brackets, outer pairs first."""
     interlinear: bool = False
-    """Whether it was typed with a gloss, which its figure then shows unasked."""
+    """Whether it is a glossed example, whose figure shows the gloss and the translation unasked."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.words, tuple | list) or not all(isinstance(word, Word) for word in self.words):
@@ -175,8 +175,10 @@ class Sentence:
 
     @property
     def translation(self) -> str:
-        found = (re.match(r"#\s*text_en\s*=\s*(.*)", comment) for comment in self.comments)
-        return next((match[1] for match in found if match), "")
+        """The English one, or else the first."""
+        found = (re.match(r"#\s*(text_[a-z]{2,3}|translation)\s*=\s*(.*)", comment) for comment in self.comments)
+        ranked = sorted(filter(None, found), key=lambda match: match[1] != "text_en")
+        return ranked[0][2] if ranked else ""
 
     @property
     def right_to_left(self) -> bool:

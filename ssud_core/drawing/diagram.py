@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ssud_core.drawing.layout import Feet, label_room, place_arcs
 from ssud_core.errors import SettingError
-from ssud_core.sentence import Word
+from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.plain_tree import Edge, PlainTree
 
 INK = "#3c4454"
@@ -173,17 +173,21 @@ def panel(tree: PlainTree, above: Side, below: Side | None = None, *, gloss: str
     sentence = tree.sentence
     glosses: list[str] = []
     if gloss and gloss.strip():
-        given = gloss.split()
-        glossed = range(len(sentence)) if len(given) == len(sentence) else sentence.content
-        if len(given) != len(glossed):
-            raise SettingError(f"The gloss has {len(given)} entries, and the sentence has {len(glossed)} words.")
-        by_position = dict(zip(glossed, given, strict=True))
-        glosses = [by_position.get(position, "") for position in range(len(sentence))]
+        glosses = gloss_row(sentence, gloss)
     elif gloss is not None or sentence.interlinear:
         glosses = [word.gloss for word in sentence.words]
     translation = f"‘{sentence.translation}’" if sentence.interlinear and sentence.translation else ""
     words = tuple(map(stretches, sentence.words))
     return Panel(words, tuple(glosses) if any(glosses) else (), sentence.right_to_left, above, below, translation)
+
+
+def gloss_row(sentence: Sentence, gloss: str) -> list[str]:
+    given = gloss.split()
+    glossed = range(len(sentence)) if len(given) == len(sentence) else sentence.content
+    if len(given) != len(glossed):
+        raise SettingError(f"The gloss has {len(given)} entries, and the sentence has {len(glossed)} words.")
+    by_position = dict(zip(glossed, given, strict=True))
+    return [by_position.get(position, "") for position in range(len(sentence))]
 
 
 def stretches(word: Word) -> tuple[Stretch, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ssud_core.drawing import diagram, svg, tikz
 from ssud_core.drawing.diagram import Figure, Panel
 from ssud_core.drawing.scene import lay_out
+from ssud_core.errors import SettingError, excerpt
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.syntax.plain_tree import Edge, PlainTree
 
@@ -66,6 +67,21 @@ def comparison_figure(trees: Sequence[PlainTree], titles: Sequence[str], style: 
     captions = described if len(set(described)) == 1 else [f"{t}: {d}" for t, d in zip(titles, described, strict=True)]
     figure = _figure(panels, style, captions)
     return replace(figure, marked=AGAINST_GOLD) if comparison.markings else figure
+
+
+def without_bad_glosses(trees: Sequence[PlainTree], style: Style) -> tuple[Style, list[str]]:
+    """For `comparison_figure`: the style less each gloss line that does not fit its sentence, and why."""
+    texts, faults = list(dict.fromkeys(tree.sentence.text for tree in trees)), []
+    lines = [style.gloss_for(number) or "" for number in range(len(texts))]
+    for tree in trees:
+        number = texts.index(tree.sentence.text)
+        try:
+            if lines[number].strip():
+                diagram.gloss_row(tree.sentence, lines[number])
+        except SettingError as error:
+            lines[number] = ""
+            faults.append(f"{error} The row for {excerpt(tree.sentence.text)} is left out.")
+    return replace(style, gloss="\n".join(lines)) if faults else style, faults
 
 
 def render(figure: Figure, form: str) -> bytes:

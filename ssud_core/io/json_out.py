@@ -17,6 +17,8 @@ def to_record(tree: PlainTree) -> dict[str, Any]:
         "typed": sentence.typed,
         "words": sentence.forms,
         "tags": sentence.tags,
+        "glosses": glosses if any(glosses := [word.gloss for word in sentence.words]) else None,
+        "translation": sentence.translation or None,
         "directed": tree.directed,
         "edges": [list(pair) for pair in tree.edges],
         "scores": [round(tree.scores[pair], 4) for pair in tree.edges] if tree.scores else None,

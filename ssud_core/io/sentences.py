@@ -9,8 +9,14 @@ from dataclasses import replace
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import UNSPACED, without_colours
 from ssud_core.io.conllu_in import read_conllu
+from ssud_core.io.glossed.cldf import is_cldf, read_cldf
+from ssud_core.io.glossed.flex import read_flex
+from ssud_core.io.glossed.records import sentences_of
+from ssud_core.io.glossed.toolbox import is_toolbox
 from ssud_core.io.source import Source
-from ssud_core.io.text import USUAL, TextOptions, read_lines
+from ssud_core.io.text import SAMPLE_LINES, USUAL, TextOptions, has_records, read_lines
+from ssud_core.io.typed.boundaries import ends_sentence
+from ssud_core.io.workbooks import is_workbook
 from ssud_core.sentence import Sentence
 
 _CONLL_LINE = re.compile(
@@ -19,17 +25,24 @@ _CONLL_LINE = re.compile(
     # With spaces for tabs, the tag, the features and the head tell a row from a numbered sentence with gaps.
     r"|\d+(\s+\S+){2}\s+[^\sa-z]+\s+\S+\s+(_|\S+[=|]\S+)\s+(_|\d+)\s+\S+\s+(_|\d\S*)\s+\S+$"
 )
-_SAMPLE_LINES = 50
 _FEWEST_ROWS = 4
 
 
 def _start(source: Source) -> list[str]:
-    lines = (without_colours(line[:2000]).strip() for _, line in itertools.islice(source.lines(), _SAMPLE_LINES))
+    lines = (without_colours(line[:2000]).strip() for _, line in itertools.islice(source.lines(), SAMPLE_LINES))
     return list(filter(None, lines))
 
 
 def is_treebank(source: Source) -> bool:
     return source.suffix.startswith(".conll") or any(map(_CONLL_LINE.match, _start(source)))
+
+
+def is_glossed_corpus(source: Source) -> bool:
+    """Whether it is Toolbox, FLEx or a CLDF example table."""
+    if is_workbook(source):
+        return False
+    source.check()
+    return source.is_flex() or is_cldf(_start(source)) or is_toolbox(_start(source))
 
 
 def _has_a_word_a_row(lines: list[str]) -> bool:
@@ -43,7 +56,7 @@ def _has_a_word_a_row(lines: list[str]) -> bool:
         return len(words) <= 1 and not any(len(word) > 4 and UNSPACED.search(word) for word in words)
 
     rows = [line for line in lines if is_row(line)]
-    ended = sum(bool(re.search(r"[.?!。？！]\W*$", row)) for row in rows)
+    ended = sum(ends_sentence(row.rstrip("\t,;)]")) for row in rows)
     return len(rows) >= max(_FEWEST_ROWS, 0.9 * len(lines) - 1) and ended <= len(rows) / 2
 
 
@@ -51,8 +64,13 @@ def read_source(
     source: Source, *, lang: str = "en", one_per_line: bool = False, options: TextOptions = USUAL
 ) -> Iterator[Sentence | InputError]:
     """Sentences in order, with ids that are unique. One that cannot be read is yielded as its error."""
-    if is_treebank(source):
+    if source.is_flex() or is_cldf(_start(source)):
+        records = read_flex(source) if source.is_flex() else read_cldf(source)
+        items = sentences_of(records, lang=lang, spaces=options.spaces, notation=options.notation)
+    elif is_treebank(source):
         items = read_conllu(source.lines())
+    elif has_records(_start(source)):
+        items = read_lines(source.lines(), lang=lang, one_per_line=one_per_line, options=options)
     elif not one_per_line and _has_a_word_a_row(_start(source)):
         raise InputError(
             f"{source.name} looks like a table with a word on each row, as reading times come. For `ssud "
@@ -60,7 +78,10 @@ def read_source(
             "that each row is one (--one-per-line)."
         )
     elif source.suffix in (".csv", ".tsv"):
-        raise InputError(f"{source.name} is a table. Tables are for item sets; sentences go in plain text or CoNLL-U.")
+        raise InputError(
+            f"{source.name} is a table. Tables are for item sets; sentences go in plain text or CoNLL-U, or in a CLDF "
+            "example table, which has the columns ID and Primary_Text."
+        )
     else:
         items = read_lines(source.lines(), lang=lang, one_per_line=one_per_line, options=options)
     first = next(items, None)

@@ -14,6 +14,7 @@ from typing import IO
 from ssud_core.base.settings import MAX_LINE_CHARACTERS, MAX_UNPACKED_MB
 from ssud_core.errors import InputError
 
+_FLEX = rb"\s*<(?s:.*)<interlinear-text[\s>/]"
 _OTHER_KINDS = {
     rb"PK\x03\x04": "a zip archive, or a Word or Excel file",
     rb"%PDF-": "a PDF",
@@ -22,11 +23,12 @@ _OTHER_KINDS = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "compressed with something other than gzip",
     rb"(?s:.{257})ustar": "a tar archive",
-    rb"(?i:\s*<(\?xml|!doctype|html|svg))": "an XML or HTML document",
+    rb"(?!%b)(?i:\s*<(\?xml|!doctype|html|svg))" % _FLEX: "an XML or HTML document",
     rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': "a JSON file",
     rb"\s*\(\s*(\(\s*)?(S|ROOT|TOP)\s*\(": "a file of bracketed constituency trees",
-    rb"[^\xfe\xff]*\x00": "binary data, or text saved as UTF-16 in place of UTF-8",
+    rb"[^\xfe\xff]{0,511}\x00": "binary data, or text saved as UTF-16 in place of UTF-8",
 }
+_START_BYTES = 4096
 _CHUNK_CHARACTERS = 1 << 20
 
 
@@ -55,14 +57,21 @@ class Source:
         except OSError as error:
             raise InputError(f"Cannot read {self.name}: {error.strerror}.") from error
 
+    def _start(self) -> bytes:
+        with self.open() as file:
+            return file.read(_START_BYTES).removeprefix(b"\xef\xbb\xbf")
+
+    def is_flex(self) -> bool:
+        """Whether it is FLEx's interlinear XML, the one kind of XML that is read."""
+        return bool(re.match(_FLEX, self._start()))
+
     def check(self) -> int:
         """Refuse a file of the wrong kind, encoding or size before any work. Gives its line count."""
+        start = self._start()
+        for pattern, kind in _OTHER_KINDS.items():
+            if re.match(pattern, start):
+                raise InputError(f"{self.name} is {kind}, which cannot be read here.")
         with self.open() as file:
-            start = file.read(512).removeprefix(b"\xef\xbb\xbf")
-            for pattern, kind in _OTHER_KINDS.items():
-                if re.match(pattern, start):
-                    raise InputError(f"{self.name} is {kind}, which cannot be read here.")
-            file.seek(0)
             text, lines = io.TextIOWrapper(file, encoding="utf-8-sig"), 1
             while chunk := text.read(_CHUNK_CHARACTERS):
                 lines += chunk.count("\n")

@@ -4,24 +4,41 @@ import bisect
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import HAN, KANA, UNSPACED, straight, visible
+from ssud_core.io.glossed.records import sentences_of
+from ssud_core.io.glossed.toolbox import is_toolbox, read_toolbox
 from ssud_core.io.typed.boundaries import sentence_starts
+from ssud_core.io.typed.carrying import with_glosses_after_edit
 from ssud_core.io.typed.corrections import misc_column, with_words
 from ssud_core.io.typed.examples import Example, gather, glossed_chunks
+from ssud_core.io.typed.glosses import MORPHEME_BREAK, UNPLACED, certain_glosses, count_breaks
+from ssud_core.io.typed.linger import from_linger, is_linger
 from ssud_core.io.typed.notation import Notation, Role, find_notation, no_notation, opening_of
 from ssud_core.io.typed.spacy_rules import short_code
 from ssud_core.io.typed.tex_examples import from_tex
 from ssud_core.io.typed.words import CHINESE, split_at_spaces, split_words
 from ssud_core.sentence import Sentence, Word, looks_like_punctuation
 
-__all__ = ["USUAL", "TextOptions", "read_lines", "read_paste", "read_text", "variants_of", "with_words"]
+__all__ = [
+    "SAMPLE_LINES",
+    "USUAL",
+    "TextOptions",
+    "has_records",
+    "read_edited",
+    "read_lines",
+    "read_paste",
+    "read_text",
+    "variants_of",
+    "with_words",
+]
 
-_MORPHEME_BREAK = re.compile(r"[-‐‑=][Ø∅0](?![^\W_])|(?<![^\W_])[Ø∅][-‐‑=]|[-‐‑=~<>‹›]")
+SAMPLE_LINES = 50
+"""The kind of a text is told from so many lines at its start."""
 _LONG_HAN_OR_KANA_RUN = re.compile(f"[{HAN}{KANA}]{{7}}")
 _EMPTY = "There is no sentence to parse: the text is empty."
 
@@ -57,12 +74,32 @@ def read_lines(
     options: TextOptions = USUAL,
 ) -> Iterator[Sentence | InputError]:
     """A line break always ends a sentence. A line that cannot be read is yielded as its error."""
+    lines, ahead = itertools.tee(lines)
+    start = _start(text for _, text in ahead)
+    del ahead  # or it would hold on to every line
+    if is_toolbox(start):
+        yield from sentences_of(read_toolbox(lines), lang=lang, spaces=options.spaces, notation=options.notation)
+        return
     examples: Iterable[Example] = itertools.starmap(Example, lines)
-    for example in gather(from_tex(examples)) if options.notation else examples:
+    if is_linger(start):
+        examples = from_linger(lines)
+    elif options.notation:
+        examples = gather(from_tex(examples))
+    for example in examples:
         try:
-            yield from _read(example, short_code(lang), one_per_line, options)
+            yield from _named(_read(example, short_code(lang), one_per_line, options), example)
         except InputError as error:
             yield InputError(str(error), example.line)
+
+
+def has_records(lines: Iterable[str]) -> bool:
+    """Whether they are Toolbox's or Linger's, in which not every line is a sentence."""
+    start = _start(lines)
+    return is_toolbox(start) or is_linger(start)
+
+
+def _start(lines: Iterable[str]) -> list[str]:
+    return [line[:2000] for line in itertools.islice(lines, SAMPLE_LINES) if line.strip()]
 
 
 def read_text(
@@ -90,8 +127,36 @@ def read_paste(
 
 def variants_of(text: str, *, options: TextOptions = USUAL) -> list[str]:
     """The further sentences that optional words and choices in a text stand for."""
-    lines = text.splitlines() if options.notation else []
+    lines = text.splitlines() if options.notation and not has_records(text.splitlines()) else []
     return [other for line in lines for _, other in find_notation(visible(line)).variants]
+
+
+def read_edited(text: str, original: Sentence, *, lang: str = "en", options: TextOptions = USUAL) -> Sentence:
+    """One line that was made by editing a sentence. That of a glossed example is split as the example was."""
+    if not original.interlinear:
+        return read_text(text, lang=lang, one_per_line=True, options=options)[0]
+    line = visible(text, keep_no_break=True)
+    notation = find_notation(line, short_code(lang)) if options.notation else no_notation(line)
+    if count_breaks(original.typed or "") > count_breaks(original.text):
+        _mark_morpheme_breaks(line, original.forms, notation)
+    groups = _tokens(line, notation, short_code(lang), True, options, _gloss_gives_words(line))
+    if not groups:
+        raise InputError(f"{excerpt(line)} has no word for the model to read.")
+    return with_glosses_after_edit(_sentence(line, range(len(line)), groups[0], notation), original)
+
+
+def _named(sentences: list[Sentence], example: Example) -> list[Sentence]:
+    if not example.id:
+        return sentences
+    return [
+        replace(sentence, id=f"{example.id}.{number}" if sentences[1:] else example.id, comments=example.comments)
+        for number, sentence in enumerate(sentences, 1)
+    ]
+
+
+def _gloss_gives_words(line: str) -> bool:
+    """A gloss line says what the words are, unless it glosses a transcription of the sentence."""
+    return " " in line[len(opening_of(line)) :] or not UNSPACED.search(line)
 
 
 def _read(example: Example, lang: str, one_per_line: bool, options: TextOptions) -> list[Sentence]:
@@ -106,8 +171,7 @@ def _read(example: Example, lang: str, one_per_line: bool, options: TextOptions)
     notation = find_notation(line, lang) if options.notation else no_notation(line)
     if example.glosses:
         _mark_morpheme_breaks(line, example.glosses, notation)
-    # A gloss line says what the words are, unless it glosses a transcription of the sentence.
-    is_glossed = bool(example.glosses) and (" " in line[len(opening_of(line)) :] or not UNSPACED.search(line))
+    is_glossed = bool(example.glosses) and _gloss_gives_words(line)
     groups = _tokens(line, notation, lang, one_per_line or bool(example.glosses), options, is_glossed)
     if not groups:
         raise InputError(f"{excerpt(line)} is only notation, with no word for the model to read.")
@@ -200,10 +264,11 @@ def _brackets(tokens: list[_Token], extent: range, notation: Notation) -> tuple[
     return tuple(sorted(spans, key=lambda span: (span[0], -span[1])))
 
 
-def _mark_morpheme_breaks(line: str, glosses: tuple[str, ...], notation: Notation) -> None:
+def _mark_morpheme_breaks(line: str, whole: Sequence[str], notation: Notation) -> None:
+    """Words among `whole` keep their hyphens, as does a name that is its own gloss."""
     for chunk in glossed_chunks(line):
-        if chunk[0].rstrip(".,;:?!") not in glosses:  # a name that is its own gloss keeps its hyphen
-            for found in _MORPHEME_BREAK.finditer(line, *chunk.span()):
+        if re.sub(r"(?<=\w)[^\w'’]+$", "", chunk[0]) not in whole:
+            for found in MORPHEME_BREAK.finditer(line, *chunk.span()):
                 notation.mark(found.span(), Role.BEFORE if found.start() == chunk.start() else Role.AFTER)
 
 
@@ -213,16 +278,15 @@ def _glossed(example: Example, line: str, tokens: list[_Token], notation: Notati
     spoken = [chunk for chunk in chunks if Role.TEXT in notation.roles[chunk.start() : chunk.end()]]
     chunks = chunks if len(chunks) == len(example.glosses) else spoken
     comments = {"heading": example.heading, "text_en": _unquoted(visible(example.translation))}
-    notes = []
-    if len(chunks) == len(example.glosses):
-        for chunk, gloss in zip(chunks, example.glosses, strict=True):
-            for position, token in enumerate(tokens):
-                if chunk.start() <= token.start < chunk.end() and not looks_like_punctuation(token.form):
-                    tokens[position] = replace(token, gloss=visible(gloss))
-                    break
-    else:
-        comments["gloss"] = visible(" ".join(example.glosses))
-        notes.append("The gloss does not have one entry for each word, so it is not drawn.")
+    glosses, notes = list(example.glosses), []
+    if len(chunks) != len(glosses):
+        comments["gloss"] = visible(" ".join(glosses))
+        glosses, notes = certain_glosses([chunk[0] for chunk in chunks], glosses), [UNPLACED]
+    for chunk, gloss in zip(chunks, glosses, strict=True):
+        for position, token in enumerate(tokens):
+            if chunk.start() <= token.start < chunk.end() and not looks_like_punctuation(token.form):
+                tokens[position] = replace(token, gloss=visible(gloss))
+                break
     sentence = _sentence(line, range(len(line)), tokens, notation)
     kept = tuple(f"# {name} = {value}" for name, value in comments.items() if value)
     return replace(sentence, comments=kept, line=example.line, interlinear=True).with_notes(*notes)

@@ -16,6 +16,7 @@ from ssud_core.base.wording import listed
 from ssud_core.decoding.distribution import Rival
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram
+from ssud_core.drawing.html import interlinear_html
 from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
@@ -80,6 +81,7 @@ def fragile_edges(data: dict[str, Any], k: int, layer: int | None) -> set[Edge]:
 
 def _words(sentence: Sentence) -> dict[str, Any]:
     return {
+        "interlinear": interlinear_html(sentence),
         "text": sentence.typed or sentence.text,
         "rightToLeft": sentence.right_to_left,
         "words": [

@@ -11,11 +11,12 @@ from typing import Any
 from ssud_core.base.models import usual_model
 from ssud_core.base.settings import DEFAULT_K, OPTIONS, Settings
 from ssud_core.errors import SSUDError
+from ssud_core.io.glossed.toolbox import to_toolbox
 from ssud_core.io.text import TextOptions, read_paste
 from ssud_core.methods import RECIPES, method_of, variant_name
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
-from ssud_core.ui.offered import EXPLORABLE, is_allowed_model
+from ssud_core.ui.offered import EXPLORABLE, MAX_TEXT, is_allowed_model
 from ssud_core.ui.uploads import Upload, find
 
 STEP = "words.step"
@@ -129,8 +130,11 @@ class View:
         self.kept.pop(STEP, None)
 
     def show_sentence(self, sentence: Sentence) -> None:
-        """Make this the only sentence, with its own words and tags."""
+        """Make this the only sentence, with its own words, tags and glosses."""
         self.text = sentence.text
+        has_gloss = sentence.translation or any(word.gloss for word in sentence.words)
+        if sentence.interlinear and has_gloss and len(record := to_toolbox(sentence)) <= MAX_TEXT:
+            self.text = record
         self.go_to(1)
         self._forget_own_sentences()
         self.notation = self.notation and self.names() != [] and not any(each.typed for each in self.typed())

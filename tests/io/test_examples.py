@@ -107,3 +107,24 @@ def test_prose_is_no_example(typed):
 
 def test_with_notation_off_each_line_is_a_sentence():
     assert len(read_text(LINES, lang="de", options=TextOptions(notation=False))) == 3
+
+
+@pytest.mark.parametrize("stop", "।॥۔؟።။។։")
+def test_an_example_may_end_in_any_script_s_full_stop(stop):
+    [sentence] = read_text((INPUTS / "interlinear-danda.txt").read_text(encoding="utf-8").replace("।", stop), lang="hi")
+    assert [word.gloss for word in sentence.words] == ["Ram", "home", "goes", "is", ""]
+    assert (sentence.forms[-2:], sentence.translation) == (["है", stop], "Ram goes home.")
+
+
+@pytest.mark.parametrize(
+    ("gloss", "kept"),
+    [
+        ("child-PL laugh-PST-3PL", ["", "child-PL", "laugh-PST-3PL", ""]),
+        ("all the child-PL laugh-PST-3PL", ["", "child-PL", "laugh-PST-3PL", ""]),
+        ("the laugh-PST-3PL", ["the", "", "laugh-PST-3PL", ""]),
+        ("child-PL laugh-PST", ["", "", "", ""]),
+    ],
+)
+def test_one_bad_gloss_leaves_those_that_are_certain(gloss, kept):
+    [sentence] = read_text(LINES.replace("the child-PL laugh-PST-3PL", gloss), lang="de")
+    assert ([word.gloss for word in sentence.words], len(sentence.notes)) == (kept, 1)

@@ -1,4 +1,6 @@
-from ssud_core.drawing.figures import Style, comparison_figure
+import pytest
+
+from ssud_core.drawing.figures import Style, comparison_figure, without_bad_glosses
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui.compare import differences, parses
 from ssud_core.ui.view import View
@@ -100,3 +102,46 @@ def test_the_figure_says_what_the_page_says():
     figure = comparison_figure(list(trees.values()), differences.titles(trees), Style())
     assert [panel.above.title for panel in figure.panels] == ["A: chain: 2 of 3 gold edges", "B: gold"]
     assert figure.key == ["Thick, with a diamond: wrong; in the gold tree, missed by some tree."]
+
+
+GLOSSED = "(1) Die Kind-er lauf-en zum Haus.\nthe child-PL run-3PL to.the house\n‘The children run to the house.’"
+
+
+def panels(*changes, text=GLOSSED):
+    """The figure's rows of glosses with their translations, and the notes."""
+    view = View(text=text, parses=tuple(tuple(map(tuple, each)) for each in changes))
+    asked = parses.asked_for(view, view.typed())
+    trees = list(parses.outcomes(view, asked).values())
+    figure = comparison_figure(trees, [""] * len(trees), Style())
+    return [(" ".join(it.glosses).strip(), it.translation) for it in figure.panels], [t.sentence.notes for t in trees]
+
+
+@pytest.fixture
+def chains(monkeypatch):
+    monkeypatch.setattr(parses, "_tree", lambda view, parse: tree_of(parse.sentence))
+
+
+@pytest.mark.usefixtures("chains")
+def test_an_edited_sentence_keeps_the_glosses_of_its_words():
+    rows, notes = panels([["text", "*Die Kind-er lauf-en zum Haus"]], [["text", "(1) Zum Haus lauf-en die Hund-e."]])
+    assert rows == [
+        ("the child-PL run-3PL to.the house", "‘The children run to the house.’"),
+        ("to.the house run-3PL the", ""),
+    ]
+    assert notes[0] == ()
+    assert 'no gloss for "Hunde"' in notes[1][0] and "The translation is left out" in notes[1][1]
+
+
+@pytest.mark.usefixtures("chains")
+def test_glosses_follow_the_gold_tree_s_words():
+    words = conllu(*((form, 0 if form == "laufen" else 3) for form in "Die Kinder laufen zu dem Haus .".split()))
+    rows, notes = panels(CHAIN, gold(words.replace("4\tzu", "4-5\tzum" + "\t_" * 8 + "\n4\tzu")))
+    assert rows[0] == ("the child-PL run-3PL to.the  house", "‘The children run to the house.’")
+    assert "stands under the first part" in notes[0][1]
+
+
+def test_one_bad_gloss_row_leaves_the_others():
+    trees = [tree_of("Dogs bark."), tree_of("Cats purr.")]
+    style, faults = without_bad_glosses(trees, Style(gloss="dog\ncat.PL purr"))
+    assert [it.glosses for it in comparison_figure(trees, ["A", "B"], style).panels] == [(), ("cat.PL", "purr", "")]
+    assert faults == ['The gloss has 1 entries, and the sentence has 2 words. The row for "Dogs bark." is left out.']

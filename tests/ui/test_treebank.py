@@ -5,9 +5,12 @@ import zipfile
 
 import pytest
 
+from ssud_core import read_treebank
+from ssud_core.io.text import with_words
 from ssud_core.metrics.intervals import paired_bootstrap
 from ssud_core.ui import runs
 from ssud_core.ui.treebank import scores
+from ssud_core.ui.view import View
 from tests.helpers import EXAMPLE, INPUTS
 from tests.ui.running import address, checked, drawn, labelled, opened, press, said, table, upload
 
@@ -155,3 +158,19 @@ def test_words_only_gives_the_scores_of_a_file_with_no_tags(ssud, tmp_path):
     page = run_on(opened("treebank", query), (tmp_path / "wrong").read_bytes())
     assert float(table(page, "LAS")[1]["LAS"]) == round(ignored["results"][0]["las"], 1)
     assert "own tags" not in said(page)
+
+
+@pytest.mark.parametrize("name", ["toolbox.txt", "texts.flextext", "examples.csv"])
+def test_a_glossed_corpus_shows_its_glosses(name):
+    page = run_on(opened("treebank", CHAIN), (INPUTS / name).read_bytes(), name)
+    assert drawn(page, "sentence-trees")[0][1] == "Die Hunde schlafen ."
+    assert "Hundedog-PL" in said(page) and "‘The dogs sleep.’" in said(page)
+
+
+def test_glosses_go_along_to_explore():
+    for sentence in list(read_treebank(INPUTS / "texts.flextext"))[:2]:
+        view = View()
+        view.show_sentence(sentence)
+        shown = with_words(view.typed()[0], view.current_edits.words)
+        assert [word.gloss for word in shown.words] == [word.gloss for word in sentence.words]
+        assert (shown.translation, len(view.typed())) == (sentence.translation, 1)

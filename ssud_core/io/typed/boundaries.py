@@ -32,6 +32,15 @@ _CLOSERS = re.compile(
 )
 
 
+def ends_sentence(text: str) -> bool:
+    """Whether it ends in a full stop, question mark or exclamation mark, in any script."""
+    bare = text.rstrip().rstrip("\"'’”»」")
+    # sentencex lacks the stops of Khmer and Tibetan, and Greek's question mark is a semicolon.
+    if re.search("[។།༎]$|[ά-ώ];$", bare[-2:]):
+        return True
+    return bool(_MARKS.fullmatch(bare[-1:])) and _can_end_sentence(f"word{bare[-1]}", "en")
+
+
 def keeps_full_stop(word: str, after: str, lang: str) -> bool:
     """Whether the full stop between these is part of the word. In many languages UD sets it apart."""
     return _is_listed_abbreviation(word, after, lang) or (

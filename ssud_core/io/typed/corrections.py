@@ -60,10 +60,8 @@ def with_words(sentence: Sentence, edited: Sequence[tuple[str, str | None]]) -> 
     )
 
 
-def misc_column(gloss: str, spaced: bool) -> str:
-    items = []
-    if gloss:
-        items.append(f"Gloss={gloss.replace('|', '/')}")
+def misc_column(gloss: str, spaced: bool, **others: str) -> str:
+    items = [f"{name}={value.replace('|', '/')}" for name, value in {"Gloss": gloss, **others}.items() if value]
     if not spaced:
         items.append("SpaceAfter=No")
     return "|".join(items) or "_"

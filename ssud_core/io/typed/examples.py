@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.io.characters import visible
+from ssud_core.io.typed.boundaries import ends_sentence
 from ssud_core.io.typed.notation import number_of, opening_of
 from ssud_core.sentence import looks_like_punctuation
 
@@ -20,7 +21,6 @@ _GRAMMATICAL = re.compile(rf"(?<=\w[-.=:])(?:{_LABEL}|[123]?[MFN]\b(?!\.))(?![a-
 _LOOSELY_GRAMMATICAL = re.compile(rf"(?i:\w[-.=:](?:{_LABEL})\b)|\b(?:{_LABEL})\b")
 _SMALL_LABEL = re.compile(r"\w[-.=](?:[123]?(?:sg|pl)|nom|acc|dat|erg|pst|prs|ptcp)\b")
 _QUOTED = re.compile(r"(?:(?i:intended|lit\.?|literally):? ?)?[‘'`“\"„‚«].*[’'”\"“‘»]\.?(?: ?[(\[].*[)\]])?")
-_FINAL = re.compile(r"[.?!。？！][\"'’”]?$")
 _HEADING = re.compile(
     r"[A-Z][\w'’-]+(?: [A-Z][\w'’-]+){0,2} ?(?:[(\[].*[)\]])?:?"
 )  # the language, and perhaps the source
@@ -37,6 +37,8 @@ class Example:
     heading: str = ""
     fault: str = ""
     """Why it cannot be read."""
+    id: str = ""
+    comments: tuple[str, ...] = ()
 
 
 def glossed_chunks(text: str) -> list[re.Match[str]]:
@@ -110,7 +112,7 @@ def _interlinear(ahead: list[Example], texts: list[str]) -> tuple[Example, int] 
         glosses += [chunk[0] for chunk in glossed_chunks(texts[used + 1])]
         used += 2
         # A long example wraps into further pairs of lines.
-        if _FINAL.search(sources[-1]) or used == len(texts) or number_of(texts[used]):
+        if ends_sentence(sources[-1]) or used == len(texts) or number_of(texts[used]):
             break
     if not sources:
         return None
@@ -142,13 +144,13 @@ def _is_gloss(texts: list[str], raw: str) -> bool:
     source, gloss = texts[:2]
     is_aligned = len(glossed_chunks(source)) == len(glossed_chunks(gloss)) > 0
     is_translated = len(texts) > 2 and bool(_QUOTED.fullmatch(texts[2]))
-    if _GRAMMATICAL.search(gloss) and not _FINAL.search(gloss):
+    if _GRAMMATICAL.search(gloss) and not ends_sentence(gloss):
         return is_aligned or is_translated
     if not is_aligned:
         return False
     if not is_translated:  # small capitals come out of a PDF as lower case
-        return bool(_SMALL_LABEL.search(gloss) and re.search(r"\w[-=]\w", source) and not _FINAL.search(gloss))
-    is_set_apart = bool(number_of(source) or raw[:1].isspace() or _FINAL.search(source)) and not _FINAL.search(gloss)
+        return bool(_SMALL_LABEL.search(gloss) and re.search(r"\w[-=]\w", source) and not ends_sentence(gloss))
+    is_set_apart = bool(number_of(source) or raw[:1].isspace() or ends_sentence(source)) and not ends_sentence(gloss)
     return is_set_apart or bool(_LOOSELY_GRAMMATICAL.search(gloss))
 
 

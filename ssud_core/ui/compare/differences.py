@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from ssud_core.base.wording import listed
-from ssud_core.drawing.figures import comparison_figure
+from ssud_core.drawing.figures import comparison_figure, without_bad_glosses
 from ssud_core.io.csv_out import Record, to_csv
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.metrics.alignment import Comparison
@@ -82,13 +82,15 @@ def describe(trees: Mapping[str, Tree]) -> None:
     else:
         st.caption(f"Only parse {names[0]} has a tree, so nothing is compared.")
     st.subheader("Take it away", anchor=False)
-    make = functools.partial(comparison_figure, shown, titles(trees))
-    figure = downloads.checked_figure(make, downloads.style_options([tree.sentence for tree in shown]))
+    style, faults = without_bad_glosses(shown, downloads.style_options([tree.sentence for tree in shown]))
+    figure = downloads.checked_figure(functools.partial(comparison_figure, shown, titles(trees)), style)
     with st.container(horizontal=True):
         downloads.tree_buttons(shown, "comparison")
         downloads.figure_buttons(figure, "comparison")
         name = downloads.csv_name("differences", *(tree.provenance for tree in shown))
         downloads.button("Differences CSV", name, lambda: to_csv(rows), "The differing edges.", disabled=not rows)
+    for fault in faults:
+        plain.note(fault)
     downloads.preview(figure)
     by_sentence: dict[str, list[str]] = {}
     for name, tree in trees.items():

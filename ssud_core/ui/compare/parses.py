@@ -11,7 +11,8 @@ from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, SSUDError, excerpt
 from ssud_core.io.conllu_in import read_conllu
-from ssud_core.io.text import read_text
+from ssud_core.io.text import read_edited
+from ssud_core.io.typed.carrying import with_glosses_after_split
 from ssud_core.methods import METHODS, method_of
 from ssud_core.metrics.alignment import is_same_text
 from ssud_core.metrics.attachment import gold_tree
@@ -37,6 +38,8 @@ class Parse:
     sentence: Sentence | None
     """None for a gold tree, and for a text of its own that is yet to be read."""
     edits: Edits
+    in_the_box: Sentence
+    """The sentence that a text of its own stands in for."""
 
     @property
     def is_gold(self) -> bool:
@@ -80,7 +83,7 @@ def asked_for(view: View, typed: Sequence[Sentence]) -> list[Parse]:
         }
         is_own = method == GOLD or changed.get("text", usual["text"]) != usual["text"]
         name, edits = chr(ord("A") + index), Edits() if is_own else view.edits_of(number)
-        parses.append(Parse(name, usual | changed, None if is_own else sentence, edits))
+        parses.append(Parse(name, usual | changed, None if is_own else sentence, edits, sentence))
     return parses
 
 
@@ -140,7 +143,7 @@ def outcomes(view: View, parses: Sequence[Parse]) -> dict[str, Tree | SSUDError]
 
 
 def _own_sentence(view: View, parse: Parse) -> Sentence:
-    return read_text(parse.choices["text"], lang=view.settings.lang, one_per_line=True, options=view.text_options)[0]
+    return read_edited(parse.choices["text"], parse.in_the_box, lang=view.settings.lang, options=view.text_options)
 
 
 def _on_its_words(gold: Sentence, parses: Sequence[Parse]) -> dict[str, Parse]:
@@ -161,7 +164,9 @@ def _on_its_words(gold: Sentence, parses: Sequence[Parse]) -> dict[str, Parse]:
     note = f"The gold tree has other words, so those are parsed: {' | '.join(gold.forms)}"
     bare = Sentence(tuple(Word(word.form, misc=word.misc) for word in gold.words), ranges=gold.ranges, notes=(note,))
     return {
-        p.name: replace(p, sentence=bare, edits=Edits()) for p in parses if p.sentence and p.sentence.forms == forms
+        p.name: replace(p, sentence=with_glosses_after_split(bare, p.sentence), edits=Edits())
+        for p in parses
+        if p.sentence and p.sentence.forms == forms
     }
 
 

@@ -53,7 +53,7 @@ def show(view: View) -> None:
     plan, file = replace(plan, options=options), None
     with st.container(horizontal=True, vertical_alignment="center"):
         upload = st.file_uploader(
-            "Your corpus: CoNLL-U, CoNLL-U Plus, CoNLL-X or plain text, gzipped or not",
+            "Your corpus: CoNLL-U, CoNLL-X, Toolbox, FLEx, CLDF or plain text, gzipped or not",
             help=f"Up to {MAX_UPLOAD_MB} MB ({MAX_UNPACKED_MB} MB unpacked) and {runs.MAX_SENTENCES:,} sentences. The "
             "command line has no limit on sentences. Scores need gold heads; without them you still get the trees.",
             max_upload_size=MAX_UPLOAD_MB,

@@ -1,0 +1,195 @@
+"""Toolbox (Shoebox) texts, as Toolbox and ELAN write them: fields that each start with a marker such as \\tx."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ssud_core.base.settings import MAX_LINE_CHARACTERS
+from ssud_core.errors import InputError, excerpt
+from ssud_core.io.characters import visible
+from ssud_core.io.glossed.records import TOO_LONG, GlossedRecord, GlossedWord, mirrors_its_gloss, presumed_language
+from ssud_core.io.glossed.tiers import aligned
+from ssud_core.io.typed.boundaries import ends_sentence
+from ssud_core.io.typed.glosses import UNPLACED
+from ssud_core.sentence import Sentence
+
+# Each project names its own markers. Of each kind, the first here that the file has is read.
+_TEXT = ("tx", "t", "txt", "text", "trs", "utt")
+_MORPHEMES = ("mb", "m", "mr", "mo", "mph", "morph")
+_GLOSSES = ("ge", "gl", "g", "gls", "gloss", "eg", "mg", "gn", "gr")
+_TRANSLATIONS = ("ft", "f", "tr", "tf", "ftr", "free")
+_IN_ENGLISH = ("fe", "fte", "te", "etr", "ft_en", "eng")
+_IN_ANOTHER_LANGUAGE = ("fn", "ftn", "tn", "fr")
+_ANY_TRANSLATION = (*_TRANSLATIONS, *_IN_ENGLISH, *_IN_ANOTHER_LANGUAGE)
+_TIERS = (*_TEXT, *_MORPHEMES, *_GLOSSES, *_ANY_TRANSLATION)
+_COMMENTS = {
+    "nt": "note",
+    "note": "note",
+    "cmt": "note",
+    "elanparticipant": "speaker",
+    "elanbegin": "begin",
+    "elanend": "end",
+}
+_OTHERS = ("_sh", "id", "ps", "p", "dt", "elanmediaurl", "elanmediamime")
+_SIGNS = ("_sh", "ref", "id", "lx", "mb", "ge", *_TEXT)
+_FIELD = re.compile(r"[\s\ufeff]*\\(\w[\w.-]*)(?:@\S*)?(?:\s|$)")  # ELAN puts the speaker after "@"
+
+
+@dataclass(frozen=True)
+class _Field:
+    line: int | None
+    marker: str
+    """Empty for a line that belongs to no field."""
+    value: str
+
+
+def is_toolbox(start: Sequence[str]) -> bool:
+    """`start` has the first lines that are not blank. LaTeX's examples have none of these markers."""
+    markers = [found[1].lower() for line in start if (found := _FIELD.match(line))]
+    return any(marker in _SIGNS for marker in markers) and (len(markers) > 1 or bool(_FIELD.match(start[0])))
+
+
+def read_toolbox(lines: Iterable[tuple[int | None, str]]) -> Iterator[GlossedRecord | InputError]:
+    fields = _fields(lines)
+    markers = [field.marker for field in fields]
+    text, morphemes, glosses, translation = (
+        next((it for it in kind if it in markers), None) for kind in (_TEXT, _MORPHEMES, _GLOSSES, _TRANSLATIONS)
+    )
+    heading = markers[: markers.index(text)] if text else markers
+    if "lx" in heading:
+        raise InputError("This is a Toolbox lexicon (\\lx), which has entries and no text. Choose a file of texts.")
+    if text is None:
+        raise InputError("This Toolbox file has no field with the text. Give that field the marker \\tx.")
+    # A project may have a record marker of its own, which then opens the file and recurs.
+    own = (it for it in heading if it not in (*_TIERS, *_COMMENTS, *_OTHERS, "") and markers.count(it) > 1)
+    reference = "ref" if "ref" in markers else next(own, "ref")
+    languages = dict.fromkeys(_IN_ENGLISH, "en") | dict.fromkeys(_IN_ANOTHER_LANGUAGE, "")
+    if translation:
+        languages = {translation: presumed_language(it.value for it in fields if it.marker == translation)} | languages
+    notes = _unread_notes(markers[len(heading) :], reference)
+    for record in _records(fields, (reference, "id")):
+        for field in record:
+            if not field.marker:
+                yield InputError(f"{excerpt(field.value)} has no Toolbox marker, such as \\tx, before it.", field.line)
+        name = record[0].value.strip() if record[0].marker in (reference, "id") else ""
+        parts = _sentences(record, text, is_numbered=record[0].marker == reference)
+        for number, part in enumerate(parts, 1):
+            try:
+                if found := _record(part, (text, morphemes, glosses), languages):
+                    yield replace(
+                        found, id=f"{name}.{number}" if name and parts[1:] else name, notes=[*notes, *found.notes]
+                    )
+            except InputError as error:
+                yield error
+
+
+def _unread_notes(markers: list[str], reference: str) -> list[str]:
+    """A file that seems to lack glosses or translations may have them under names of its own."""
+    known = (*_TIERS, *_COMMENTS, *_OTHERS, reference, "")
+    unread = [f"\\{marker}" for marker in dict.fromkeys(markers) if marker not in known]
+    if not unread or (set(markers) & set(_GLOSSES) and set(markers) & set(_ANY_TRANSLATION)):
+        return []
+    return [f"Not read: {', '.join(unread[:8])}. Glosses are read from \\ge, and translations from \\ft."]
+
+
+def _fields(lines: Iterable[tuple[int | None, str]]) -> list[_Field]:
+    """A line with no marker continues the field above it. After a blank line, only a note can go on."""
+    found: list[tuple[int | None, str, list[str]]] = []
+    follows_blank = False
+    for number, line in lines:
+        is_blank = not visible(line)
+        if marker := _FIELD.match(line):
+            found.append((number, marker[1].lower(), [line[marker.end() :]]))
+        elif not is_blank:
+            if not found or (follows_blank and found[-1][1] in _TIERS):
+                found.append((number, "", []))
+            found[-1][2].append(line)
+        follows_blank = is_blank
+    return [_Field(number, marker, " ".join(parts)) for number, marker, parts in found]
+
+
+def _records(fields: list[_Field], openers: tuple[str, ...]) -> Iterator[list[_Field]]:
+    starts = [at for at, field in enumerate(fields) if not at or field.marker in openers]
+    return (fields[start:stop] for start, stop in itertools.pairwise([*starts, len(fields)]))
+
+
+def _sentences(record: list[_Field], text: str, *, is_numbered: bool) -> list[list[_Field]]:
+    """A further text line is a wrapped line or a new sentence. In a numbered record it takes two signs to be new."""
+    has_signs = any(it.marker in _ANY_TRANSLATION or (it.marker == text and ends_sentence(it.value)) for it in record)
+    parts: list[list[_Field]] = [[]]
+    previous, is_translated = "", False
+    for field in record:
+        if field.marker == text:
+            signs = [is_translated, ends_sentence(previous)]
+            if previous and (all(signs) if is_numbered else any(signs) or not has_signs):
+                parts.append([])
+            previous, is_translated = field.value, False
+        elif field.marker in _ANY_TRANSLATION:
+            is_translated = True
+        parts[-1].append(field)
+    return parts
+
+
+def _record(fields: list[_Field], tiers: tuple[str | None, ...], languages: dict[str, str]) -> GlossedRecord | None:
+    """None for what is no sentence, such as a title or a silent stretch of a recording."""
+    fields = [field for field in fields if field.value.strip()]
+    texts = [field for field in fields if field.marker == tiers[0]]
+    if not texts:
+        if orphan := next((field for field in fields if field.marker in (*tiers, *_ANY_TRANSLATION)), None):
+            raise InputError(f"This record has \\{orphan.marker} but no text (\\{tiers[0]}).", orphan.line)
+        return None
+    for field in fields:
+        if len(field.value) + len(field.marker) + 2 > MAX_LINE_CHARACTERS:
+            raise InputError(TOO_LONG, field.line)
+        if field in texts and any(name in _TIERS for name in re.findall(r"\s\\(\w+)\s", field.value)):
+            raise InputError("Each Toolbox marker must start a line of its own.", field.line)
+    words: list[GlossedWord] = []
+    is_whole = True
+    for bundle in _bundles(fields, tiers):
+        found, fits = aligned(*bundle)
+        words, is_whole = words + found, is_whole and fits
+
+    def value(marker: str | None) -> str:
+        return " ".join(field.value for field in fields if field.marker == marker)
+
+    comments = [(_COMMENTS[field.marker], field.value) for field in fields if field.marker in _COMMENTS]
+    return GlossedRecord(
+        line=texts[0].line,
+        id="",
+        words=words,
+        translations=[(language, value(marker)) for marker, language in languages.items()],
+        comments=comments if is_whole else [*comments, ("gloss", value(tiers[2]))],
+        notes=[] if is_whole else [UNPLACED],
+        is_segmented=not value(tiers[1]) and mirrors_its_gloss(words),
+    )
+
+
+def _bundles(fields: list[_Field], tiers: tuple[str | None, ...]) -> list[list[str]]:
+    """The text, morphemes and glosses of each wrapped line; of the whole record, if the lines do not take turns."""
+    bundles: list[dict[str | None, str]] = []
+    for field in fields:
+        if field.marker == tiers[0]:
+            bundles.append({})
+        if field.marker in tiers:
+            if not bundles or field.marker in bundles[-1]:
+                return [[" ".join(it.value.strip() for it in fields if it.marker == tier) for tier in tiers]]
+            bundles[-1][field.marker] = field.value
+    return [[bundle.get(tier, "") for tier in tiers] for bundle in bundles]
+
+
+def to_toolbox(sentence: Sentence) -> str:
+    """A glossed sentence as text that reads back with each gloss under its word."""
+    columns: list[list[str]] = []
+    for previous, word in zip([None, *sentence.words], sentence.words, strict=False):
+        form = "_".join(word.form.split())  # a space would part it from its gloss
+        is_attached = previous and "SpaceAfter=No" in previous.misc and (previous.is_punctuation or word.is_punctuation)
+        if is_attached and not (word.gloss and columns[-1][1]):
+            columns[-1] = [columns[-1][0] + form, columns[-1][1] or word.gloss]
+        else:
+            columns.append([form, word.gloss])
+    widths = [max(map(len, column)) for column in columns]
+    text, glosses = ("  ".join(map(str.ljust, cells, widths)) for cells in zip(*columns, strict=True))
+    is_english = f"# text_en = {sentence.translation}" in sentence.comments
+    fields = {"ref": sentence.id, "tx": text, "ge": glosses, "fe" if is_english else "fn": sentence.translation}
+    return "\n".join(f"\\{marker} {value.rstrip()}" for marker, value in fields.items() if value.strip())
