@@ -104,6 +104,12 @@ def test_prefixes_clitics_and_hyphens_of_the_spelling():
     assert "MSeg=di-bawa=nya" in sentence.words[1].misc
 
 
+def test_a_clitic_may_be_a_word_and_a_suffix_may_not():
+    assert glosses(read("\\tx Hunde da\n\\ge dog -PL =FOC")[0]) == ["dog-PL", "=FOC"]
+    [sentence] = read("\\tx Die Hunde schlafen\n\\ge the dog -PL")
+    assert ("-PL" in glosses(sentence), len(sentence.notes)) == (False, 1)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ssud_core.base.settings import MAX_WORDS_AND_PUNCTUATION
 from ssud_core.errors import InputError
 from ssud_core.io.characters import UNSPACED, visible
 from ssud_core.io.glossed.records import GlossedRecord, GlossedWord, mirrors_its_gloss, presumed_language
@@ -77,6 +78,8 @@ def _words(text: str, analysis: list[str], glosses: list[str]) -> tuple[list[Glo
     is_unspaced = len(chunks) == 1 and bool(UNSPACED.search(text))
     if not any(analysis):
         analysis = [] if is_unspaced else chunks
+    if max(len(chunks), len(analysis)) > MAX_WORDS_AND_PUNCTUATION:  # too long to parse, and slow to match
+        return list(map(GlossedWord, chunks)), False
     if is_unspaced:
         chunks = _cut(text, analysis)
     own, is_whole = _glosses_of(analysis, glosses)

@@ -70,11 +70,11 @@ def _places(line: str, width: Callable[[str], int]) -> list[tuple[int, str]]:
     return places
 
 
-def _tied(entries: list[str]) -> _Groups:
+def _tied(entries: list[str], breaks: str = BREAKS) -> _Groups:
     """Entries that a break on either side ties together."""
     groups: _Groups = []
     for entry in entries:
-        if groups and (entry[0] in BREAKS or groups[-1][-1][-1] in BREAKS):
+        if groups and (entry[0] in breaks or groups[-1][-1][-1] in breaks):
             groups[-1].append(entry)
         else:
             groups.append([entry])
@@ -82,9 +82,9 @@ def _tied(entries: list[str]) -> _Groups:
 
 
 def _by_breaks(words: list[str], entries: list[str]) -> _Groups | None:
-    """Punctuation that stands alone may have an entry or not."""
+    """Punctuation that stands alone may have an entry or not, and a clitic may be written as a word."""
     spoken = [at for at, word in enumerate(words) if not looks_like_punctuation(word)]
-    for groups in (_tied(entries), [[entry] for entry in entries]):
+    for groups in (_tied(entries), _tied(entries, BREAKS.replace("=", ""))):
         for places in (spoken, range(len(words))):
             if groups and len(groups) == len(places):
                 by_place = dict(zip(places, groups, strict=True))

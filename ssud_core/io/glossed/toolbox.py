@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.characters import visible
+from ssud_core.io.characters import visible, without_colours
 from ssud_core.io.glossed.records import TOO_LONG, GlossedRecord, GlossedWord, mirrors_its_gloss, presumed_language
 from ssud_core.io.glossed.tiers import aligned
 from ssud_core.io.typed.boundaries import ends_sentence
@@ -97,7 +97,8 @@ def _fields(lines: Iterable[tuple[int | None, str]]) -> list[_Field]:
     """A line with no marker continues the field above it. After a blank line, only a note can go on."""
     found: list[tuple[int | None, str, list[str]]] = []
     follows_blank = False
-    for number, line in lines:
+    for number, raw in lines:
+        line = without_colours(raw)
         is_blank = not visible(line)
         if marker := _FIELD.match(line):
             found.append((number, marker[1].lower(), [line[marker.end() :]]))
@@ -142,7 +143,7 @@ def _record(fields: list[_Field], tiers: tuple[str | None, ...], languages: dict
     for field in fields:
         if len(field.value) + len(field.marker) + 2 > MAX_LINE_CHARACTERS:
             raise InputError(TOO_LONG, field.line)
-        if field in texts and any(name in _TIERS for name in re.findall(r"\s\\(\w+)\s", field.value)):
+        if field.marker == tiers[0] and any(name in _TIERS for name in re.findall(r"\s\\(\w+)\s", field.value)):
             raise InputError("Each Toolbox marker must start a line of its own.", field.line)
     words: list[GlossedWord] = []
     is_whole = True
