@@ -45,13 +45,15 @@ def to_html(views: Sequence[dict[str, Any]]) -> str:
 <script type="application/json" id="views">{data}</script>
 <script type="module">
 {explorer_script()}
-const views = JSON.parse(document.getElementById("views").textContent);
-showStandalone(document.body, views);
-const gloss = document.querySelector("main").insertAdjacentElement("afterend", document.createElement("section"));
-const choice = document.querySelector("body > select");
-const showGloss = () => (gloss.innerHTML = views[choice?.selectedIndex ?? 0].interlinear);
-choice?.addEventListener("change", showGloss);
-showGloss();
+{{
+  const views = JSON.parse(document.getElementById("views").textContent);
+  showStandalone(document.body, views);
+  const gloss = document.body.appendChild(document.createElement("section"));
+  const choice = document.querySelector("body > select");
+  const showGloss = () => (gloss.innerHTML = views[choice?.selectedIndex ?? 0].interlinear);
+  choice?.addEventListener("change", showGloss);
+  showGloss();
+}}
 </script>
 </body>
 </html>

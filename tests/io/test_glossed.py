@@ -182,6 +182,11 @@ def test_flex():
     assert third.forms == ["Es", "regnet", ",", "oder", "?"]
 
 
+def test_no_column_is_left_with_a_space_at_its_edge():
+    assert read(FLEX.replace(">Die<", ">* Die<"))[0].forms[0] == "Die"
+    assert read(cldf("Hunde", "Hund-e .\t", "dog-PL\t"))[0].words[0].misc == "Gloss=dog-PL|MSeg=Hund-e"
+
+
 def test_flex_gzipped_on_one_line_past_the_limit_on_lines():
     content = gzip.compress(FLEX.replace("\n", " ").replace("</paragraphs>", " " * 70_000 + "</paragraphs>").encode())
     assert list(map(glossed, read(content))) == list(map(glossed, read(FLEX)))

@@ -87,8 +87,8 @@ def _words(text: str, analysis: list[str], glosses: list[str]) -> tuple[list[Glo
     if is_unspaced and len(chunks) == 1 < len(analysis):  # the analysis is in another script
         places = [None] * len(analysis)
     lost = [gloss for gloss, place in zip(own, places, strict=True) if place is None and spelling(gloss)]
-    columns = (gathered(values, places, len(chunks), "=") for values in (own, analysis))
-    words = [GlossedWord(*values, spaced=not is_unspaced) for values in zip(chunks, *columns, strict=True)]
+    meanings, morphemes = (gathered(values, places, len(chunks), "=") for values in (own, analysis))
+    words = [GlossedWord(chunk, meanings[at], morphemes[at], spaced=not is_unspaced) for at, chunk in enumerate(chunks)]
     return words, is_whole and not lost
 
 

@@ -85,7 +85,7 @@ def _sentence(record: GlossedRecord, lang: str, spaces: bool, notation: bool) ->
     units = [replace(word, text=text) for word in record.words if (text := visible(word.text, keep_no_break=True))]
     typed, judgement = _text(units), ""
     if notation and units and (found := _JUDGEMENT.match(units[0].text)):
-        judgement, units[0] = found[0], replace(units[0], text=units[0].text[found.end() :])
+        judgement, units[0] = found[0], replace(units[0], text=units[0].text[found.end() :].lstrip())
     if notation and record.is_segmented:
         units = list(map(_without_breaks, units))
     units = [unit for unit in units if unit.text]
@@ -139,7 +139,7 @@ def _word(unit: GlossedWord, *, is_last: bool) -> Word:
     misc = misc_column(
         gloss if gloss.strip("*-= ") else "",
         unit.spaced or is_last,
-        MSeg=morphemes.strip(".,;!") if count_breaks(morphemes) else "",
+        MSeg=morphemes.strip(".,;! ") if count_breaks(morphemes) else "",
         WordGloss="" if word_gloss == gloss else word_gloss,
     )
     return Word(unit.text, misc=misc, read_as=straight(unit.text))
