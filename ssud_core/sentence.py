@@ -176,7 +176,9 @@ class Sentence:
     @property
     def translation(self) -> str:
         """The English one, or else the first."""
-        found = (re.match(r"#\s*(text_[a-z]{2,3}|translation)\s*=\s*(.*)", comment) for comment in self.comments)
+        # In a treebank, a longer ending such as text_ort names another spelling of the text.
+        code = "[a-z]{2,3}" if self.interlinear else "[a-z]{2}"
+        found = (re.match(rf"#\s*(text_{code}|translation)\s*=\s*(.*)", comment) for comment in self.comments)
         ranked = sorted(filter(None, found), key=lambda match: match[1] != "text_en")
         return ranked[0][2] if ranked else ""
 

@@ -121,7 +121,7 @@ def _add_input_options(parser: argparse.ArgumentParser, kinds: str) -> None:
 
 
 def _add_parse(parser: argparse.ArgumentParser) -> None:
-    _add_input_options(parser, "text or CoNLL-U")
+    _add_input_options(parser, "text, CoNLL-U, Toolbox, FLEx or CLDF")
     parser.add_argument("--root", type=_root, help="auto (default: the first verb), or a word's position from 1")
     parser.add_argument("--format", choices=FORMATS, help="default: by the ending of OUT, or else conllu")
     _add_settings(parser, "input")

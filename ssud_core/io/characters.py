@@ -3,10 +3,6 @@
 import re
 import unicodedata
 
-from ssud_core.syntax.scripts import HAN as HAN
-from ssud_core.syntax.scripts import KANA as KANA
-from ssud_core.syntax.scripts import UNSPACED as UNSPACED
-
 NO_BREAK = "\u00a0\u2007\u202f"
 
 _STRAIGHT = str.maketrans("‘’‚‛ʼ“”„‟", "'''''\"\"\"\"")

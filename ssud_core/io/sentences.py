@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.characters import UNSPACED, without_colours
+from ssud_core.io.characters import without_colours
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.glossed.cldf import is_cldf, read_cldf
 from ssud_core.io.glossed.flex import read_flex
@@ -18,6 +18,7 @@ from ssud_core.io.text import SAMPLE_LINES, USUAL, TextOptions, has_records, rea
 from ssud_core.io.typed.boundaries import ends_sentence
 from ssud_core.io.workbooks import is_workbook
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.scripts import UNSPACED
 
 _CONLL_LINE = re.compile(
     r"#\s*(global\.columns|sent_id)\s*="

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.characters import HAN, KANA, UNSPACED, straight, visible
+from ssud_core.io.characters import straight, visible
 from ssud_core.io.glossed.records import sentences_of
 from ssud_core.io.glossed.toolbox import is_toolbox, read_toolbox
 from ssud_core.io.typed.boundaries import sentence_starts
@@ -23,6 +23,7 @@ from ssud_core.io.typed.spacy_rules import short_code
 from ssud_core.io.typed.tex_examples import from_tex
 from ssud_core.io.typed.words import CHINESE, split_at_spaces, split_words
 from ssud_core.sentence import Sentence, Word, looks_like_punctuation
+from ssud_core.syntax.scripts import HAN, KANA, UNSPACED
 
 __all__ = [
     "SAMPLE_LINES",

@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Callable, Sequence
 
 from ssud_core.io.tables import Row
+from ssud_core.io.typed.boundaries import ends_sentence
 from ssud_core.syntax.scripts import UNSPACED
 
 SENTENCE = ("sentence", "text", "stimulus", "sent", "stim", "utterance", "full_sentence")
@@ -29,7 +30,6 @@ _MOST = 0.7
 _NUMBER = re.compile(r"[-+−<>]?[$€£]?\d*[.,]?\d+([,.:/-]\d+)*(e[-+]?\d+)?%?", re.IGNORECASE)
 _NO_VALUE = re.compile(r"#?n/?a|n\.a\.|nan|null|none|missing|[-–—?.]*", re.IGNORECASE)
 _CODE = re.compile(r"[A-Za-z]+[-_]?\d+[a-z]?|\d+[a-z]|\w+_\w+|[+-]\w+")
-_FINAL = re.compile(r"[.?!。？！।۔؟][\"'’”»«)」]*$")
 
 
 def _cells(rows: Sequence[Row], column: str) -> list[str]:
@@ -50,13 +50,13 @@ def holds_phrases(rows: Sequence[Row], column: str, words: int = 2) -> bool:
 
 
 def ends_sentences(rows: Sequence[Row], column: str) -> bool:
-    return _most(rows, column, _FINAL.search)
+    return _most(rows, column, ends_sentence)
 
 
 def are_ended_by(rows: Sequence[Row], columns: Sequence[str]) -> bool:
     """Whether the sentences are over after these columns, even those in which the last is empty."""
     joined = ["".join(row.cells[column] for column in columns) for row in rows[:_SAMPLE]]
-    return sum(bool(_FINAL.search(text)) for text in joined) > _MOST * len(joined)
+    return sum(map(ends_sentence, joined)) > _MOST * len(joined)
 
 
 def opens_sentences(rows: Sequence[Row], column: str) -> bool:

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ssud_core.errors import InputError, excerpt
+from ssud_core.io.sentences import is_glossed_corpus
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table, find_table, has_all, has_any, looks_like_header, place_of
 from ssud_core.io.text import TextOptions, read_text
+from ssud_core.io.typed.boundaries import ends_sentence
 from ssud_core.io.workbooks import is_workbook
 from ssud_core.sentence import Sentence
 from ssud_core.studies.column_contents import SENTENCE, holds_phrases, holds_sentences
@@ -21,9 +23,10 @@ _LINES_SEARCHED = 10
 
 def is_table(source: Source) -> bool:
     """Under another ending it takes a header that names the words or the sentences, and a row like it below."""
+    if is_glossed_corpus(source):
+        return False
     if source.suffix in (".csv", ".tsv") or is_workbook(source):
         return True
-    source.check()
     lines = list(itertools.islice((line for _, line in source.lines() if line.strip()), _LINES_SEARCHED))
     if not lines or lines[0].startswith("#"):
         return False
@@ -37,7 +40,7 @@ def is_table(source: Source) -> bool:
 
 
 def _could_be_header(cells: Sequence[str]) -> bool:
-    return all(len(cell.split()) <= 3 for cell in cells) and not cells[-1].rstrip().endswith((".", "?", "!"))
+    return all(len(cell.split()) <= 3 for cell in cells) and not ends_sentence(cells[-1])
 
 
 def open_table(source: Source, named: Sequence[str], sheet: str | None) -> Table:

@@ -43,7 +43,7 @@ def usual_gaps(parts: Sequence[str]) -> list[str]:
     """What goes before each part: a space or nothing. An empty part gets none, and is passed over."""
     gaps = [""] * len(parts)
     filled = [place for place, part in enumerate(parts) if part]
-    opening, closing = _lone_quotes(parts)
+    opening, closing = _outer_quotes(parts)
     letters = list(filter(str.isalpha, "".join(parts)))
     # One such character can be a whole word, so a third of the letters is most of the text.
     is_unspaced_script = 3 * len(UNSPACED.findall("".join(letters))) > len(letters)
@@ -51,7 +51,7 @@ def usual_gaps(parts: Sequence[str]) -> list[str]:
         left, right = parts[before], parts[place]
         if is_unspaced_script:
             is_spaced = _is_of_spaced_script(left[-1]) and _is_of_spaced_script(right[0])
-        elif place in opening:
+        elif place in opening and right in _CLOSED_BY:
             is_spaced = before not in opening and not _OPENING.search(left)
         else:
             leans_right = before in opening or _OPENING.search(left) or _ELIDED.search(left)
@@ -65,26 +65,25 @@ def _is_of_spaced_script(character: str) -> bool:
     return character.isalnum() and not UNSPACED.match(character)
 
 
-def _lone_quotes(parts: Sequence[str]) -> tuple[set[int], set[int]]:
-    """The parts that are only an opening quotation mark, and those that are only a closing one."""
+def _outer_quotes(parts: Sequence[str]) -> tuple[set[int], set[int]]:
+    """The parts that end in an opening quotation mark, and those that start with a closing one."""
     opening, closing = set[int](), set[int]()
     unclosed: list[str] = []
     for place, part in enumerate(parts):
         for mark in _QUOTE.finditer(part):
-            is_alone = mark[0] == part
             follows_word = bool(part[: mark.start()][-1:].strip())
-            if follows_word and part[mark.end() :][:1].isalnum():
+            starts_word = part[mark.end() :][:1].isalnum()
+            if follows_word and starts_word:
                 continue  # an apostrophe
-            if unclosed and mark[0] in _CLOSED_BY[unclosed[-1]]:
-                unclosed.pop()
-                side = closing
-            elif mark[0] in _CLOSED_BY and not follows_word and _can_open(parts, place):
+            is_awaited = bool(unclosed) and mark[0] in _CLOSED_BY[unclosed[-1]] and not starts_word
+            if not is_awaited and mark[0] in _CLOSED_BY and not follows_word and _can_open(parts, place):
                 unclosed.append(mark[0])
-                side = opening
-            else:
-                side = closing
-            if is_alone:
-                side.add(place)
+                if mark.end() == len(part):
+                    opening.add(place)
+            elif mark.start() == 0 and not starts_word:
+                closing.add(place)
+            if is_awaited:
+                unclosed.pop()
     return opening, closing
 
 

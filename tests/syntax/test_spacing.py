@@ -28,6 +28,7 @@ def test_parts_are_joined_as_they_are_written(word, text):
         ("`` It 's the dogs ' bowl , '' she said", "``It's the dogs' bowl,'' she said"),
         ("She says ' no ' to $ 5", "She says 'no' to $5"),
         ('"Go on " he said', '"Go on" he said'),
+        ('" Go ". "On "now', '"Go". "On "now'),
         ("¿ Qué ? l' homme qu' il voit", "¿Qué? l'homme qu'il voit"),
         ("他 2016 年 买 了 《 New York 》 。", "他2016年买了《New York》。"),
         ("猫 が 「 寝る 」 と 言った 。", "猫が「寝る」と言った。"),

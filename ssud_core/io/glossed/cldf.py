@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from ssud_core.base.settings import MAX_WORDS_AND_PUNCTUATION
 from ssud_core.errors import InputError
-from ssud_core.io.characters import UNSPACED, visible
+from ssud_core.io.characters import visible
 from ssud_core.io.glossed.records import GlossedRecord, GlossedWord, mirrors_its_gloss, presumed_language
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, name_key, read_table
 from ssud_core.io.typed.glosses import UNPLACED, certain_glosses, gathered, hosts, spelling
 from ssud_core.sentence import looks_like_punctuation
+from ssud_core.syntax.scripts import UNSPACED
 
 _TEXT = "Primary_Text"
 _OTHERS = (

@@ -1,7 +1,5 @@
 """Interlinear texts that FieldWorks Language Explorer (FLEx) and ELAN export as .flextext."""
 
-import itertools
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,11 +8,11 @@ from xml.parsers import expat
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError
-from ssud_core.io.characters import UNSPACED, visible
+from ssud_core.io.characters import visible
 from ssud_core.io.glossed.records import NO_GLOSS, GlossedRecord, GlossedWord, is_english
 from ssud_core.io.source import Source
 from ssud_core.io.typed.glosses import BREAKS, joined
-from ssud_core.sentence import looks_like_punctuation
+from ssud_core.syntax.spacing import usual_gaps
 
 _CHUNK_BYTES = 1 << 16
 _DEEPEST = 50
@@ -144,22 +142,8 @@ def _spaced(words: list[GlossedWord], text: str) -> list[GlossedWord]:
     forms, gaps, rest = [word.text for word in words], [], text
     for form in forms:
         if not rest.startswith(form.replace("\u00a0", " ")):
-            gaps = _usual_gaps(forms)
+            gaps = [*map(bool, usual_gaps(forms)[1:]), True]
             break
         gaps.append(rest[len(form) :].startswith(" "))
         rest = rest[len(form) :].lstrip()
     return [replace(word, spaced=gap) for word, gap in zip(words, gaps, strict=True)]
-
-
-def _usual_gaps(forms: list[str]) -> list[bool]:
-    """Whether a space follows each word."""
-    opens, quotes = [], 0
-    for at, form in enumerate(forms):
-        quotes += form.count('"')
-        is_opening = unicodedata.category(form[-1]) in ("Ps", "Pi") or form[-1] in "¿¡"
-        opens.append(at < len(forms) - 1 and (is_opening or (form[-1] == '"' and quotes % 2 == 1)))
-    gaps = []
-    for at, (form, following) in enumerate(itertools.pairwise(forms)):
-        closes = looks_like_punctuation(following) and not (opens[at + 1] and len(following) == 1)
-        gaps.append(not (opens[at] or closes or (UNSPACED.search(form) and UNSPACED.search(following))))
-    return [*gaps, True]

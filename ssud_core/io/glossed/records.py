@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError
-from ssud_core.io.characters import UNSPACED, straight, visible
+from ssud_core.io.characters import straight, visible
 from ssud_core.io.language_guess import other_language
 from ssud_core.io.typed.corrections import misc_column
 from ssud_core.io.typed.glosses import MORPHEME_BREAK, count_breaks, spelling
 from ssud_core.io.typed.spacy_rules import short_code
 from ssud_core.io.typed.words import split_at_spaces, split_words
 from ssud_core.sentence import Sentence, Word, looks_like_punctuation
+from ssud_core.syntax.scripts import UNSPACED
 
 NO_GLOSS = "***"
 """What Toolbox and FLEx show for a morpheme that has none."""

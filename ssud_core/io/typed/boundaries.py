@@ -9,8 +9,9 @@ import re
 
 import sentencex
 
-from ssud_core.io.characters import UNSPACED, straight
+from ssud_core.io.characters import straight
 from ssud_core.io.typed.spacy_rules import spacy_rules
+from ssud_core.syntax.scripts import UNSPACED
 
 ORDINAL_LANGUAGES = frozenset("bs cs da de dsb et eu fi fo hr hsb hu is lb lv nb nn no pl sk sl sr tr".split())
 """Those that write "3." for "third"."""

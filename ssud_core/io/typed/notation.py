@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ssud_core.io.characters import HAN, KANA
 from ssud_core.io.typed.boundaries import ORDINAL_LANGUAGES
 from ssud_core.io.typed.spacy_rules import spacy_rules
+from ssud_core.syntax.scripts import HAN, KANA
 
 _PLAIN_STARS = str.maketrans(dict.fromkeys("∗＊⁎✱", "*"))
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ssud_core.errors import InputError, SettingError, excerpt
-from ssud_core.io.characters import HAN, KANA, NO_BREAK
+from ssud_core.io.characters import NO_BREAK
 from ssud_core.io.typed.boundaries import keeps_full_stop
 from ssud_core.io.typed.spacy_rules import SpacyRules, spacy_rules
 from ssud_core.sentence import looks_like_punctuation
+from ssud_core.syntax.scripts import HAN, KANA
 
 Span = tuple[int, int]
 
