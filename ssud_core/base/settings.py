@@ -1,11 +1,11 @@
 """Options, defaults and limits, declared once for the app, the command line and the API."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal, get_args
 
+from ssud_core.base.language_codes import language_code
 from ssud_core.base.models import DEFAULT_MODEL, ModelSpec, full_name, usual_model
 from ssud_core.errors import SettingError, excerpt
 
@@ -175,8 +175,7 @@ class Settings:
     ] = False
 
     def __post_init__(self) -> None:
-        if not re.fullmatch("[a-z]{2,3}", self.lang):
-            raise SettingError(f"A language is given by its ISO 639 code, such as de, and not as {excerpt(self.lang)}.")
+        object.__setattr__(self, "lang", language_code(self.lang))
         object.__setattr__(self, "model", full_name(self.model) or usual_model(self.lang))
         object.__setattr__(self, "proposer", full_name(self.proposer))
         for name, option in OPTIONS.items():

@@ -5,6 +5,7 @@ import importlib
 import re
 from pathlib import Path
 
+from ssud_core.base.language_codes import usual_code
 from ssud_core.base.settings import MAX_K, check_range
 from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         credit = arguments.credit or ", ".join(Path(name).name for name in arguments.files)
         with console.output(path) as file:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
-            texts = list(zip(_languages(arguments), files, strict=True))
+            texts = list(zip(_languages(roles.settings.lang, arguments.files), files, strict=True))
             given = {name: value for name in ("k", "reads") if (value := getattr(arguments, name)) is not None}
             arrays = fit(roles, texts, console.progress, **given)
             write_fitted(file, Fitted(kind, roles.settings.reader.label, credit, arrays, format=fitter.format))
@@ -39,12 +40,12 @@ def run(arguments: argparse.Namespace) -> int:
         return console.status
 
 
-def _languages(arguments: argparse.Namespace) -> list[str | None]:
+def _languages(lang: str, names: list[str]) -> list[str | None]:
     """Each file's. Several files under `--lang xx` may differ, and say theirs as UD's do: de_gsd.conllu, ja.txt."""
-    if arguments.lang != "xx" or len(arguments.files) == 1:
-        return [arguments.lang] * len(arguments.files)
-    codes = (re.match("([a-z]{2,3})[_.-]", Path(name).name) for name in arguments.files)
-    return [code[1] if code else None for code in codes]
+    if lang != "xx" or len(names) == 1:
+        return [lang] * len(names)
+    codes = (re.match("([a-z]{2,3})[_.-]", Path(name).name) for name in names)
+    return [usual_code(code[1]) if code else None for code in codes]
 
 
 def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Sentence]:

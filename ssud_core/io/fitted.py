@@ -6,8 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
+from ssud_core.base.language_codes import usual_code
 from ssud_core.base.settings import Settings
 from ssud_core.errors import ModelError
 from ssud_core.io.bundles import Bundle, read_bundle, write_bundle
@@ -81,5 +83,8 @@ def read_fitted(path: Path, kind: str, *models: str) -> Fitted:
         raise ModelError(f"{path} has format {facts['format']}, which needs a newer SSUD Explorer.")
     if models and facts["model"] not in models:
         raise ModelError(f"{path} was fitted on {facts['model']}, and cannot be used with {models[0]}.")
+    written = bundle.arrays.get("languages", np.array([])).tolist()
+    if (codes := list(map(usual_code, written))) != written:  # earlier versions kept "deu" as it was typed
+        bundle.arrays["languages"] = np.array(codes)
     temperature, calibrated_on = facts.get("temperature"), facts.get("calibrated_on")
     return Fitted(kind, facts["model"], facts["source"], bundle.arrays, temperature, calibrated_on, facts["format"])

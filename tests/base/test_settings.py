@@ -6,6 +6,7 @@ import re
 import pytest
 
 from ssud_core import Parser, SSUDError
+from ssud_core.base.models import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ssud_core.base.settings import OPTIONS, Settings
 from ssud_core.syntax.provenance import Provenance
 
@@ -35,3 +36,28 @@ def test_results_state_what_is_not_the_default_in_their_released_order():
         "model m, untrained (seed 0), method attention, punctuation kept, lang de, tagger none, precision fp32, k = 1"
     )
     assert provenance.reader_name == "m (untrained, seed 0)"
+
+
+@pytest.mark.parametrize(
+    ("code", "spellings"),
+    [
+        ("en", "eng EN en-US en_GB Eng-Latn-US"),
+        ("de", "deu ger de-CH"),
+        ("zh", "zho chi cmn zh-Hant-TW"),
+        ("vi", "vie"),
+        ("he", "heb iw"),
+        ("xx", "mul"),
+        ("grc", "grc GRC"),
+    ],
+)
+def test_a_language_has_one_code_however_it_is_written(code, spellings):
+    settings = {Settings(lang=spelling) for spelling in spellings.split()}
+    assert [(each.lang, each.model) for each in settings] == [
+        (code, DEFAULT_MODEL if code == "en" else MULTILINGUAL_MODEL)
+    ]
+
+
+@pytest.mark.parametrize("given", ["", "e", "English", "en-", "en US", "en\n", "../en", "ёж"])
+def test_what_is_no_language_code_is_refused(given):
+    with pytest.raises(SSUDError, match="ISO 639"):
+        Settings(lang=given)
