@@ -1,6 +1,5 @@
 """One thread owns the models, and everyone's requests take turns on it."""
 
-import atexit
 import logging
 import threading
 import time
@@ -13,6 +12,8 @@ from ssud_core.base.progress import Downloading, Progress
 from ssud_core.errors import SSUDError
 
 T = TypeVar("T")
+_SECONDS_TO_STOP = 30
+"""Enough to import torch from a cold disk."""
 _log = logging.getLogger(__name__)
 
 
@@ -75,15 +76,24 @@ class Worker:
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="ssud-worker", daemon=True)
         self._working = threading.Lock()
+        self._is_stopping = False
         self._thread.start()
-        atexit.register(self._wind_down)
+        threading.Thread(target=self._wind_down, name="ssud-wind-down", daemon=False).start()
 
     def _wind_down(self) -> None:
-        """Python aborts if it exits while this thread is inside torch, so let the batch in hand end."""
+        """Python aborts if it exits while the worker is inside torch, so let the import or the batch in hand end.
+
+        Python waits for this thread before it runs any exit handler. One of ours would come after torch's own, which
+        removes its operators, even from under an import.
+        """
+        threading.main_thread().join()
         with self._changed:
-            for job in self._jobs.values():
-                job.waiters.clear()
-        self._working.acquire(timeout=10)
+            self._is_stopping = True
+            is_downloading = any(
+                isinstance(job.stage, Downloading) and not job.done.is_set() for job in self._jobs.values()
+            )
+        if not is_downloading:
+            self._working.acquire(timeout=_SECONDS_TO_STOP)
 
     def ask(
         self,
@@ -152,7 +162,7 @@ class Worker:
             while urgent := self._take(job.priority):
                 self._run(urgent)
             with self._changed:
-                if not job.is_wanted:
+                if self._is_stopping or not job.is_wanted:
                     del self._jobs[job.key]  # at once, so that nobody joins a job that is ending
                     raise Dropped
 
@@ -163,7 +173,8 @@ class Worker:
         except SSUDError as error:
             job.outcome = error
         except Exception:
-            _log.exception("A job failed")
+            if threading.main_thread().is_alive():  # once Python is exiting, an import may be refused a thread
+                _log.exception("A job failed")
             job.outcome = SSUDError("Something unexpected went wrong. The terminal that runs the app has the details.")
         with self._changed:
             job.done.set()
