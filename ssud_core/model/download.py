@@ -53,18 +53,21 @@ class Repository:
 
     def fetch(self, file: str, progress: Progress) -> Path:
         """In the caller's thread, where Ctrl-C stops it at once. `snapshot_download` would wait for its own threads."""
-        name = self.id
+        name, size, done = self.id, 0, 0
 
         class Bar(tqdm):  # type: ignore[type-arg]
+            """Xet makes two: for bytes written, and for bytes received, whose total drifts. The further one counts."""
+
             def __init__(self, *args: Any, **options: Any) -> None:
                 options.pop("name", None)
-                super().__init__(*args, **{**options, "disable": False})
+                super().__init__(*args, **{**options, "disable": False, "mininterval": 0, "miniters": 1})
 
             def display(self, msg: str | None = None, pos: int | None = None) -> None:
-                if not self.disable and self.total and self.total > _SHOWN_BYTES:
+                nonlocal size, done
+                size, done = size or self.total or 0, max(done, self.n)
+                if not self.disable and size > _SHOWN_BYTES:
                     try:
-                        stage = Downloading(f"Downloading {name} ({self.total / 1e6:.0f} MB, once)")
-                        progress(stage, min(1, self.n / self.total))
+                        progress(Downloading(f"Downloading {name} ({size / 1e6:.0f} MB, once)"), min(1, done / size))
                     except Exception as error:
                         raise _Cancelled(error) from error
 

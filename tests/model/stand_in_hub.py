@@ -24,6 +24,8 @@ class StandInHub(ThreadingHTTPServer):
         self.refusal = None
         """A status and its headers, for every request."""
         self.is_slow = False
+        self.uses_xet = False
+        """Whether weights are said to be in Xet storage, for which a test has to stand in."""
         self.sending_weights = threading.Event()
         self.requests = []
         self.sent = []
@@ -43,6 +45,9 @@ class _Handler(BaseHTTPRequestHandler):
         hub.requests.append(self.path)
         if hub.refusal:
             return self._reply(*hub.refusal)
+        if self.path == "/xet-token":
+            access = {"X-Xet-Cas-Url": hub.url, "X-Xet-Access-Token": "none", "X-Xet-Token-Expiration": 2**32}
+            return self._reply(200, access)
         found = _PATH.fullmatch(urlsplit(self.path).path)
         if not found or found[1] not in hub.models:
             return self._reply(404, {"X-Error-Code": "RepoNotFound"})
@@ -56,6 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
         if name not in files:
             return self._reply(404, {"X-Error-Code": "EntryNotFound"})
         headers = {"X-Repo-Commit": commit_of(files), "ETag": hashlib.sha1(files[name]).hexdigest()}
+        if hub.uses_xet and name.endswith("safetensors"):
+            headers |= {"X-Xet-Hash": "0" * 64, "X-Xet-Refresh-Route": f"{hub.url}/xet-token"}
         if span := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
             return self._reply(206, headers, files[name][int(span[1]) : int(span[2]) + 1])
         if self.command == "GET":

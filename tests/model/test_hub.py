@@ -1,9 +1,12 @@
+import contextlib
+import itertools
 import json
 import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -160,6 +163,43 @@ def test_progress_is_told_of_a_download_and_may_cancel_it(hub):
 
     with pytest.raises(TimeoutError, match=r"Downloading lab/model \(12 MB"):
         locate("lab/model", cancel)
+
+
+@pytest.mark.parametrize(
+    ("written_and_received", "shares"),
+    [
+        ([(0, 25), (10, 50), (40, 60), (100, 70)], [0, 0.25, 0.5, 0.6, 1]),  # compressed on the way
+        ([(0, 50), (20, 110), (100, 120)], [0, 0.5, 1]),  # some of it sent twice
+    ],
+)
+def test_the_two_bars_of_xet_are_told_as_one_that_only_rises(hub, monkeypatch, written_and_received, shares):
+    """The hub's client makes and feeds its own bars. Only the native library that moves the bytes is replaced."""
+    server, files, told = hub(), files_of(size=12_000_000), []
+    server.models["lab/model"], server.uses_xet = {"main": files}, True
+    weights = files["model.safetensors"]
+
+    @contextlib.contextmanager
+    def group(progress_callback, **_):
+        def download(_, path):
+            for written, received in written_and_received:
+                report = SimpleNamespace(
+                    total_bytes=len(weights),
+                    total_bytes_completed=len(weights) * written // 100,
+                    total_transfer_bytes_completed=len(weights) * received // 100,
+                    total_bytes_completion_rate=None,
+                    total_transfer_bytes_completion_rate=None,
+                )
+                progress_callback(report, {})
+            Path(path).write_bytes(weights)
+
+        yield SimpleNamespace(start_download_file=download)
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setattr(
+        "huggingface_hub.utils._xet.get_xet_session", lambda: SimpleNamespace(new_file_download_group=group)
+    )
+    locate("lab/model", lambda stage, share: stage.startswith("Downloading") and told.append((stage, round(share, 2))))
+    assert [step for step, _ in itertools.groupby(told)] == [("Downloading lab/model (12 MB, once)", s) for s in shares]
 
 
 @pytest.mark.slow
