@@ -235,8 +235,9 @@ class FastPass:
 
     def _changed(self) -> Tensor:
         states = torch.cat([group.states[:, 0] for group in self.groups])
-        rows = torch.cat([group.rows for group in self.groups])
-        return states.new_zeros(self._size, states.shape[1]).index_copy_(0, rows, states)
+        changed = states.new_zeros(self._size, states.shape[1])
+        changed[torch.cat([group.rows for group in self.groups])] = states  # older torch has no index_copy_ on MPS
+        return changed
 
     def logits(self) -> Tensor:
         """The output head at each changed piece, in the batch's order. It ends the pass."""

@@ -33,7 +33,8 @@ def by_definition(stack, encoding, base, place, piece):
     return layers, new[place]
 
 
-def test_patched_attention_and_predictions_are_those_of_whole_matrices(tiny):
+def test_patched_attention_and_predictions_are_those_of_whole_matrices(tiny, monkeypatch):
+    monkeypatch.setattr(torch.Tensor, "index_copy_", None)  # which older versions of torch lack on MPS
     model = LanguageModel.load(locate(tiny), device="cpu")
     encodings = [model.vocabulary.encode(words) for words in (WORDS, WORDS[2:])]
     bases = model.bases(encodings, model.layers)
