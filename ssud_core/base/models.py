@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
 MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
@@ -45,6 +46,14 @@ class ModelSpec:
     def changes(self) -> dict[str, int]:
         """What was done to it, by the options' names."""
         return {name: value for name, value in vars(self).items() if name != "name" and value is not None}
+
+
+class ModelShape(NamedTuple):
+    """None is for a size that the configuration gives under no usual name."""
+
+    layers: int
+    heads: int | None
+    width: int | None
 
 
 def usual_model(lang: str) -> str:

@@ -32,8 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
             texts = list(zip(_languages(roles.settings.lang, arguments.files), files, strict=True))
             given = {name: value for name in ("k", "reads") if (value := getattr(arguments, name)) is not None}
+            model, digest = roles.settings.reader.label, roles.reader.digest(console.progress)
             arrays = fit(roles, texts, console.progress, **given)
-            write_fitted(file, Fitted(kind, roles.settings.reader.label, credit, arrays, format=fitter.format))
+            write_fitted(file, Fitted(kind, model, credit, arrays, format=fitter.format, model_digest=digest))
         if fitter.table:
             print(table(fitter.table(arrays)), end="")
         console.say(f"Wrote {path}. Use it with {use} {path}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from ssud_core.base.models import ModelShape
 from ssud_core.errors import ModelError
 
 Configuration = Mapping[str, Any]
@@ -27,7 +28,7 @@ def is_causal(config: Configuration) -> bool:
     return named or config.get("model_type") in _CAUSAL_KINDS
 
 
-def count_layers(name: str, config: Configuration) -> int:
+def shape_of(name: str, config: Configuration) -> ModelShape:
     """Refuses what shows at a glance, with no import of transformers."""
     kind, positions = config.get("model_type"), str(config.get("position_embedding_type") or "absolute")
     if config.get("is_encoder_decoder"):
@@ -35,10 +36,19 @@ def count_layers(name: str, config: Configuration) -> int:
     # transformers builds these with plain positions, and says nothing.
     if positions.startswith("relative_key") or (kind in _BERT_KINDS and positions != "absolute"):
         raise ModelError(f"{name} has {positions} positions, which transformers does not run. Choose another model.")
-    for key in ("num_hidden_layers", "n_layers", "n_layer", "num_layers"):
-        if isinstance(layers := config.get(key), int) and layers > 0:
-            return layers
-    raise not_a_language_model(name, "its config.json gives no number of layers")
+    classes = config.get("architectures") or []
+    if not isinstance(classes, list) or not all(isinstance(each, str) for each in classes):
+        raise not_a_language_model(name, "the architectures in its config.json are not a list of names")
+    layers = _size(config, "num_hidden_layers", "n_layers", "n_layer", "num_layers")
+    heads = _size(config, "num_attention_heads", "n_heads", "n_head", "num_heads")
+    width = _size(config, "hidden_size", "dim", "n_embd", "d_model")
+    if layers is None:
+        raise not_a_language_model(name, "its config.json gives no number of layers")
+    return ModelShape(layers, heads, width)
+
+
+def _size(config: Configuration, *keys: str) -> int | None:
+    return next((size for key in keys if isinstance(size := config.get(key), int) and size > 0), None)
 
 
 def check_readable(name: str, config: Configuration, tensors: Callable[[], Iterable[str] | None]) -> None:
@@ -72,3 +82,7 @@ def no_output_head(name: str) -> ModelError:
 
 def no_attention(name: str) -> ModelError:
     return ModelError(f"{name} does not give, at every layer, the attention between every two pieces.")
+
+
+def wrong_shape(tensor: str, found: Iterable[int], expected: Iterable[int]) -> ValueError:
+    return ValueError(f"{tensor} has the shape {list(found)}, and its config.json calls for {list(expected)}")

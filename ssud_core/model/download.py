@@ -53,7 +53,7 @@ class Repository:
 
     def fetch(self, file: str, progress: Progress) -> Path:
         """In the caller's thread, where Ctrl-C stops it at once. `snapshot_download` would wait for its own threads."""
-        name, size, done = self.id, 0, 0
+        name, size, done = self.id, 0.0, 0.0
 
         class Bar(tqdm):  # type: ignore[type-arg]
             """Xet makes two: for bytes written, and for bytes received, whose total drifts. The further one counts."""

@@ -199,7 +199,7 @@ class FastPass:
     def _by_head(self, projection: Projection) -> list[Tensor]:
         project = getattr(self._stack.blocks[self.layer - 1], projection)
         states = [group.states for group in self.groups]
-        parts = _unpacked(project(_packed(states)).float(), states)
+        parts = _unpacked(self._stack.watch.see(project(_packed(states)).float()), states)
         return [part.unflatten(2, (self._stack.attention_heads, -1)).transpose(1, 2) for part in parts]
 
     def _count(self, group: _Family) -> int:

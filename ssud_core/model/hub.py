@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ssud_core.base.models import split_revision
+from ssud_core.base.models import ModelShape, split_revision
 from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import ModelError
-from ssud_core.model.architectures import check_readable, count_layers, is_causal, not_a_language_model
+from ssud_core.model.architectures import check_readable, is_causal, not_a_language_model, shape_of
 from ssud_core.model.architectures import in_bert_family as in_bert_family
 from ssud_core.model.download import Repository
+from ssud_core.model.weight_files import has_weights, sampled_weights
 
 _TOKENIZER_SETTINGS = ("*token*s*.json", "tokenizer_config.json", "merges.txt", "*.codes")
 _VOCABULARIES = ("vocab.*", "*.model", "tokenizer.json")
@@ -27,9 +28,13 @@ class ModelFiles:
     name: str
     folder: Path
     revision: str
-    layers: int
+    shape: ModelShape
     in_bert_family: bool
     is_causal: bool
+
+    @property
+    def layers(self) -> int:
+        return self.shape.layers
 
 
 def describe(name: str, progress: Progress = silent) -> ModelFiles:
@@ -45,14 +50,17 @@ def describe(name: str, progress: Progress = silent) -> ModelFiles:
             path = repository.fetch("config.json", progress)
         folder, revision = path.parent, path.parent.name
     config = _config(name, folder)
-    return ModelFiles(name, folder, revision, count_layers(name, config), in_bert_family(config), is_causal(config))
+    return ModelFiles(name, folder, revision, shape_of(name, config), in_bert_family(config), is_causal(config))
 
 
 def complete(files: ModelFiles, progress: Progress = silent, *, weights: bool = True) -> ModelFiles:
     """Fetch what is lacking, from the configuration's own commit. A whole model costs no network request."""
-    lacks_weights = weights and not _has_weights(files.folder)
+    lacks_weights = weights and not has_weights(files.folder)
     lacks_tokenizer = not _matching((path.name for path in files.folder.iterdir()), _VOCABULARIES)
-    if Path(files.name).expanduser().is_dir() or not (lacks_weights or lacks_tokenizer):
+    is_local = Path(files.name).expanduser().is_dir()
+    if is_local and lacks_weights:
+        raise _no_weights(files.name)
+    if is_local or not (lacks_weights or lacks_tokenizer):
         return files
     wanted = files.name if lacks_weights else f"the tokenizer of {files.name}"
     repository = Repository(split_revision(files.name)[0], files.revision, wanted)
@@ -61,7 +69,7 @@ def complete(files: ModelFiles, progress: Progress = silent, *, weights: bool = 
     check_readable(files.name, _config(files.name, files.folder), repository.tensor_names if lacks_weights else list)
     heavy = next(filter(None, (_matching(listed, patterns) for patterns in _WEIGHTS)), [])
     if lacks_weights and not heavy:
-        raise ModelError(f"{files.name} has no weights for PyTorch: neither model.safetensors nor pytorch_model.bin.")
+        raise _no_weights(files.name)
     if not (vocabularies := _matching(listed, _VOCABULARIES)):
         raise no_tokenizer(files.name)
     # In this order, a download that was cut short is never taken for a whole one.
@@ -84,10 +92,24 @@ def no_tokenizer(name: str) -> ModelError:
     return ModelError(f"{name} has no tokenizer files. Save the tokenizer beside the weights.")
 
 
+def _no_weights(name: str) -> ModelError:
+    return ModelError(
+        f"{name} has no weights for PyTorch. It needs model.safetensors or pytorch_model.bin, or all of their shards."
+    )
+
+
 def fingerprint(folder: Path) -> str:
     """Stands in for a revision, so that retraining into the same folder misses the cache."""
-    files = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.iterdir())]
+    paths = sorted(path for path in folder.iterdir() if path.exists())  # a link may lead nowhere
+    files = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
     return "local-" + hashlib.sha256(repr(files).encode()).hexdigest()[:12]
+
+
+@functools.lru_cache(maxsize=32)
+def content_digest(files: ModelFiles, *, weights: bool = True) -> str:
+    """What a fitted file knows its model by. Unlike a revision, it outlasts a copy, or a commit to the README."""
+    content = repr(tuple(files.shape)).encode() + (sampled_weights(files.folder) if weights else b"")
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _config(name: str, folder: Path) -> dict[str, Any]:
@@ -99,11 +121,3 @@ def _config(name: str, folder: Path) -> dict[str, Any]:
 
 def _matching(names: Iterable[str], patterns: Iterable[str]) -> list[str]:
     return sorted(name for name in names if any(fnmatch.fnmatch(name, pattern) for pattern in patterns))
-
-
-def _has_weights(folder: Path) -> bool:
-    def is_whole(index: Path) -> bool:
-        return all((folder / shard).exists() for shard in json.loads(index.read_bytes())["weight_map"].values())
-
-    single = (folder / "model.safetensors").exists() or (folder / "pytorch_model.bin").exists()
-    return single or any(map(is_whole, folder.glob("*.index.json")))

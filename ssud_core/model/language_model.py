@@ -11,9 +11,10 @@ from torch import Tensor
 
 from ssud_core.base.models import ModelSpec
 from ssud_core.errors import ModelError, first_line
-from ssud_core.model.architectures import no_attention, no_output_head, not_a_language_model
+from ssud_core.model.architectures import no_attention, no_output_head, not_a_language_model, wrong_shape
 from ssud_core.model.devices import DTYPES, after_batch, batch_pieces, choose_device, is_out_of_memory
 from ssud_core.model.fast import Base, Change, FastPass, RecordingPass
+from ssud_core.model.finite import FiniteWatch
 from ssud_core.model.hub import ModelFiles, no_tokenizer
 from ssud_core.model.passes import PackedPass, Pass, StockPass
 from ssud_core.model.pieces import Encoding, Vocabulary
@@ -41,7 +42,10 @@ def _loading(files: ModelFiles) -> Iterator[None]:
         raise
     except Exception as error:  # each weight format fails in its own way
         kind = "causal" if files.is_causal else "masked"
-        raise ModelError(f"Cannot load {files.name} as a {kind} language model: {first_line(error)}") from error
+        raise ModelError(
+            f"Cannot load {files.name} as a {kind} language model: {first_line(error).rstrip('.:')}. "
+            "Check that its files are whole and belong together."
+        ) from error
 
 
 def _stock_network(files: ModelFiles, dtype: torch.dtype, spec: ModelSpec) -> Any:
@@ -49,17 +53,38 @@ def _stock_network(files: ModelFiles, dtype: torch.dtype, spec: ModelSpec) -> An
     auto = transformers.AutoModelForCausalLM if files.is_causal else transformers.AutoModelForMaskedLM
     options = {"attn_implementation": "eager", "trust_remote_code": False}  # no other gives attention weights
     if spec.is_trained:
-        network, loading = auto.from_pretrained(files.folder, dtype=dtype, output_loading_info=True, **options)
+        network, loading = auto.from_pretrained(
+            files.folder, dtype=dtype, output_loading_info=True, ignore_mismatched_sizes=True, **options
+        )
     else:
         config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(spec.untrained)
             network, loading = auto.from_config(config, dtype=torch.float32, **options).to(dtype), {}
-    # transformers fills in a missing output head at random, which would give nonsense silently.
-    if loading.get("missing_keys"):
+    # transformers fills in at random what is missing or does not fit, which would give nonsense silently.
+    if mismatched := loading.get("mismatched_keys"):
+        raise wrong_shape(*min(mismatched))
+    missing = sorted(loading.get("missing_keys", ()))
+    if in_layers := [name for name in missing if name.startswith(f"{network.base_model_prefix}.")]:
+        raise ValueError(f"it lacks {in_layers[0]!r}")
+    if missing:
         raise no_output_head(files.name)
     network.config.use_cache = False
     return network.eval().requires_grad_(False)
+
+
+def _watched(network: Any, watch: FiniteWatch) -> Any:
+    """A NaN in any layer's attention or states reaches the last states."""
+
+    def see_states(_module: Any, _inputs: Any, output: Any) -> None:
+        watch.see(output[0])
+
+    def see_logits(_module: Any, _inputs: Any, output: Any) -> None:
+        watch.see_logits(output.logits)
+
+    network.base_model.register_forward_hook(see_states)
+    network.register_forward_hook(see_logits)
+    return network
 
 
 class LanguageModel:
@@ -67,29 +92,24 @@ class LanguageModel:
 
     def __init__(self, files: ModelFiles, device: torch.device, dtype: torch.dtype, spec: ModelSpec) -> None:
         self.name, self.layers, self.is_causal = files.name, files.layers, files.is_causal
-        self.device, self.dtype = device, dtype
-        self.is_accelerated, self.batch_pieces = device.type != "cpu", batch_pieces(device)
+        self.device, self.dtype, self.is_accelerated = device, dtype, device.type != "cpu"
         self.stack: Stack | None = None
         self.network: Any = None
+        self._watch = FiniteWatch()
         with _loading(files):
             config = json.loads((files.folder / "config.json").read_bytes())
             tokenizer = read_tokenizer(files.folder, config) if files.in_bert_family and not files.is_causal else None
             if tokenizer is None:
                 tokenizer = _transformers().AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
             if files.in_bert_family and not files.is_causal:
-                self.stack = _stack(files, config, device, dtype, spec)
+                self.stack = _stack(files, config, device, dtype, spec, self._watch)
             else:
-                self.network = _stock_network(files, dtype, spec).to(device)
-        self.tokenizer: Any = tokenizer
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise no_tokenizer(files.name)
-        if tokenizer.mask_token is None and not files.is_causal:
-            raise not_a_language_model(files.name, "it has no mask token")
-        start = _start_token(tokenizer, self.name) if self.is_causal else None
-        positions = self.stack.max_pieces if self.stack else _positions(self.network)
-        self.vocabulary = Vocabulary(tokenizer, min(positions, tokenizer.model_max_length), start)
-        if self.network:
-            self._check_attention()
+                self.network = _watched(_stock_network(files, dtype, spec).to(device), self._watch)
+            self.tokenizer: Any = tokenizer
+            self.vocabulary = self._vocabulary()
+            if self.network:
+                self._check_attention()
+        self.batch_pieces = batch_pieces(device)  # by the memory that the weights have left
 
     @classmethod
     def load(
@@ -98,12 +118,46 @@ class LanguageModel:
         """Without `spec`, the model as its files have it."""
         return cls(files, choose_device(device), DTYPES[precision], spec or ModelSpec(files.name))
 
+    def _vocabulary(self) -> Vocabulary:
+        tokenizer = self.tokenizer
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise no_tokenizer(self.name)
+        if tokenizer.mask_token is None and not self.is_causal:
+            raise not_a_language_model(self.name, "it has no mask token")
+        start = _start_token(tokenizer, self.name) if self.is_causal else None
+        positions = self.stack.max_pieces if self.stack else _positions(self.network)
+        vocabulary = Vocabulary(tokenizer, min(positions, tokenizer.model_max_length), start)
+        embedded = self.stack.vocabulary_size if self.stack else len(self.network.get_input_embeddings().weight)
+        # A special token that was added later, as for padding, does no harm: no text gives it.
+        used = {*vocabulary.framed([] if self.is_causal else [vocabulary.mask]).ids, tokenizer.unk_token_id}
+        if set(range(embedded, len(tokenizer))) - (set(tokenizer.all_special_ids) - used):
+            raise ModelError(
+                f"The tokenizer of {self.name} has {len(tokenizer):,} pieces, and the model has embeddings for only "
+                f"{embedded:,}. Save the model's own tokenizer beside it, or resize its embeddings."
+            )
+        return vocabulary
+
+    def _check_finite(self) -> None:
+        if self._watch.is_finite:
+            return
+        if self.dtype == torch.float32:
+            raise ModelError(
+                f"{self.name} gives values that are not finite (NaN or infinity), even in fp32. Its weights are "
+                "damaged, or its training diverged. Choose another checkpoint."
+            )
+        precision = next(name for name, dtype in DTYPES.items() if dtype == self.dtype)
+        raise ModelError(
+            f"{self.name} gives values that are not finite (NaN or infinity) in {precision}. "
+            "Choose fp32 (--precision), which is also the default on the CPU (--device)."
+        )
+
     def _check_attention(self) -> None:
         """Some architectures have no attention, or pool pieces, or attend within a window."""
         ids = torch.tensor([self.vocabulary.encode(["a", "b", "c"]).ids], device=self.device)
         layers = getattr(self.network.base_model(ids, output_attentions=True), "attentions", None) or ()
         if [getattr(layer, "shape", ())[2:] for layer in layers] != [(ids.shape[1],) * 2] * self.layers:
             raise no_attention(self.name)
+        self._check_finite()
         if self.is_causal and any(layer.triu(1).any() for layer in layers):
             raise not_a_language_model(self.name, "it is saved as causal, but attends to later words")
 
@@ -138,13 +192,17 @@ class LanguageModel:
     def in_batches(
         self, encodings: Sequence[Encoding], work: Callable[[slice], T], size: Callable[[Encoding], int] = len
     ) -> Iterator[tuple[slice, T]]:
-        """Do `work` on runs of `encodings`, halving the batch for good when memory runs out."""
+        """Do `work` on runs of `encodings`, halving the batch for good when memory runs out.
+
+        A batch in which the model gave a value that is not finite is refused.
+        """
         start = 0
         while start < len(encodings):
             stop, pieces = start + 1, size(encodings[start])
             while stop < len(encodings) and pieces + size(encodings[stop]) <= self.batch_pieces:
                 pieces += size(encodings[stop])
                 stop += 1
+            self._watch.reset()
             try:
                 with torch.inference_mode():
                     result = work(slice(start, stop))
@@ -158,6 +216,7 @@ class LanguageModel:
                     ) from error
                 self.batch_pieces = pieces // 2
                 continue
+            self._check_finite()
             after_batch(self.device)
             yield slice(start, stop), result
             start = stop
@@ -186,18 +245,24 @@ def _start_token(tokenizer: Any, name: str) -> int:
 
 
 def _stack(
-    files: ModelFiles, config: dict[str, Any], device: torch.device, dtype: torch.dtype, spec: ModelSpec
+    files: ModelFiles,
+    config: dict[str, Any],
+    device: torch.device,
+    dtype: torch.dtype,
+    spec: ModelSpec,
+    watch: FiniteWatch,
 ) -> Stack:
     weights = read_weights(files.folder) if spec.is_trained else _stock_network(files, dtype, spec).state_dict()
     try:
-        return bert_stack(config, weights, device, dtype)
+        return bert_stack(config, files.shape, weights, device, dtype, watch)
     except KeyError as error:
         if str(error.args[0]).startswith("cls."):
             raise no_output_head(files.name) from error
-        raise ModelError(f"Cannot load {files.name} as a masked language model: it lacks {error}.") from error
+        raise ValueError(f"it lacks {error}") from error
 
 
 def _positions(network: Any) -> int:
     # Models after RoBERTa number their positions from just after the padding index.
-    reserved = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1) + 1
+    padding = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", None)
+    reserved = 0 if padding is None else padding + 1
     return int(getattr(network.config, "max_position_embeddings", sys.maxsize) - reserved)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from ssud_core.base.models import ModelSpec
 from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import ModelError
-from ssud_core.model.hub import ModelFiles, complete, describe
+from ssud_core.io.fitted import Fitted
+from ssud_core.model.hub import ModelFiles, complete, content_digest, describe
 
 if TYPE_CHECKING:
     from ssud_core.model.language_model import LanguageModel
@@ -26,6 +27,7 @@ class LazyModel:
     def __init__(self, spec: ModelSpec, device: str, precision: Callable[[Progress], str]) -> None:
         self.spec, self.name, self._device, self._precision = spec, spec.name, device, precision
         self._files: ModelFiles | None = None
+        self._digest: str | None = None
         self.has_loaded = False
 
     def files(self, progress: Progress = silent) -> ModelFiles:
@@ -35,6 +37,22 @@ class LazyModel:
 
     def download(self, progress: Progress = silent) -> ModelFiles:
         return complete(self.files(progress), progress, weights=self.spec.is_trained)
+
+    def digest(self, progress: Progress = silent) -> str:
+        self._digest = self._digest or content_digest(self.download(progress), weights=self.spec.is_trained)
+        return self._digest
+
+    def require_same_as(self, fitted: Fitted, progress: Progress = silent) -> None:
+        """Only the shape can be checked for a file with no digest, or for the trained model's file on a control."""
+        if fitted.model_digest and fitted.model == self.spec.label:
+            is_same = fitted.model_digest == self.digest(progress)
+        else:
+            is_same = fitted.suits(self.files(progress).shape)
+        if not is_same:
+            raise ModelError(
+                f"{self.name} has changed since the {fitted.kind} file was fitted on it. "
+                f"Put the earlier model back, or fit the file again with `ssud fit {fitted.kind}`."
+            )
 
     def require_masked(self, purpose: str, progress: Progress = silent) -> None:
         if self.files(progress).is_causal:

@@ -127,7 +127,7 @@ class PackedPass(Pass):
         return self._stack.blocks[self.layer - 1].finish(mixed[rows], self._packed[rows])
 
     def _weigh(self, scores: Tensor) -> Tensor:
-        return scores.softmax(-1)
+        return self._stack.watch.see(scores.softmax(-1))
 
     def attend(self) -> list[Tensor]:
         self.states()

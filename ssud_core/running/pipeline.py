@@ -84,6 +84,8 @@ class Pipeline:
             roles.reader.require_masked(f"The method {self.method.name}")
         if settings.proposer:
             roles.proposer.require_masked("Proposing substitutes", progress)
+        if self.scorer.fitted:
+            roles.reader.require_same_as(self.scorer.fitted, progress)
         return replace(
             of_method,
             model=settings.model,

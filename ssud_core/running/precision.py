@@ -9,6 +9,7 @@ from dataclasses import asdict
 
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import Settings
+from ssud_core.errors import ModelError
 from ssud_core.io.bundles import Bundle
 from ssud_core.running.cache import Cache, cache_key
 from ssud_core.sentence import Sentence
@@ -57,16 +58,23 @@ def _tried(settings: Settings, trees: Trees) -> str:
     device, sentences = choose_device(settings.device), trial_sentences()
     on_cpu = device.type == "cpu"
     half = "bf16" if on_cpu else "fp16"
-    if (on_cpu and not settings.fast) or product_rate(device, half) < MIN_GAIN * product_rate(device, "fp32"):
-        return "fp32"
-    k = 0 if on_cpu else None  # there, substituting in every sentence would take a minute
-    if fidelity(trees(half, sentences, k), trees("fp32", sentences, k)) < MIN_FIDELITY:
-        return "fp32"
 
     def seconds(precision: str) -> float:
         start = time.perf_counter()
         trees(precision, sentences[:_TIMED], None)
         return time.perf_counter() - start
 
-    # Some CPUs multiply large matrices faster in bfloat16, and yet run the model slower.
-    return half if not on_cpu or seconds("fp32") >= MIN_RUN_GAIN * seconds(half) else "fp32"
+    try:
+        if (on_cpu and not settings.fast) or product_rate(device, half) < MIN_GAIN * product_rate(device, "fp32"):
+            return "fp32"
+    except RuntimeError:  # the device lacks this precision
+        return "fp32"
+    k = 0 if on_cpu else None  # there, substituting in every sentence would take a minute
+    exact = trees("fp32", sentences, k)  # a fault in this, such as a failed download, is no verdict
+    try:
+        if fidelity(trees(half, sentences, k), exact) < MIN_FIDELITY:
+            return "fp32"
+        # Some CPUs multiply large matrices faster in bfloat16, and yet run the model slower.
+        return half if not on_cpu or seconds("fp32") >= MIN_RUN_GAIN * seconds(half) else "fp32"
+    except (ModelError, RuntimeError):  # the model overflows, or one of its operations lacks this precision
+        return "fp32"

@@ -40,6 +40,7 @@ class LazyTagger:
             return self._external
         from ssud_core.tagging.linear import LinearTagger
 
+        self._host.require_same_as(self._fitted, progress)
         return LinearTagger(self._fitted, self._host.load(progress))
 
     def tagged(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Sentence]:

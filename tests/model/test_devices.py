@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from ssud_core import SSUDError
-from ssud_core.model import devices
+from ssud_core.model import devices, language_model
+from ssud_core.model.hub import locate
 
 TOO_OLD = "CUDA error: no kernel image is available for execution on the device"
 
@@ -65,3 +66,16 @@ def test_the_cache_of_mps_is_emptied_now_and_then(monkeypatch):
     for kind in ("cpu", "mps") * 100:
         devices.after_batch(torch.device(kind))
     assert len(emptied) == 2
+
+
+def test_batches_are_sized_to_the_memory_that_the_weights_leave(tiny, monkeypatch):
+    free, load = [3_000_000_000], language_model.bert_stack
+
+    def filling(*arguments):
+        free[0] -= 2_400_000_000
+        return load(*arguments)
+
+    monkeypatch.setattr(language_model, "bert_stack", filling)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (free[0], 3_000_000_000))
+    monkeypatch.setattr(language_model, "batch_pieces", lambda _: devices.batch_pieces(torch.device("cuda")))
+    assert language_model.LanguageModel.load(locate(tiny), device="cpu").batch_pieces == 2_000

@@ -14,7 +14,7 @@ import pytest
 import safetensors.numpy
 
 from ssud_core import Parser, SSUDError
-from ssud_core.model.hub import complete, describe, locate
+from ssud_core.model.hub import complete, content_digest, describe, locate
 from tests.model.causal_models import save_causal
 from tests.model.stand_in_hub import StandInHub, commit_of
 
@@ -152,6 +152,14 @@ def test_a_cache_with_weights_and_no_tokenizer_is_completed(hub, monkeypatch):
         assert "the tokenizer of lab/model cannot be downloaded" in refusal()
     locate("lab/model")
     assert server.sent == ["config.json", "model.safetensors", "vocab.txt"]
+
+
+def test_a_commit_changes_the_digest_only_if_it_changes_the_model(hub):
+    branches = {"main": files_of(), "card": files_of() | {"README.md": b"A model."}, "retrained": files_of(size=2)}
+    hub().models["lab/model"] = branches
+    found = [locate(f"lab/model@{branch}") for branch in branches]
+    assert len({files.revision for files in found}) == 3
+    assert content_digest(found[0]) == content_digest(found[1]) != content_digest(found[2])
 
 
 def test_progress_is_told_of_a_download_and_may_cancel_it(hub):

@@ -9,11 +9,14 @@ import torch
 
 from ssud_core import Parser
 from ssud_core.base.settings import Settings
+from ssud_core.errors import ModelError
 from ssud_core.model import devices, language_model
 from ssud_core.running import precision
 from ssud_core.running.cache import Cache
 from ssud_core.running.precision import automatic_precision, fidelity, trial_sentences
 from tests.helpers import ROOT, tree_of
+from tests.model.causal_models import save_causal
+from tests.model.changing import change_weights
 
 
 @pytest.fixture
@@ -99,6 +102,41 @@ def test_a_real_trial_is_run_and_its_choice_is_used_and_recorded(gpu, tiny, monk
     assert parser.parse("Owls hunt mice.").settings["precision"] == "fp16"
     assert parser._pipeline.roles.reader.load().dtype == torch.float16
     assert Parser(tiny, tagger="none", device="cpu").parse("Owls hunt mice.").settings["precision"] == "fp32"
+
+
+@pytest.mark.slow
+def test_a_model_that_overflows_in_the_trial_is_run_in_fp32(gpu, tmp_path, monkeypatch):
+    monkeypatch.setattr(precision, "trial_sentences", lambda: trial_sentences()[:2])
+    monkeypatch.setattr(language_model, "choose_device", lambda name: torch.device("cpu"))
+    folder = change_weights(save_causal(tmp_path, "gpt_neox"), "1.attention.query_key_value.weight", lambda w: w * 1e3)
+    trees = [
+        Parser(folder, tagger="none", precision=name, cache=False).parse("Owls hunt small mice.", k=0)
+        for name in ("auto", "fp32")
+    ]
+    assert trees[0].to_conllu() == trees[1].to_conllu()
+    assert trees[0].settings["precision"] == "fp32"
+
+
+@pytest.mark.parametrize("lacking", ["the product", "an operation"])
+def test_a_device_that_lacks_half_precision_gets_fp32(gpu, monkeypatch, lacking):
+    def unless_half(result, name):
+        if name == "fp16":
+            raise RuntimeError("not implemented for 'Half'")
+        return result
+
+    if lacking == "the product":
+        monkeypatch.setattr(devices, "product_rate", lambda device, name: unless_half(1, name))
+    chosen = automatic_precision(Settings(), "r", None, lambda name, *more: unless_half(changing(0)(name, *more), name))
+    assert chosen == "fp32"
+
+
+def test_a_fault_that_is_not_the_precisions_leaves_no_verdict(gpu, tmp_path):
+    def offline(*_):
+        raise ModelError("Cannot reach the hub")
+
+    with pytest.raises(ModelError, match="Cannot reach"):
+        automatic_precision(Settings(), "one", Cache(tmp_path), offline)
+    assert automatic_precision(Settings(), "one", Cache(tmp_path), changing(0)) == "fp16"
 
 
 def test_the_gpu_check_needs_only_torch_and_transformers(tiny):
