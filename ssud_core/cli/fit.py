@@ -5,7 +5,7 @@ import importlib
 import re
 from pathlib import Path
 
-from ssud_core.base.language_codes import usual_code
+from ssud_core.base.language_codes import language_code, usual_code
 from ssud_core.base.settings import MAX_K, check_range
 from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         credit = arguments.credit or ", ".join(Path(name).name for name in arguments.files)
         with console.output(path) as file:
             fit = importlib.import_module(f"ssud_core.fitting.{kind}").fit
-            texts = list(zip(_languages(roles.settings.lang, arguments.files), files, strict=True))
+            texts = list(zip(_languages(arguments), files, strict=True))
             given = {name: value for name in ("k", "reads") if (value := getattr(arguments, name)) is not None}
             model, digest = roles.settings.reader.label, roles.reader.digest(console.progress)
             arrays = fit(roles, texts, console.progress, **given)
@@ -42,8 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
         return console.status
 
 
-def _languages(lang: str, names: list[str]) -> list[str | None]:
+def _languages(arguments: argparse.Namespace) -> list[str | None]:
     """Each file's. Several files under `--lang xx` may differ, and say theirs as UD's do: de_gsd.conllu, ja.txt."""
+    lang, names = arguments.lang and language_code(arguments.lang), arguments.files
     if lang != "xx" or len(names) == 1:
         return [lang] * len(names)
     codes = (re.match("([a-z]{2,3})[_.-]", Path(name).name) for name in names)

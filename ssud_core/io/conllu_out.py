@@ -5,6 +5,7 @@ import re
 from ssud_core.io.conllu_in import SENT_ID
 from ssud_core.sentence import universal_label
 from ssud_core.syntax.plain_tree import PlainTree, edge
+from ssud_core.syntax.written import SPACED_TEXT, spelt_out
 
 _TEXT = re.compile(r"#\s*text\s*=\s*(.*)")
 _OUR_COMMENT = re.compile(r"#\s*ssud_\w+\s*=")
@@ -48,5 +49,7 @@ def _comments(tree: PlainTree) -> list[str]:
     lines += [f"# {name} = {value}" for name, value in missing.items()]
     if sentence.typed:
         lines.append(f"# typed = {sentence.typed}")
+    if (spaced := spelt_out(sentence).text) != sentence.text:
+        lines.append(f"# {SPACED_TEXT} = {spaced}")
     ours = {**tree.settings, **tree.standing}
     return lines + [f"# ssud_{name} = {' '.join(str(value).split())}" for name, value in ours.items()]

@@ -104,7 +104,9 @@ def read_fitted(path: Path, kind: str, *models: str) -> Fitted:
     if facts["format"] > FORMAT:
         raise ModelError(f"{path} has format {facts['format']}, which needs a newer SSUD Explorer.")
     if models and facts["model"] not in models:
-        raise ModelError(f"{path} was fitted on {facts['model']}, and cannot be used with {models[0]}.")
+        raise ModelError(
+            f"{path} was fitted on {facts['model']}, and cannot be used with {models[0]}. Choose that model (--model)."
+        )
     written = bundle.arrays.get("languages", np.array([])).tolist()
     if (codes := list(map(usual_code, written))) != written:  # earlier versions kept "deu" as it was typed
         bundle.arrays["languages"] = np.array(codes)

@@ -74,7 +74,7 @@ def read_table(
     optional: Sequence[str] = (),
     *,
     sheet: str | None = None,
-    kind: str = "an item table",
+    kind: str,
     max_rows: int = MAX_TABLE_ROWS,
 ) -> Table:
     """The rows under the first row that names every required column, or with none required, an optional one.

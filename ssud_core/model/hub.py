@@ -15,7 +15,7 @@ from ssud_core.errors import ModelError
 from ssud_core.model.architectures import check_readable, is_causal, not_a_language_model, shape_of
 from ssud_core.model.architectures import in_bert_family as in_bert_family
 from ssud_core.model.download import Repository
-from ssud_core.model.weight_files import has_weights, sampled_weights
+from ssud_core.model.weight_files import has_weights, weights_hash
 
 _TOKENIZER_SETTINGS = ("*token*s*.json", "tokenizer_config.json", "merges.txt", "*.codes")
 _VOCABULARIES = ("vocab.*", "*.model", "tokenizer.json")
@@ -108,7 +108,7 @@ def fingerprint(folder: Path) -> str:
 @functools.lru_cache(maxsize=32)
 def content_digest(files: ModelFiles, *, weights: bool = True) -> str:
     """What a fitted file knows its model by. Unlike a revision, it outlasts a copy, or a commit to the README."""
-    content = repr(tuple(files.shape)).encode() + (sampled_weights(files.folder) if weights else b"")
+    content = repr(tuple(files.shape)).encode() + (weights_hash(files.folder) if weights else b"")
     return hashlib.sha256(content).hexdigest()[:16]
 
 

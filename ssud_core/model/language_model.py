@@ -131,7 +131,7 @@ class LanguageModel:
         embedded = self.stack.vocabulary_size if self.stack else len(self.network.get_input_embeddings().weight)
         # A special token that was added later, as for padding, does no harm: no text gives it.
         used = {*vocabulary.framed([] if self.is_causal else [vocabulary.mask]).ids, tokenizer.unk_token_id}
-        if set(range(embedded, len(tokenizer))) - (set(tokenizer.all_special_ids) - used):
+        if set(range(embedded, len(tokenizer))) - (vocabulary.special_ids - used):
             raise ModelError(
                 f"The tokenizer of {self.name} has {len(tokenizer):,} pieces, and the model has embeddings for only "
                 f"{embedded:,}. Save the model's own tokenizer beside it, or resize its embeddings."

@@ -56,7 +56,9 @@ class Vocabulary:
         """`start` is a causal model's start token. A masked model has none, and frames a sentence in its own way."""
         self._tokenizer = tokenizer
         self.max_pieces, self.start = max_pieces, start
-        self._special = list(tokenizer.all_special_tokens)
+        reserved = {piece: token.content for piece, token in tokenizer.added_tokens_decoder.items() if token.special}
+        self._special = list(dict.fromkeys([*tokenizer.all_special_tokens, *reserved.values()]))
+        self.special_ids = frozenset([*tokenizer.all_special_ids, *reserved])
         self._opening: tuple[int, ...]
         self._closing: tuple[int, ...]
         self._space = " "

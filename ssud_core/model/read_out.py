@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,26 +53,27 @@ class ReadOut:
     def read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
         """A model that takes a word for another class than the given one misreads its neighbours too. So it then reads
         typical words of the given class in that place, and the chances are averaged over those sentences."""
-        found = self._read(model, sentences)
+        found = self._read(model, sentences, list(map(WrittenWords.of, sentences)))
         copies = [self._substituted(sentence, each.disputed) for sentence, each in zip(sentences, found, strict=True)]
-        again = iter(self._read(model, list(itertools.chain(*copies))))
+        originals = [sentence for sentence, own in zip(sentences, copies, strict=True) for _ in own]
+        again = iter(self._read(model, originals, list(itertools.chain(*copies))))
         for index, own in enumerate(copies):
             if own:
                 arcs, labels, tags, _ = zip(*itertools.islice(again, len(own)), strict=True)
                 found[index] = Chances(np.mean(arcs, 0), np.mean(labels, 0), np.mean(tags, 0), found[index].disputed)
         return found
 
-    def _substituted(self, sentence: Sentence, places: Sequence[int]) -> list[Sentence]:
+    def _substituted(self, sentence: Sentence, places: Sequence[int]) -> list[WrittenWords]:
         copies = []
         for chosen in zip(*(self._stand_ins[sentence.words[place].upos] for place in places), strict=True):
-            words = list(sentence.words)
+            written = WrittenWords.of(sentence)
             for place, stand_in in zip(places, chosen, strict=True):
-                words[place] = replace(words[place], read_as=stand_in)
-            copies.append(replace(sentence, words=tuple(words)))
+                written = written.with_word(place, stand_in)
+            copies.append(written)
         return copies
 
-    def _read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
-        readings = [with_full_stop(WrittenWords.of(sentence)) for sentence in sentences]
+    def _read(self, model: LanguageModel, sentences: Sequence[Sentence], texts: list[WrittenWords]) -> list[Chances]:
+        readings = list(map(with_full_stop, texts))
         order = sorted(range(len(sentences)), key=lambda n: len(readings[n]))
         found: dict[int, Chances] = {}
         features = read_features(model, [readings[n] for n in order], pair_network.bands_of(model.layers))

@@ -31,7 +31,8 @@ class FileTokenizer:
     def __init__(self, backend: tokenizers.Tokenizer, settings: Mapping[str, Any]) -> None:
         self.backend_tokenizer = backend
         named = {role: token["content"] if isinstance(token := settings[role], dict) else token for role in _BERT}
-        added = [token.content for token in backend.get_added_tokens_decoder().values() if token.special]
+        self.added_tokens_decoder = backend.get_added_tokens_decoder()
+        added = [token.content for token in self.added_tokens_decoder.values() if token.special]
         self.all_special_tokens = [token for token in dict.fromkeys([*named.values(), *added]) if token]
         ids: dict[str, Any] = {role: backend.token_to_id(token or "") for role, token in named.items()}
         self.all_special_ids = list(map(backend.token_to_id, self.all_special_tokens))

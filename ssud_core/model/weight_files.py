@@ -9,9 +9,7 @@ from ssud_core.errors import ModelError
 
 _FORMATS = ("model.safetensors", "pytorch_model.bin")
 """In order of preference."""
-_SAMPLES_A_TENSOR = 16
-_SAMPLES_A_PICKLE = 1_024
-_SAMPLE_BYTES = 4_096
+_BYTES_AT_A_TIME = 1 << 20
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -32,12 +30,12 @@ def has_weights(folder: Path) -> bool:
     return bool(paths) and all(path.exists() for path in paths)
 
 
-def sampled_weights(folder: Path) -> bytes:
-    """A hash of a few megabytes, from all over every tensor. It does not depend on how safetensors are sharded."""
+def weights_hash(folder: Path) -> bytes:
+    """It does not depend on how safetensors are sharded."""
     hashes: list[bytes] = []
     for path in weight_files(folder):
         try:
-            with path.open("rb", buffering=0) as file:
+            with path.open("rb") as file:
                 hashes += _tensor_hashes(file, path.stat().st_size, is_safetensors=path.suffix == ".safetensors")
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise _damaged(path) from error
@@ -46,20 +44,18 @@ def sampled_weights(folder: Path) -> bytes:
 
 def _tensor_hashes(file: IO[bytes], size: int, *, is_safetensors: bool) -> list[bytes]:
     if not is_safetensors:  # only torch can tell where a pickle's tensors are
-        return [_sampled(file, "", 0, size, _SAMPLES_A_PICKLE)]
+        return [_hash(file, "", 0, size)]
     header = json.loads(file.read(min(size, int.from_bytes(file.read(8), "little"))))
     spans = {name: entry["data_offsets"] for name, entry in header.items() if name != "__metadata__"}
     first = file.tell()
-    return [
-        _sampled(file, name, first + start, first + stop, _SAMPLES_A_TENSOR) for name, (start, stop) in spans.items()
-    ]
+    return [_hash(file, name, first + start, min(size, first + stop)) for name, (start, stop) in spans.items()]
 
 
-def _sampled(file: IO[bytes], name: str, start: int, stop: int, samples: int) -> bytes:
+def _hash(file: IO[bytes], name: str, start: int, stop: int) -> bytes:
     found = hashlib.sha256(name.encode())
-    for place in range(start, stop, max(_SAMPLE_BYTES, (stop - start) // samples)):
-        file.seek(place)
-        found.update(file.read(min(_SAMPLE_BYTES, stop - place)))
+    file.seek(start)
+    for place in range(start, stop, _BYTES_AT_A_TIME):
+        found.update(file.read(min(_BYTES_AT_A_TIME, stop - place)))
     return found.digest()
 
 

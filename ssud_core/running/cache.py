@@ -12,7 +12,7 @@ from ssud_core.base.settings import configured_bytes
 from ssud_core.io.atomic import replacing
 from ssud_core.io.bundles import Bundle, read_bundle, write_bundle
 
-_VERSION = 3
+_VERSION = 4
 """Part of every key. Raise it whenever the same inputs would give other numbers."""
 _DEFAULT_MB = 2_000
 _LONG_AGO = 1e9

@@ -65,8 +65,8 @@ class SurprisalReader:
         """For one passage. The note is the same for all, so that a run gives it once."""
         if all(piece.context == place for place, piece in enumerate(itertools.chain(*parts))):
             return []
-        rule = "at least half a window of the text before it" if self.is_exact() else "a window centred on it"
-        return [f"In a text longer than the window of {self._model.name}, a later word is given only {rule}."]
+        part = "at least half a window before it" if self.is_exact() else "a window centred on it"
+        return [f"In a text longer than the window of {self._model.name}, a word has only part of its context: {part}."]
 
     def sentences(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Surprisal]:
         """Each sentence is read by itself."""

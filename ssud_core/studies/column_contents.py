@@ -41,12 +41,12 @@ def _most(rows: Sequence[Row], column: str, test: Callable[[str], object]) -> bo
     return sum(bool(test(cell)) for cell in cells) > _MOST * len(cells)
 
 
-def _word_count(cell: str) -> int:
+def word_count(cell: str) -> int:
     return max(len(cell.split()), len(UNSPACED.findall(cell)) // 2)
 
 
 def holds_phrases(rows: Sequence[Row], column: str, words: int = 2) -> bool:
-    return _most(rows, column, lambda cell: _word_count(cell) >= words)
+    return _most(rows, column, lambda cell: word_count(cell) >= words)
 
 
 def ends_sentences(rows: Sequence[Row], column: str) -> bool:
@@ -61,6 +61,11 @@ def are_ended_by(rows: Sequence[Row], columns: Sequence[str]) -> bool:
 
 def opens_sentences(rows: Sequence[Row], column: str) -> bool:
     return _most(rows, column, lambda cell: _first_letter(cell).isupper())
+
+
+def may_hold_names(rows: Sequence[Row], column: str) -> bool:
+    """Its capitals then say nothing about where a sentence starts."""
+    return _most(rows, column, lambda cell: cell.startswith("I ") or _first_letter(cell.split()[-1]).isupper())
 
 
 def _first_letter(cell: str) -> str:

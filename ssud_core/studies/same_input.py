@@ -12,6 +12,7 @@ from ssud_core.methods.base import ReadoutScorer
 from ssud_core.model.spelling import input_identity
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.written import WrittenWords
 
 _ITEMS_NAMED = 5
 _MOST_WARNINGS = 10
@@ -34,10 +35,12 @@ def tree_warnings(
     if "model" not in pipeline.options:
         return []
     scorer, presented = pipeline.scorer, []
+    is_causal = pipeline.roles.reader.files(progress).is_causal
     for item, condition, sentence in sentences:
-        words = sentence.readings
-        span = scorer.readout.procedure.span(sentence) if isinstance(scorer, ReadoutScorer) else range(len(words))
-        presented.append(Presented(item, condition, " ".join(words), " ".join(words[position] for position in span)))
+        span = scorer.readout.procedure.span(sentence) if isinstance(scorer, ReadoutScorer) else range(len(sentence))
+        written = WrittenWords.of(sentence)
+        whole, read = (each.text if is_causal else " ".join(each.words) for each in (written, written.only(span)))
+        presented.append(Presented(item, condition, whole, read))
     return input_warnings(pipeline, presented, "trees", progress)
 
 

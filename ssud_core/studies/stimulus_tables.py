@@ -12,7 +12,7 @@ from ssud_core.io.json_in import is_json, json_records, tidy
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table, find_table, has_all, has_any, looks_like_header, place_of, table_body
 from ssud_core.io.workbooks import is_workbook
-from ssud_core.studies.column_contents import SENTENCE, holds_verdicts
+from ssud_core.studies.column_contents import SENTENCE, holds_verdicts, word_count
 from ssud_core.studies.stimulus_columns import CONDITION, ITEM, PAIR, Columns, rows_of
 
 
@@ -61,10 +61,14 @@ def _labelled_lines(source: Source) -> Table | None:
     first = next((line for _, line in source.lines() if line.strip()), "")
     for delimiter in "\t;,":
         row = next(text_rows([first], delimiter))
-        cells = [] if isinstance(row, InputError) else [cell.strip() for cell in row[1]]
-        label = next((place for place, cell in enumerate(cells) if cell.lower() in ("true", "false", "0", "1")), None)
-        sentence = max(range(len(cells)), key=lambda place: len(cells[place].split()), default=0)
-        if label is not None and " " in cells[sentence]:
+        written = [] if isinstance(row, InputError) else row[1]
+        cells = [cell.strip().lower() for cell in written]
+        verdicts = [place for place, cell in enumerate(cells) if cell in ("true", "false", "0", "1")]
+        label = min(verdicts, key=lambda place: cells[place].isdigit(), default=None)  # a digit may number the item
+        sentence = max(range(len(cells)), key=lambda place: word_count(cells[place]), default=0)
+        if label is not None and word_count(cells[sentence]) > 1:
+            if delimiter == "," and len({cell.startswith(" ") for cell in written[1:]}) > 1:
+                raise InputError("A comma cuts the first sentence in two. Put the sentences in quotes, or use tabs.")
             header = [{label: "label", sentence: "sentence"}.get(n, f"column {n + 1}") for n in range(len(cells))]
             lines = [line for _, line in itertools.islice(source.lines(), 2 * MAX_TABLE_ROWS + 1)]
             table = Table(

@@ -34,8 +34,11 @@ def is_table(source: Source) -> bool:
         return True
     for (line, below), delimiter in itertools.product(itertools.pairwise(lines), "\t,;|"):
         cells = line.split(delimiter)
-        if len(cells) > 1 and delimiter in below and _could_be_header(cells) and has_any([*WORD, *SENTENCE])(cells):
-            return True
+        if len(cells) > 1 and delimiter in below and _could_be_header(cells):
+            if line == lines[0] and has_any(WORD)(cells):
+                return True
+            if f"{delimiter} " not in line and has_any([*WORD, *SENTENCE])(cells):  # prose has a space after a comma
+                return True
     return False
 
 
@@ -101,7 +104,9 @@ def sentences_in(
             try:
                 if not row.cells[column]:
                     raise InputError(f"The {column} cell is empty.")
-                [sentence] = read_text(row.cells[column], lang=lang, one_per_line=True, options=options)
+                sentence, *others = read_text(row.cells[column], lang=lang, one_per_line=True, options=options)
+                if others:
+                    raise InputError(f"The {column} cell holds several examples. Give each a row of its own.")
             except InputError as error:
                 yield (), InputError(str(error), row.line)
             else:

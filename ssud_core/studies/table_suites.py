@@ -107,7 +107,8 @@ def _row_names(rows: Sequence[Row], columns: Columns) -> list[str]:
     for names in (items, with_conditions):
         if len(set(names)) == len(names):
             return names
-    return [str(number) for number in range(1, len(rows) + 1)]  # as when paradigms are joined into one file
+    counts = Counter(items)  # as when paradigms are joined into one file
+    return [f"{item} (line {row.line})" if counts[item] > 1 else item for item, row in zip(items, rows, strict=True)]
 
 
 def _pairs_in_columns(rows: Sequence[Row], columns: Columns, sides: dict[str, str]) -> Iterator[Stimulus]:

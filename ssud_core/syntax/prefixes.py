@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.plain_tree import Edge, PlainTree, edge
 from ssud_core.syntax.surprisal import Surprisal
+from ssud_core.syntax.written import SPACED_TEXT, spelt_out
 
 NOT_A_SENTENCE = (
     "A prefix is not a sentence. Its tree must link the words so far even where their head is still to come, so "
@@ -21,9 +22,11 @@ def prefixes(sentence: Sentence) -> list[Sentence]:
         Word(word.form, misc=word.misc, read_as=word.read_as, before=word.before, after=word.after)
         for word in sentence.words
     )
+    whole = spelt_out(sentence)
     return [
         Sentence(
             bare[:length],
+            comments=(f"# {SPACED_TEXT} = {whole.only(range(length)).text}",),
             id=f"{sentence.id}-prefix{length}",
             ranges=tuple(token for token in sentence.ranges if token.last < length),
             line=sentence.line,

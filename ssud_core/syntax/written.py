@@ -8,6 +8,9 @@ from dataclasses import dataclass, replace
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.spacing import usual_gaps
 
+SPACED_TEXT = "ssud_spaced_text"
+"""The comment that gives a sentence's spaces where its `text`, which has to follow SpaceAfter, cannot."""
+
 
 @dataclass(frozen=True)
 class Contraction:
@@ -92,26 +95,35 @@ class WrittenWords:
         return replace(self, words=(*self.words, mark), gaps=(*self.gaps, ""))
 
 
+def spelt_out(sentence: Sentence) -> WrittenWords:
+    """The same spaces, with the words as the user has them."""
+    return replace(WrittenWords.of(sentence), words=tuple(sentence.forms))
+
+
 def _own_gaps(sentence: Sentence) -> list[str] | None:
     """None if it says nothing of them, as CoNLL-X and a list of words do not."""
     is_typed = all(word.read_as is not None for word in sentence.words)
     columns = [*(word.misc for word in sentence.words), *(token.columns[9] for token in sentence.ranges)]
     if is_typed or any(re.search("Spaces?After=", misc) for misc in columns):
         return _gaps_in(sentence.text, sentence)
-    stated = (re.match(r"#\s*text\s*=\s*(.*)", comment) for comment in sentence.comments)
-    return next((_gaps_in(found[1], sentence) for found in stated if found), None)
+    for name in (SPACED_TEXT, "text"):
+        for comment in sentence.comments:
+            if found := re.match(rf"#\s*{name}\s*=\s*(.*)", comment):
+                return _gaps_in(found[1], sentence)
+    return None
 
 
 def _gaps_in(text: str, sentence: Sentence) -> list[str] | None:
     """None if the words do not spell the text."""
-    tokens, gaps = sentence.forms, []
+    tokens, gaps, at = sentence.forms, [], 0
     for token in sentence.ranges:
         tokens[token.first : token.last + 1] = [token.columns[1], *[""] * (token.last - token.first)]
     for form in tokens:
-        gap = text[0] if form and text[:1].isspace() and not text.startswith(form) else ""
-        text = text.lstrip() if gap else text
-        if not text.startswith(form):
-            return None
-        gaps.append(gap)
-        text = text.removeprefix(form)
+        start = at
+        while not text.startswith(form, at):
+            if not text[at : at + 1].isspace():
+                return None
+            at += 1
+        gaps.append(text[start:at][:1])
+        at += len(form)
     return gaps

@@ -60,6 +60,15 @@ VALUES = {flag: [] for flag in [*FLAGS.split(), "--incremental", "--explain", "-
     "--join": ["spaces"],
     "--word-column": ["form"],
     "--text-column": ["text"],
+    "--position-column": ["none"],
+    "--reader-column": ["none"],
+    "--item-column": ["item"],
+    "--condition-column": ["condition"],
+    "--sentence-column": ["sentence"],
+    "--word-columns": ["word1,word2"],
+    "--good": ["good_sentence"],
+    "--bad": ["bad_sentence"],
+    "--label-column": ["label"],
     "--credit": ["mine"],
     "--reads": ["attention"],
 }
@@ -105,6 +114,11 @@ def command_with(command, option):
         options |= SVG if command == "parse" else FIGURE
     if option in ("--sheet", "--interaction") or (command == "surprisal" and option.endswith(("column", "join"))):
         files, options = table_for(command), options | {"--text": None, "--limit": None}
+    if option in ("--good", "--bad", "--label-column", "--sentence-column") and command != "items":
+        name = {"--label-column": "true-false.txt", "--sentence-column": "item-id.tsv"}.get(
+            option, "good-sentence.jsonl"
+        )
+        files, options = [INPUTS / "tables" / name], options | {"--pair": None, "--k": None, "--tagger": None}
     needed = {
         "--interaction": {"--contrasts": []},
         "--explain": {"--k": [1]},
@@ -146,7 +160,7 @@ def test_each_option_runs(ssud, command):
         (["suite", RELEASED.parent / "d7a2436" / "blimp.jsonl", "--k", 10], "--k does not apply"),
         (["items", INPUTS / "items.csv", "--width", 8], "Name one with --figure"),
         (["items", INPUTS / "items.csv", "--interaction", *"abcd"], "is for --contrasts and --figure"),
-        (["surprisal", "--text", "Hi", "--join", "spaces"], "are for a table"),
+        (["surprisal", "--text", "Hi", "--join", "spaces"], "--join is for a table"),
         (["parse", EXAMPLE, "--spaces"], "has its words already"),
         (["parse", EXAMPLE, "--one-per-line"], "has its words already"),
         (["surprisal", EXAMPLE, "--no-notation"], "has its words already"),

@@ -33,7 +33,9 @@ def test_a_fitted_file_keeps_its_arrays(ssud, kind, tmp_path):
     """Only their shapes, since training magnifies the rounding that differs between computers."""
     assert ssud(*FITTED[kind], "--device=cpu", "-o", tmp_path / "new.npz").status == 0
     with np.load(tmp_path / "new.npz") as now, np.load(f"{kind}.npz") as then:
-        assert {name: now[name].shape for name in then} == {name: then[name].shape for name in then}
+        arrays = set(then) - {"facts"}
+        assert {name: now[name].shape for name in arrays} == {name: then[name].shape for name in arrays}
+        assert json.loads(now["facts"].tobytes()).items() >= json.loads(then["facts"].tobytes()).items()
 
 
 @pytest.mark.parametrize("name", [name for name in TREES if name.endswith(".conllu")])

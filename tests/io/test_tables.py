@@ -21,7 +21,7 @@ each_workbook = pytest.mark.parametrize("path", WORKBOOKS, ids=lambda path: path
 
 def table_of(content, required=("sentence",), **options):
     content = content.encode() if isinstance(content, str) else content
-    return read_table(Source("table", content), required, **options)
+    return read_table(Source("table", content), required, kind="an item table", **options)
 
 
 def column(table, name="sentence"):

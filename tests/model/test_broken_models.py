@@ -110,10 +110,11 @@ def test_the_app_names_the_fault_too(copy_of, monkeypatch):
     assert "no number of attention heads that divides its width of 32" in said(checked(page.run()))
 
 
-def test_a_padding_token_with_no_embedding_does_no_harm(whole, copy_of):
+def test_a_special_token_with_no_embedding_does_no_harm(whole, copy_of):
     folder = copy_of("gpt2")
-    with_tokens(pad_token="<pad>")(folder)
-    padded, plain = (Parser(each, cache=False).surprisal("Owls hunt.").bits for each in (folder, whole["gpt2"]))
+    with_tokens(transformers.AddedToken("<|spare|>", special=True), pad_token="<pad>")(folder)
+    words = ["Owls", "<|spare|>", "hunt"]
+    padded, plain = (Parser(each, cache=False).surprisal(words).pieces for each in (folder, whole["gpt2"]))
     assert padded == plain
 
 

@@ -106,13 +106,15 @@ def test_the_digest_follows_the_content_and_not_the_files(folder, tmp_path):
     os.utime(folder / "model.safetensors", (1, 1))
     assert digest(folder) == digests[0]
     digests.append(digest(change_weights(folder, "2.output.dense.bias", lambda bias: bias + 1e-3)))
+    one_word = torch.tensor(777)
+    digests.append(digest(change_weights(folder, "word_embeddings.weight", lambda w: w.index_fill(0, one_word, 1))))
     digests.append(digest(change_config(folder, num_attention_heads=4)))
     (folder / "model.safetensors").unlink()
     for _ in range(2):
         network.bert.encoder.layer[0].attention.self.key.weight.mul_(2)
         torch.save(network.state_dict(), folder / "pytorch_model.bin")
         digests.append(digest(folder))
-    assert len(set(digests)) == 5
+    assert len(set(digests)) == 6
 
 
 def test_weights_that_are_cut_short_are_named_when_a_file_is_checked(folder, tmp_path):

@@ -18,6 +18,7 @@ from ssud_core.model.hub import complete, describe, locate
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.pieces import Vocabulary
 from ssud_core.model.tokenizer import FileTokenizer, read_tokenizer
+from ssud_core.syntax.written import WrittenWords
 from tests import reference
 from tests.helpers import ROOT
 
@@ -37,7 +38,7 @@ def assert_same_tokenizer(folder):
     assert (sorted(own.all_special_ids), len(own)) == (sorted(stock.all_special_ids), len(stock))
     ours, theirs = Vocabulary(own, 512), Vocabulary(stock, 512)
     assert ours.encode(WORDS, masked=[1]) == theirs.encode(WORDS, masked=[1])
-    assert ours.pieces(WORDS) == theirs.pieces(WORDS)
+    assert ours.pieces(WrittenWords.as_usual(WORDS)) == theirs.pieces(WrittenWords.as_usual(WORDS))
     assert ours.written(" ".join(WORDS)) == theirs.written(" ".join(WORDS))
     pieces = [*range(1_200), *range(1_200, len(own), 37)]
     assert list(map(ours.spell, pieces)) == list(map(theirs.spell, pieces))

@@ -7,6 +7,7 @@ from ssud_core import Parser, Sentence, SSUDError
 from ssud_core.base.models import DEFAULT_MODEL
 from ssud_core.model.devices import choose_device
 from ssud_core.model.language_model import LanguageModel
+from ssud_core.syntax.written import WrittenWords
 from tests import reference
 
 pytestmark = pytest.mark.slow
@@ -55,7 +56,7 @@ def test_other_models_borrow_the_tagger_and_say_so(name, layer):
 
 def test_typed_special_tokens_are_text_and_no_word_vanishes(parser):
     vocabulary = parser._pipeline.roles.reader.load().vocabulary
-    assert vocabulary.pieces(["[MASK]", "a[SEP]", "\u200b", "\u0301"]) == [
+    assert vocabulary.pieces(WrittenWords.as_usual(["[MASK]", "a[SEP]", "\u200b", "\u0301"])) == [
         ["[", "mask", "]"], ["a", "[", "sep", "]"], ["[UNK]"], ["[UNK]"],
     ]  # fmt: skip
 

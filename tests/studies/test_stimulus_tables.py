@@ -57,9 +57,54 @@ def test_like_sentences_are_never_joined(header, row):
     assert [condition for _, condition, _ in design(read(f"item,{header}\n1,{row}"))] == ["x", "y"]
 
 
-def test_two_forms_of_a_word_are_no_pair():
-    with pytest.raises(InputError, match='"correct" and "incorrect" hold single words'):
-        read("item,prefix,correct,incorrect\n1,The ferries,leave,leaves")
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("item,prefix,correct,incorrect\n1,The ferries,leave,leaves", '"correct" and "incorrect" hold words or'),
+        ("prefix,good,bad\nThe dog,is barking,are barking", "needs two whole sentences"),
+        ("item,sg,pl\n1,dogs bark,dogs barks", r"conditions \(--sentence-column sg,pl\)"),
+        ("item,prefix,high,low,end\n1,He spread it with,butter,socks,today.", "Say whether"),
+        ("item,condition,x,y\n1,a,Dogs chase cats,Cats are chased by dogs", 'Say whether "x" and "y" are conditions'),
+        ("item,condition,a,b,c\n1,x,yesterday,Mary,left.", r"\(--regions a,b,c\) or so \(--regions b,c\)"),
+        ("item,condition,a,b,c\n1,x,It was late.,The dog,barks", 'Is the model to read "b" and "c"'),
+        ("True,Well, the dog barks.\nFalse,Well, the dog bark.", "A comma cuts the first sentence"),
+    ],
+)
+def test_a_doubtful_table_is_refused(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "text"),
+    [
+        ("context,subject,verb", "It was late.,The dog,barks", "It was late. The dog barks"),
+        ("context,target", "Mary ate something.,What did she eat?", "Mary ate something. What did she eat?"),
+        ("prime,target", f"{GOOD},{BAD}", f"{GOOD} {BAD}"),
+        ("prefix,text,end", "The dog,that I saw,barked.", "The dog that I saw barked."),
+        ("subj,q,noun,verb", "I think,every,boy,left.", "I think every boy left."),
+        ("word1,word2,word3", "The,dog,barks.", "The dog barks."),
+        ("sentence,correct,incorrect", "The dog bit the man.,the dog,the man", "The dog bit the man."),
+        ("sentence,np1,np2", "The dog bit the man.,dog,man", "The dog bit the man."),
+        ("R1,R2_verb,R1_pos,R2_length", "The cook,ate.,NOUN,3", "The cook ate."),
+        ("subj,verb,frage", "The cook,dozed,Did he doze?", "The cook dozed"),
+        ("kind,subj,verb", "amb,The cook,dozed.", "The cook dozed."),
+    ],
+)
+def test_every_region_is_read_and_nothing_else(header, row, text):
+    assert design(read(f"item,condition,{header}\n1,a,{row}")) == [("1", "a", text)]
+
+
+def test_labelled_sentences_are_paired_by_their_own_numbers():
+    pairs = [("1", "good", "a b"), ("1", "bad", "a c"), ("2", "good", "d e"), ("2", "bad", "d f")]
+    assert design(read("pair_id,sentence,label\n1,a b,1\n2,d f,0\n2,d e,1\n1,a c,0")) == pairs
+    assert design(read("0,a b,True\n1,a c,False\n2,d e,True\n3,d f,False")) == pairs
+    assert design(read("True\t他买了书。\nFalse\t他了买书。", "t.txt"))[0] == ("1", "good", "他买了书。")
+
+
+def test_a_repeated_item_keeps_its_name():
+    suite = read("item,good,bad\n" + "".join(f"{item},{GOOD},{BAD}\n" for item in "778"))
+    assert [item[0].item for item in suite.items] == ["7 (line 2)", "7 (line 3)", "8"]
 
 
 def test_two_unlike_sentences_are_a_context_and_its_target_or_else_refused():

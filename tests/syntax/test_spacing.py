@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ssud_core import Sentence, read_treebank
+from ssud_core import Parser, Sentence, read_treebank
 from ssud_core.io.text import read_text
+from ssud_core.syntax.prefixes import prefixes
 from ssud_core.syntax.surprisal import Passage
 from ssud_core.syntax.written import WrittenWords
 from tests.helpers import INPUTS, sentences_of
@@ -32,6 +33,13 @@ def test_parts_are_joined_as_they_are_written(word, text):
         ("¿ Qué ? l' homme qu' il voit", "¿Qué? l'homme qu'il voit"),
         ("他 2016 年 买 了 《 New York 》 。", "他2016年买了《New York》。"),
         ("猫 が 「 寝る 」 と 言った 。", "猫が「寝る」と言った。"),
+        ("He said 'not at all' and left .", "He said 'not at all' and left."),
+        ("rock n' roll , l' été", "rock n' roll, l'été"),
+        ('It was " the \'90s , \'em too " and " now "', 'It was "the \'90s, \'em too" and "now"'),
+        ("the dogs ' bowls and the cats ' beds", "the dogs' bowls and the cats' beds"),
+        ("Das kostet 20 $ pro Tag", "Das kostet 20 $ pro Tag"),
+        ("私 は Facebook と Instagram を 使う 。", "私はFacebookとInstagramを使う。"),
+        ("He said , 你好世界", "He said, 你好世界"),
         ("the word 书 means book", "the word 书 means book"),
         ("개가 고양이를 쫓았다 .", "개가 고양이를 쫓았다."),
     ],
@@ -58,6 +66,15 @@ def test_a_sentence_has_its_own_spaces_if_it_says_what_they_are():
     assert Passage.of(unspaced).text == Passage.of(Sentence.from_words(unspaced.forms)).text == "Yes, we didn't leave."
     assert Passage.of(read_text("Yes , we left .")[0]).text == "Yes , we left ."
     assert Passage.of(conllu(enumerate(["e", "-", "mail", "!"], 1), "# text = e-mail !\n")).text == "e-mail !"
+
+
+@pytest.mark.parametrize("comment", ["", "# text = My e-mail did n't come.\n", "# text = My e - mail did n't come .\n"])
+def test_an_export_and_each_prefix_keep_the_spaces_of_the_whole(comment):
+    sentence = conllu(enumerate("My e - mail did n't come .".split(), 1), comment)
+    whole = Passage.of(sentence)
+    assert [Passage.of(prefix).text for prefix in prefixes(sentence)] == [whole.text[:end] for end in whole.ends]
+    exported = Parser(method="chain").parse(sentence).to_conllu()
+    assert Passage.of(sentences_of(exported)[0]) == whole
 
 
 def test_a_substitute_or_a_dropped_mark_joins_no_two_words():

@@ -10,7 +10,7 @@ from ssud_core.base.wording import counted, listed
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.tables import Row
 from ssud_core.studies.reading_times.layout import Layout
-from ssud_core.studies.reading_times.texts import Slot, Text, on_lines, position_in, values
+from ssud_core.studies.reading_times.texts import TableText, TextSlot, on_lines, position_in, values
 
 _SLOTS_FOR_A_SLIP = 200
 _ALIKE = 0.6
@@ -21,17 +21,15 @@ _MOST_COLUMNS = 5
 _SLIPS_NAMED = 5
 
 
-def disputed(texts: Sequence[Text]) -> list[Slot]:
+def disputed(texts: Sequence[TableText]) -> list[TextSlot]:
     return [slot for text in texts for slot in text if slot.is_disputed]
 
 
-def label_columns(texts: Sequence[Text], layout: Layout) -> list[str]:
+def label_columns(texts: Sequence[TableText], layout: Layout) -> list[str]:
     """Those whose value stays the same from one word to the next, as a condition's does and a reading time's not."""
     pairs = [pair for text in texts for pair in itertools.pairwise(text[:_OPENING_SLOTS])]
     found = []
-    for column in texts[0][0].rows[0].cells:
-        if column in (layout.word, *layout.text, *layout.position):
-            continue
+    for column in layout.others(texts[0][0].rows[0]):
         kept = total = 0
         for slot, following in pairs:
             own = {row.cells[column] for row in slot.rows}
@@ -41,22 +39,24 @@ def label_columns(texts: Sequence[Text], layout: Layout) -> list[str]:
     return found
 
 
-def are_slips(texts: Sequence[Text], layout: Layout) -> bool:
+def are_slips(texts: Sequence[TableText], layout: Layout) -> bool:
     """They are if they are rare, each has a likely word, and no column goes with the spellings as a condition would."""
     slots = disputed(texts)
     if len(slots) > max(1, sum(map(len, texts)) // _SLOTS_FOR_A_SLIP) or not all(map(_has_likely_word, slots)):
         return False
+    if layout.reader and any(slot.spellings.most_common(2)[1][1] > 1 for slot in slots):
+        return False  # several readers had the rarer spelling
     others = [column for column in label_columns(texts, layout) if column not in layout.reader]
     return not any(_marks_versions(text, column) for text in texts if disputed([text]) for column in others)
 
 
-def _has_likely_word(slot: Slot) -> bool:
+def _has_likely_word(slot: TextSlot) -> bool:
     is_outvoted = sum(slot.spellings.values()) - slot.spellings[slot.word] == 1 < slot.spellings[slot.word]
     likeness = (difflib.SequenceMatcher(None, slot.word.lower(), other.lower()).ratio() for other in slot.spellings)
     return is_outvoted or min(likeness) >= _ALIKE
 
 
-def _marks_versions(text: Text, column: str) -> bool:
+def _marks_versions(text: TableText, column: str) -> bool:
     """Whether each spelling has one value of the column to itself, and that value has other words of the text too."""
     elsewhere = {row.cells[column] for slot in text if not slot.is_disputed for row in slot.rows}
     for slot in disputed([text]):
@@ -66,7 +66,7 @@ def _marks_versions(text: Text, column: str) -> bool:
     return False
 
 
-def slip_notes(texts: Sequence[Text]) -> Iterator[str]:
+def slip_notes(texts: Sequence[TableText], layout: Layout) -> Iterator[str]:
     slots = disputed(texts)
     for slot in slots[:_SLIPS_NAMED]:
         usual = next(row for row in slot.rows if row.cells[slot.column] == slot.word)
@@ -77,9 +77,11 @@ def slip_notes(texts: Sequence[Text]) -> Iterator[str]:
         )
     if rest := slots[_SLIPS_NAMED:]:
         yield f"The same holds for {counted(len(rest), 'more position')}."
+    if slots and layout.reader and layout.reader[0] not in layout.text:
+        yield f"If readers saw different words, run it with --text-column {as_option([*layout.text, *layout.reader])}"
 
 
-def refusal(texts: Sequence[Text], layout: Layout) -> InputError:
+def refusal(texts: Sequence[TableText], layout: Layout) -> InputError:
     slots = disputed(texts)
     first = slots[0].rows[0]
     other = next(row for row in slots[0].rows if row.cells[layout.word] != first.cells[layout.word])
@@ -109,11 +111,11 @@ def as_option(columns: Sequence[str]) -> str:
     return shlex.quote(",".join(columns))
 
 
-def _counts_parts(slots: Sequence[Slot], column: str) -> bool:
+def _counts_parts(slots: Sequence[TextSlot], column: str) -> bool:
     return all(position_in(row.cells[column]) for row in slots[0].rows)
 
 
-def _separating(slots: Sequence[Slot], candidates: Sequence[str], slips: int) -> list[str]:
+def _separating(slots: Sequence[TextSlot], candidates: Sequence[str], slips: int) -> list[str]:
     """A few columns that leave at most `slips` positions with two words, and fewer than now. None if there are none."""
     chosen: list[str] = []
     groups = [slot.rows for slot in slots]

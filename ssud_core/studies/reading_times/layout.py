@@ -43,8 +43,14 @@ class Layout:
     position: tuple[str, ...]
     """With none, the words are in the file's order."""
     reader: tuple[str, ...]
+    has_long_texts: bool
+    """Whether a text may have many sentences, as against being one item."""
     sentence: str | None
     """The column that numbers the sentences within a text."""
+
+    def others(self, row: Row) -> list[str]:
+        """The columns that play no part in putting the texts together."""
+        return [column for column in row.cells if column not in (self.word, *self.text, *self.position)]
 
     @property
     def description(self) -> str:
@@ -59,29 +65,28 @@ def usual_layout(table: Table, rows: Sequence[Row], named: NamedColumns) -> Layo
     def role(given: tuple[str, ...] | None, *usual: str | None) -> tuple[str, ...]:
         return tuple(filter(None, usual)) if given is None else tuple(map(table.column, given))
 
-    word = table.column(named.word) if named.word else _fullest(table.all_of(WORD), rows)
-    assert word
+    word = table.column(named.word) if named.word else _usual_word(table, rows)
     # An eye tracker's own numbers go with its own labels.
     positions = table.all_of([*_OF_AREAS, *_POSITION] if name_key(word).startswith("ia") else _POSITION)
+    positions = [c for c in positions if name_key(c) != "wordpos" or _is_numbers(c, rows)]  # or parts of speech
     text = role(named.text, table.first_of(_TEXT), table.first_of(["condition"]))
-    has_sentences = named.text is not None or table.first_of(_LONG_TEXT) is not None
+    has_long_texts = named.text is not None or table.first_of(_LONG_TEXT) is not None
     counters = (column for column in table.all_of(_SENTENCE) if column not in text and _is_numbers(column, rows))
     return Layout(
         word=word,
         text=text,
-        position=role(named.position, _fullest(positions, rows)),
+        position=role(named.position, *positions[:1]),
         reader=role(named.reader, table.first_of(_READER)),
-        sentence=next(counters, None) if has_sentences else None,
+        has_long_texts=has_long_texts,
+        sentence=next(counters, None) if has_long_texts else None,
     )
 
 
-def _fullest(columns: Sequence[str], rows: Sequence[Row]) -> str | None:
-    """Provo's own words and numbers lack each text's first word, and its eye tracker's do not."""
-
-    def lacking(column: str) -> int:
-        return sum(row.cells[column] in NO_VALUE or not row.cells[column] for row in rows)
-
-    return min(columns, key=lacking, default=None)
+def _usual_word(table: Table, rows: Sequence[Row]) -> str:
+    """Provo's own words lack the first of each text, and its eye tracker's labels do not."""
+    word, label, area = table.all_of(WORD)[0], table.first_of(["ia_label"]), table.first_of(["ia_id"])
+    firsts = {row.cells[word] for row in rows if area and row.cells[area] == "1"}
+    return label if label and firsts and firsts <= {"", *NO_VALUE} else word
 
 
 def _is_numbers(column: str, rows: Sequence[Row]) -> bool:

@@ -32,8 +32,13 @@ def with_words(rows: Sequence[Row], layout: Layout) -> tuple[list[Row], list[str
 
 def with_texts(rows: Sequence[Row], layout: Layout) -> tuple[list[Row], list[str]]:
     """A row that would be a text by itself joins its neighbour's, where it plainly goes on from there."""
+    if not layout.position:  # each reader then has texts of their own
+        readers = [column for column in layout.reader if 2 * sum(bool(row.cells[column]) for row in rows) > len(rows)]
+        layout = replace(layout, text=(*layout.text, *readers))
+    if not layout.text:
+        return list(rows), []
     counts = Counter(values(row, layout.text) for row in rows)
-    mended, moved = list(rows), []
+    mended, moved, alone = list(rows), [], []
     for index, row in enumerate(rows):
         own = values(row, layout.text)
         if counts[own] > 1 and all(own):
@@ -45,10 +50,14 @@ def with_texts(rows: Sequence[Row], layout: Layout) -> tuple[list[Row], list[str
         elif not all(own):
             column = layout.text[own.index("")]
             raise InputError(f"The {column} cell is empty, so this word belongs to no text. Fill it in.", row.line)
-    if not moved:
-        return mended, []
-    names = listed(map(excerpt, layout.text))
-    return mended, [f"{on_lines(moved)} no other row has the same {names}, so the word is read with its neighbours."]
+        else:
+            alone.append(row.line)
+    notes, cause = [], f"no other row has the same {listed(map(excerpt, layout.text))}"
+    if moved:
+        notes.append(f"{on_lines(moved)} {cause}, so the word is read with its neighbours.")
+    if 0 < 2 * len(alone) < len(rows):
+        notes.append(f"{on_lines(alone)} {cause}, so the word is a text by itself.")
+    return mended, notes
 
 
 def _continued(rows: Sequence[Row], index: int, layout: Layout) -> Row | None:
@@ -60,7 +69,6 @@ def _continued(rows: Sequence[Row], index: int, layout: Layout) -> Row | None:
             if own and other == (*own[:-1], own[-1] + step):
                 return neighbour
         return None
-    is_blank = any(cell.upper() in NO_VALUE or not cell for cell in values(row, layout.text))
-    if is_blank and before and after and values(before, layout.text) == values(after, layout.text):
+    if before and after and values(before, layout.text) == values(after, layout.text):
         return before
     return None

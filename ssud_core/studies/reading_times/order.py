@@ -9,7 +9,7 @@ from ssud_core.errors import InputError, excerpt
 from ssud_core.io.tables import Row
 from ssud_core.studies.reading_times.clashes import as_option
 from ssud_core.studies.reading_times.layout import Layout
-from ssud_core.studies.reading_times.texts import Text, position_in
+from ssud_core.studies.reading_times.texts import TableText, position_in
 
 _SAMPLE = 5_000
 _FEWEST_STEPS = 4
@@ -17,18 +17,12 @@ _RUN = 3
 """Words in a row. Running text seldom repeats as many, and two readings of a text share nearly all."""
 
 
-def _free_columns(texts: Sequence[Text], layout: Layout) -> list[str]:
-    return [
-        column for column in texts[0][0].rows[0].cells if column not in (layout.word, *layout.text, *layout.position)
-    ]
-
-
-def _numbers(text: Text, column: str) -> list[int]:
+def _numbers(text: TableText, column: str) -> list[int]:
     cells = (position_in(slot.rows[0].cells[column]) for slot in text)
     return [position[-1] for position in cells if position]
 
 
-def _sample(texts: Sequence[Text]) -> list[Text]:
+def _sample(texts: Sequence[TableText]) -> list[TableText]:
     sample, room = [], _SAMPLE
     for text in texts:
         sample.append(text[:room])
@@ -37,13 +31,13 @@ def _sample(texts: Sequence[Text]) -> list[Text]:
     return sample
 
 
-def restarting_counter(texts: Sequence[Text], layout: Layout) -> str | None:
+def restarting_counter(texts: Sequence[TableText], layout: Layout) -> str | None:
     """For texts in the file's order: a column that counts their words, whatever its name, and starts again."""
     sample = _sample(texts)
     if any(map(_is_doubled, sample)):
         return None  # what counts up here is the reader
-    for column in _free_columns(texts, layout):
-        if layout.text and re.search("sent|line", column, re.IGNORECASE):
+    for column in layout.others(texts[0][0].rows[0]):
+        if layout.has_long_texts and re.search("sent|line", column, re.IGNORECASE):
             continue  # it counts within a sentence or a line, and so must start again
         steps = [after - before for text in sample for before, after in itertools.pairwise(_numbers(text, column))]
         if steps.count(1) >= max(_FEWEST_STEPS, 0.6 * len(steps)):
@@ -53,9 +47,9 @@ def restarting_counter(texts: Sequence[Text], layout: Layout) -> str | None:
     return None
 
 
-def check_in_order(texts: Sequence[Text], layout: Layout) -> None:
+def check_in_order(texts: Sequence[TableText], layout: Layout) -> None:
     """For texts in the file's order: refuse them if a column numbers their words in another."""
-    for column in _free_columns(texts, layout):
+    for column in layout.others(texts[0][0].rows[0]):
         if all(_numbers_the_words(text, column) for text in texts):
             numbers = [_numbers(text, column) for text in texts]
             is_ordered = all(before < after for own in numbers for before, after in itertools.pairwise(own))
@@ -66,7 +60,7 @@ def check_in_order(texts: Sequence[Text], layout: Layout) -> None:
                 )
 
 
-def _numbers_the_words(text: Text, column: str) -> bool:
+def _numbers_the_words(text: TableText, column: str) -> bool:
     """Each number from 0 or 1 up has one word."""
     words: dict[int, str] = {}
     for slot in text:
@@ -76,16 +70,17 @@ def _numbers_the_words(text: Text, column: str) -> bool:
     return min(words) <= 1 and max(words) - min(words) < len(words)
 
 
-def repeat_notes(texts: Sequence[Text], layout: Layout) -> Iterator[str]:
+def repeat_notes(texts: Sequence[TableText], layout: Layout) -> Iterator[str]:
     """Refuses a text that holds several readings or versions of itself. One that may be meant so gets a note."""
     longest = sorted(texts, key=len, reverse=True)
-    columns = [column for column in _free_columns(texts, layout) if column != layout.sentence]
+    columns = [column for column in layout.others(texts[0][0].rows[0]) if column != layout.sentence]
     sample = _sample(longest)
     if separating := [column for column in columns if _share_repeated(sample, column) >= 0.5]:
         column = min(separating, key=lambda name: len({slot.rows[0].cells[name] for text in sample for slot in text}))
+        role, named = ("text", layout.text) if layout.position else ("reader", layout.reader)
         raise InputError(
             f"The words would be read several times over, as they come again for each {excerpt(column)}. If that is "
-            f"who read them, or which version, run it with --reader-column {as_option([*layout.reader, column])} (or, "
+            f"who read them, or which version, run it with --{role}-column {as_option([*named, column])} (or, "
             "if the text does repeat itself, with --reader-column none)"
         )
     for text in filter(_repeats_itself, longest):
@@ -105,7 +100,7 @@ def _runs(words: Sequence[str]) -> list[tuple[str, ...]]:
     return [tuple(words[max(0, stop - _RUN) : stop]) for stop in range(1, len(words) + 1)]
 
 
-def _share_repeated(texts: Sequence[Text], column: str) -> float:
+def _share_repeated(texts: Sequence[TableText], column: str) -> float:
     """Once the texts are split by a column: the share of the words whose run stands in another part of their text."""
     repeated = total = 0
     for text in texts:
@@ -124,13 +119,13 @@ def _last(run: tuple[str, ...]) -> str:
     return run[-1]
 
 
-def _repeats_itself(text: Text) -> bool:
+def _repeats_itself(text: TableText) -> bool:
     """One reading after another, or word by word. In a whole novel, only about one run in seven comes again."""
     runs = _runs([slot.word for slot in text])[_RUN - 1 :]
     return _is_doubled(text) or (len(text) >= 2 * _RUN and 3 * len(set(runs)) <= 2 * len(runs))
 
 
-def _is_doubled(text: Text) -> bool:
+def _is_doubled(text: TableText) -> bool:
     """Each word comes once for each reader."""
     doubled = sum(before.word == after.word for before, after in itertools.pairwise(text))
     return doubled > 1 and 5 * doubled >= 2 * len(text)

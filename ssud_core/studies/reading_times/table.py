@@ -10,7 +10,7 @@ from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table
 from ssud_core.studies.reading_times import clashes, odd_cells, order
 from ssud_core.studies.reading_times.layout import Layout, NamedColumns, usual_layout
-from ssud_core.studies.reading_times.texts import Text, gaps, positions_of, texts_of
+from ssud_core.studies.reading_times.texts import TableText, gaps, positions_of, texts_of
 from ssud_core.syntax.surprisal import Passage, ScoredPiece, word_bits
 
 
@@ -37,7 +37,7 @@ class WordTable:
 @dataclass(frozen=True)
 class _Assembly:
     layout: Layout
-    texts: list[Text]
+    texts: list[TableText]
     notes: list[str]
 
 
@@ -112,7 +112,7 @@ def _is_settled(found: _Assembly) -> bool:
 
 
 def _with_notes(found: _Assembly) -> _Assembly:
-    notes = [*found.notes, *clashes.slip_notes(found.texts)]
+    notes = [*found.notes, *clashes.slip_notes(found.texts, found.layout)]
     if missing := list(gaps(found.texts)):
         slot, sign = missing[0]
         more = f", and so in {counted(len(missing) - 1, 'other place')}" if missing[1:] else ""

@@ -18,7 +18,7 @@ _LINES_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Slot:
+class TextSlot:
     """One place in a text, with the rows of all who read it."""
 
     position: Position
@@ -40,21 +40,21 @@ class Slot:
         return len(self.spellings) > 1
 
 
-Text = list[Slot]
+TableText = list[TextSlot]
 
 
 def values(row: Row, columns: Sequence[str]) -> tuple[str, ...]:
     return tuple(row.cells[column] for column in columns)
 
 
-def texts_of(rows: Iterable[Row], layout: Layout, positions: Mapping[int, Position] | None) -> list[Text]:
+def texts_of(rows: Iterable[Row], layout: Layout, positions: Mapping[int, Position] | None) -> list[TableText]:
     """`positions` go by line. With none, each row is a slot."""
     texts: dict[tuple[str, ...], dict[Position, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         position = (row.line,) if positions is None else positions.get(row.line)
         if position is not None:
             texts[values(row, layout.text)][position].append(row)
-    return [[Slot(position, text[position], layout.word) for position in sorted(text)] for text in texts.values()]
+    return [[TextSlot(position, text[position], layout.word) for position in sorted(text)] for text in texts.values()]
 
 
 def position_in(cell: str) -> Position | None:
@@ -65,12 +65,19 @@ def position_in(cell: str) -> Position | None:
     return tuple(map(int, re.findall(r"\d{1,9}", cell))) or None
 
 
+def _letters(cells: Sequence[str]) -> str:
+    """They are the same in w1 and w2, but not in the codes that a program draws at random."""
+    return "".join(filter(str.isalpha, "".join(cells)))
+
+
 def positions_of(rows: Sequence[Row], layout: Layout) -> tuple[dict[int, Position], list[str]]:
     """By line, and notes on the rows that have none. The rows on either side may show where such a one stands."""
     positions: dict[int, Position] = {}
+    [(usual_letters, _)] = Counter(_letters(values(row, layout.position)) for row in rows).most_common(1)
     for row in rows:
-        parts = list(map(position_in, values(row, layout.position)))
-        if all(parts):
+        cells = values(row, layout.position)
+        parts = list(map(position_in, cells))
+        if all(parts) and _letters(cells) == usual_letters:
             positions[row.line] = tuple(itertools.chain.from_iterable(filter(None, parts)))
     names, odd = listed(map(excerpt, layout.position)), [n for n, row in enumerate(rows) if row.line not in positions]
     if 2 * len(odd) > len(rows):
@@ -110,7 +117,7 @@ def on_lines(lines: Sequence[int]) -> str:
     return f"On {'lines' if lines[1:] else 'line'} {listed(lines)}"
 
 
-def gaps(texts: Sequence[Text]) -> Iterator[tuple[Slot, str]]:
+def gaps(texts: Sequence[TableText]) -> Iterator[tuple[TextSlot, str]]:
     """Each slot before which words are missing, and how that shows."""
     # Some tables number their words straight through, from one text to the next.
     last_positions = {text[-1].position for text in texts}

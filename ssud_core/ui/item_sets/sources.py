@@ -17,7 +17,8 @@ from ssud_core.io.tables import Row, Table, sheet_names
 from ssud_core.running.run import RunInput
 from ssud_core.studies import agreement
 from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, items_of, to_items
-from ssud_core.studies.stimulus_columns import NOTHING_NAMED, Columns, settled, with_labels
+from ssud_core.studies.settling import settled
+from ssud_core.studies.stimulus_columns import NOTHING_NAMED, Columns, with_labels
 from ssud_core.studies.stimulus_tables import open_stimuli
 from ssud_core.studies.study import Study
 from ssud_core.studies.suite_files import at, published_suite, read_suite, suite_of

@@ -219,7 +219,7 @@ def test_item_sets_from_a_file(visit, ssud):
     upload(page, INPUTS / "items-excel.csv")
     button(page, "Run").click()
     expect(page.get_by_text("Finished items-excel.csv: 3 of 4")).to_be_visible()
-    expect(page.get_by_text('Line 8: "authors" occurs twice')).to_be_visible()
+    expect(page.get_by_text('Left out. Line 8: "authors" occurs twice')).to_be_visible()
     expect(page.locator(".errorbar")).to_have_count(4)
     idle(page)
     assert download(page, "Results CSV").decode() == expected

@@ -40,7 +40,7 @@ class ItemSets:
     def check(self, page, ssud, path, count):
         rows = rows_of(ssud("items", path, "--k", 0, "--limit", count))
         share = 100 * sum(row["linked"] == "1" for row in rows) / count
-        cells = page.locator(".grid").first.locator("td")
+        cells = page.locator(".grid", has_text="target-only").first.locator("td")
         expect(cells).to_have_text(
             [rows[0]["condition"], "target-only, layer 10", re.compile(f"^{share:.1f} .*= {count}$")]
         )
@@ -106,7 +106,7 @@ class Wanderer:
         shown = self.page.locator('[data-testid="stMain"]').text_content()
         assert not re.search(r"(a|b)\.(csv|conllu)|owls|Cats|Dogs", shown)
         expect(self.page.locator('[data-testid="stStatusWidget"] button')).to_have_css("display", "none")
-        expect(self.page.locator(".grid").first).to_be_visible()
+        expect(self.page.locator(".grid", has_not_text="the model will read").first).to_be_visible()
         button(self.page, "Cancel").click()
         expect(self.page.get_by_text("Cancelled after")).to_be_visible()
 
