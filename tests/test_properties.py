@@ -66,7 +66,8 @@ def test_conllu_round_trips(drawn):
     [back] = sentences_of(tree.to_conllu())
     assert [int(word.head) - 1 if word.head != "0" else None for word in back.words] == heads
     assert tuple(replace(word, head="_", deprel="_") for word in back.words) == tree.sentence.words
-    assert (back.ranges, back.comments[:-2]) == (tree.sentence.ranges, tree.sentence.comments)
+    comments = tuple(comment for comment in back.comments if not comment.startswith("# ssud_"))
+    assert (back.ranges, comments[:-2]) == (tree.sentence.ranges, tree.sentence.comments)
     assert replace(tree, sentence=back).to_conllu() == tree.to_conllu()
 
 

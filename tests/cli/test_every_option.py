@@ -96,7 +96,7 @@ def table_for(command):
             ["item", "condition", "sentence", "word1", "word2"],
             *([1, c, f"Dogs bark {c}", 1, 2] for c in "abcd"),
         ],
-        "suite": [["item", "condition", "x", "y", "z", "w"], *([1, c, "Old", "dogs", "bark", c] for c in "abcd")],
+        "suite": [["item", "condition", "x", "y", "z", "w"], *([1, c, "Old", "dogs", "bark", c * 3] for c in "abcd")],
     }[command]
     book = openpyxl.Workbook()
     book.active.title = "one"
@@ -115,10 +115,10 @@ def command_with(command, option):
     if option in ("--sheet", "--interaction") or (command == "surprisal" and option.endswith(("column", "join"))):
         files, options = table_for(command), options | {"--text": None, "--limit": None}
     if option in ("--good", "--bad", "--label-column", "--sentence-column") and command != "items":
-        name = {"--label-column": "true-false.txt", "--sentence-column": "item-id.tsv"}.get(
-            option, "good-sentence.jsonl"
-        )
-        files, options = [INPUTS / "tables" / name], options | {"--pair": None, "--k": None, "--tagger": None}
+        files = [INPUTS / "tables" / ("good-sentence.jsonl" if option in ("--good", "--bad") else "true-false.txt")]
+        options |= {"--pair": None, "--k": None, "--tagger": None}
+        if command == "surprisal":
+            files = table_for("items")
     needed = {
         "--interaction": {"--contrasts": []},
         "--explain": {"--k": [1]},

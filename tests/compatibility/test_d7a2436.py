@@ -1,5 +1,6 @@
 """What commit d7a2436 wrote is still given, and still opens."""
 
+import json
 from urllib.parse import parse_qsl
 
 import numpy as np

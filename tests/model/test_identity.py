@@ -106,7 +106,7 @@ def test_the_digest_follows_the_content_and_not_the_files(folder, tmp_path):
     os.utime(folder / "model.safetensors", (1, 1))
     assert digest(folder) == digests[0]
     digests.append(digest(change_weights(folder, "2.output.dense.bias", lambda bias: bias + 1e-3)))
-    one_word = torch.tensor(777)
+    one_word = torch.tensor(41)
     digests.append(digest(change_weights(folder, "word_embeddings.weight", lambda w: w.index_fill(0, one_word, 1))))
     digests.append(digest(change_config(folder, num_attention_heads=4)))
     (folder / "model.safetensors").unlink()

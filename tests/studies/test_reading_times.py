@@ -209,7 +209,7 @@ def test_positions_that_start_again_at_each_sentence_of_a_story_keep_the_story()
     [
         ("para-nr.csv", [FERRY, SNOW], []),
         ("one-spelling-differs.tsv", [SNOW, FERRY], ['On line 2 the word is "coverd", where line 3 has "covered"']),
-        ("one-typo-gap.csv", ["The cook peeked inside."], ['On line 7 the word is "peaked"']),
+        ("one-typo-gap.csv", ["The cook peeked inside."], ['On line 7 the word is "peaked"', "If readers saw different words"]),
         ("position-NA.csv", ["The cook end."], ['On line 5 there is no number in "zone"', "jump from 2 to 10"]),
         ("one-column-comma-token.tsv", ["Well, he said"], []),
         ("one-column-quotes.tsv", ['"Go on" he said'], []),
@@ -278,3 +278,55 @@ def test_prose_is_no_table(text):
 def test_a_workbook_from_libreoffice_with_a_title_merged_items_and_a_year(ending):
     table = read(Source("book", INPUTS / f"tables-libreoffice.{ending}"))
     assert texts(table) == ['The ferry left in 1990, "late".', "Snow fell."]
+
+
+def ferry(header, row, odd=()):
+    """`row` gives the cells for a position and a word. `odd` is a line's number and what stands there instead."""
+    lines = dict(enumerate((row.format(n, word, word.lower()) for n, word in enumerate(FERRY.split(), 1)), 2))
+    return Source("t.csv", "\n".join([header, *(lines | dict([odd] if odd else [])).values()]).encode())
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "odd", "text"),
+    [
+        ("item,zone,word,token", "1,{0},{1},{2}", (7, "1,6,,early."), "The ferry left the harbour"),
+        ("item,word_number,word_id,word", "1,{0},7,{1}", (4, "1,NA,7,left"), FERRY),
+        ("subject,item,word", "s1,1,{1}", (4, ",1,left"), FERRY),
+        ("subject,item,word", "s1,1,{1}", (4, "s1,11,left"), FERRY),
+        ("item,word,word_pos", "1,{1},NOUN", (), FERRY),
+    ],
+)
+def test_one_odd_cell_changes_no_role_and_splits_no_text(header, row, odd, text):
+    assert texts(read(ferry(header, row, odd))) == [text]
+
+
+def test_a_row_that_is_left_alone_is_named():
+    [note] = read(ferry("item,word", "1,{1}", (7, "11,early."))).notes
+    assert note == 'On line 7 no other row has the same "item", so the word is a text by itself.'
+
+
+def test_random_codes_are_no_positions():
+    codes = zip(["a72f", "9c1b", "e4d0", "03fa", "b8e8", "5dd2"], FERRY.split(), strict=True)
+    with pytest.raises(InputError, match='"word_id" should number the words'):
+        read(csv_of([{"word_id": code, "word": word} for code, word in codes]))
+
+
+def test_a_count_within_the_sentence_starts_again_only_in_a_story():
+    rows = [(key, n, word) for key, text in enumerate([FERRY, SNOW]) for n, word in enumerate(text.split(), 1)]
+    records = [{"subject": 1, "item": 1, "version": key, "word_in_sent": n, "word": word} for key, n, word in rows]
+    assert texts(as_advised(csv_of(records))) == [FERRY, SNOW]
+    assert texts(read(csv_of([{"story": 1} | record for record in records]))) == [f"{FERRY} {SNOW}"]
+
+
+def test_a_spelling_that_several_readers_had_is_a_version():
+    versions = [FERRY, FERRY.replace("ferry", "ferries")]
+    records = [
+        {"subject": reader, "item": 1, "position": n, "word": word}
+        for reader in range(5)
+        for n, word in enumerate(versions[reader % 2].split(), 1)
+    ]
+    assert texts(read(csv_of(records))) == versions
+
+
+def test_prose_with_a_columns_name_in_it_is_no_table():
+    assert not is_table(Source("t.txt", b"The dog barked.\nsigned, sealed, sent\nYes, we left."))
