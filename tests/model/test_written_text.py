@@ -12,6 +12,7 @@ import transformers
 from ssud_core import Parser
 from ssud_core.io.text import read_text
 from ssud_core.model.hub import locate
+from ssud_core.studies.same_input import tree_warnings
 from ssud_core.syntax.written import WrittenWords
 from tests.helpers import ROOT
 from tests.model.causal_models import save_causal
@@ -74,3 +75,9 @@ def test_two_words_in_one_piece_both_have_its_attention(model):
 def test_the_cache_tells_two_spacings_apart(model):
     spaced, unspaced = (parser_for(model).analyze(text, k=0).scores(layer=3) for text in ("A , b c", "A, b c"))
     assert not np.allclose(spaced, unspaced, atol=1e-4)
+
+
+def test_two_spacings_are_not_called_the_same_input(model):
+    sentences = [("1", name, read_text(text)[0]) for name, text in {"x": "A , b", "y": "A, b", "z": "A, b"}.items()]
+    [warning] = tree_warnings(parser_for(model)._pipeline, sentences)
+    assert '"y" and "z"' in warning
