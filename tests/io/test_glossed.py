@@ -274,16 +274,41 @@ def test_linger():
     assert sentence.comments == (
         "# experiment = gp", "# item = 1", "# condition = ambig", "# question = Did the fence collapse? Y",
     )  # fmt: skip
-    more = "\n# filler 2 -\nThe_dog | barked@verb\nloudly. It ran.\n! Ok? N\n\n# gp 3\nLost.\n\n# gp 4 a\n? Why? Y\n"
-    _, first, second, headless, empty = read(LINGER + more)
+    _, first, second = read(LINGER + "\n# filler 2 -\nThe_dog | barked@verb loudly. It ran.\n! Ok? N\n")
     assert [(it.id, it.text) for it in (first, second)] == [
         ("filler-2.1", "The dog barked loudly."), ("filler-2.2", "It ran."),
     ]  # fmt: skip
-    assert (headless.line, empty.line, "has no sentence" in str(empty)) == (10, 13, True)
 
 
-def test_a_heading_above_prose_is_not_linger():
-    assert [it.text for it in read("# Chapter 1 Dogs\nDogs bark\nCats purr")][1:] == ["Dogs bark", "Cats purr"]
+def test_linger_without_questions_shows_in_an_item_s_conditions():
+    text = "".join(f"# gp {item} {condition}\nIt rained.\n\n" for item in range(20) for condition in "ab")
+    for padding in ("", "\n"):  # the first lines end after a sentence, or after a header
+        assert [it.id for it in read(padding + text)][-2:] == ["gp-19-a", "gp-19-b"]
+
+
+def test_a_later_linger_item_that_does_not_fit_is_reported():
+    more = "# gp 3 a\nOne.\n? Why? Y\nTwo.\n# gp 4 a\n? Why? Y\n# gp 5 a\nLast.\n"
+    *_, stray, empty, last = read(LINGER.strip() + "\n" * 58 + more)
+    assert str(stray).startswith('Line 64: The item "# gp 3 a" is not read, as "Two." is neither')
+    assert (str(empty), last.text) == ('Line 65: The item "# gp 4 a" has no sentence.', "Last.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Chapter 1 Dogs\nDogs bark\nCats purr",
+        "# Chapter 1 Dogs\nThe dog barked\nThe bird sang\n# Chapter 2 Cats\nThe cat slept.",
+        "# Chapter 1 Dogs\nThe dog barked.\n# Chapter 2 Cats\nThe cat slept.",
+        "# Exp 1 islands\n(1) Who did you see?\n? Who did you wonder whether Bill saw?\nWhat did Mary buy?\n"
+        "# Exp 2 fillers\nThe cat slept.",
+        "# Exp 1 islands\nThe dog barked.\n? Who did you wonder whether left 2",
+        "# Exp 1 islands\nThe dog barked.\n? Who did X give to Y\nThe cat slept.",
+        "The cat slept.\n# Exp 1 islands\nThe dog barked.\n? Who did X give to Y",
+    ],
+    ids=range(7),
+)
+def test_text_under_headings_is_read_line_by_line(text):
+    assert [(it.text, it.comments) for it in read(text)] == [(read_text(it)[0].text, ()) for it in text.split("\n")]
 
 
 def test_any_words_keep_their_glosses_in_every_format():

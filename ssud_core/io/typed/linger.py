@@ -8,51 +8,69 @@ from ssud_core.io.characters import visible
 from ssud_core.io.typed.examples import Example
 
 _HEADER = re.compile(r"# ?(?P<experiment>[^\s#]+) (?P<item>\d+\w?) (?P<condition>\S+)(?: .*)?")
-_QUESTION = re.compile(r"[?!] ?(.+ (?:[YyNn]|\d))")
+_QUESTION = re.compile(r"[?!] ?.+ [YN]")
 
 
 def is_linger(start: Sequence[str]) -> bool:
-    """`start` has the first lines that are not blank. It takes two signs, as "# Chapter 1 Dogs" heads prose too."""
-    lines = list(map(visible, start))
-    headers = [line for line in lines if _HEADER.fullmatch(line)]
-    if not headers:
+    """`start` has the first lines that are not blank.
+
+    "# Chapter 1 Dogs" heads prose too. So every line must fit, and there must be a question with its answer, or an item
+    in two conditions.
+    """
+    items = list(_items((None, line) for line in start))
+    if items and len(items[-1]) == 1 and _HEADER.fullmatch(items[-1][0].text):  # `start` may end inside an item
+        items.pop()
+    if any(map(_fault, items)):
         return False
-    if any(map(_QUESTION.fullmatch, lines)):
-        return True
-    is_bare = all(len(header[1:].split()) == 3 and header[-1] not in ".?!" for header in headers)
-    return is_bare and lines[0] == headers[0] and (len(headers) > 1 or len(lines) == 2)
+    names = {header.groups() for item in items if (header := _HEADER.fullmatch(item[0].text))}
+    return any(len(item) > 2 for item in items) or len({name[:2] for name in names}) < len(names)
 
 
 def from_linger(lines: Iterable[tuple[int | None, str]]) -> Iterator[Example]:
     """An example for each item."""
-    block: list[Example] = []
+    for item in _items(lines):
+        yield _fault(item) or _example(item)
+
+
+def _items(lines: Iterable[tuple[int | None, str]]) -> Iterator[list[Example]]:
+    """The lines from one header to the next."""
+    item: list[Example] = []
     for number, raw in lines:
         text = visible(raw)
-        if text.startswith("#") and block:
-            yield from _item(block)
-            block = []
+        if item and _HEADER.fullmatch(text):
+            yield item
+            item = []
         if text:
-            block.append(Example(number, text))
-    if block:
-        yield from _item(block)
+            item.append(Example(number, text))
+    if item:
+        yield item
 
 
-def _item(block: list[Example]) -> Iterator[Example]:
-    first, *rest = block
+def _fault(item: list[Example]) -> Example | None:
+    """None for a header, one line of text, and then nothing but questions."""
+    first, *rest = item
+    if not _HEADER.fullmatch(first.text):
+        fault = f'{excerpt(first.text)} is not the header of a Linger item, such as "# experiment 1 condition".'
+        return Example(first.line, "", fault=fault)
+    if not rest or _QUESTION.fullmatch(rest[0].text):
+        return Example(first.line, "", fault=f"The item {excerpt(first.text)} has no sentence.")
+    for line in rest[1:]:
+        if not _QUESTION.fullmatch(line.text):
+            fault = (
+                f"The item {excerpt(first.text)} is not read, as {excerpt(line.text)} is neither a Linger header nor a "
+                'question such as "? Did it rain? Y". Put the text of each item on one line.'
+            )
+            return Example(line.line, "", fault=fault)
+    return None
+
+
+def _example(item: list[Example]) -> Example:
+    first, sentence, *questions = item
     header = _HEADER.fullmatch(first.text)
-    if header is None:
-        if rest or not first.text.startswith("#"):  # alone, a line with "#" is a remark
-            fault = f'{excerpt(first.text)} is not the header of a Linger item, such as "# experiment 1 condition".'
-            yield Example(first.line, "", fault=fault)
-        return
-    # The text may open with a judgement, but never with a sign and a space.
-    end = next((at for at, it in enumerate(rest) if it.text[0] in "?!" and (at or it.text[1:2] == " ")), len(rest))
-    if not end:
-        yield Example(first.line, "", fault=f"The item {excerpt(first.text)} has no sentence.")
-        return
+    assert header
     comments = [f"# {name} = {value}" for name, value in header.groupdict().items()]
-    comments += [f"# question = {text}" for line in rest[end:] if (text := line.text.lstrip("?! "))]
+    comments += [f"# question = {line.text.lstrip('?! ')}" for line in questions]
     # "|" and "_" say which words are shown together, and "@" adds a region's name to a word.
-    text = re.sub(r"(?<=\S)@\w+(?!\S)", "", " ".join(line.text for line in rest[:end]).replace("|", " "))
+    text = re.sub(r"(?<=\S)@\w+(?!\S)", "", sentence.text.replace("|", " "))
     text = re.sub(r"(?<=[^\s_])_(?=[^\s_])", " ", text)
-    yield Example(rest[0].line, text, id="-".join(filter("-".__ne__, header.groups())), comments=tuple(comments))
+    return Example(sentence.line, text, id="-".join(filter("-".__ne__, header.groups())), comments=tuple(comments))
