@@ -247,6 +247,22 @@ def test_the_words_of_a_cldf_row(row, expected):
     assert (glossed(sentence), sentence.notes) == (expected, ())
 
 
+@pytest.mark.parametrize(
+    ("row", "forms"),
+    [
+        (("Anak-anak itu pergi.", "anak~anak\titu\tpergi", "child~PL\tthat\tgo"), ["Anak-anak", "itu", "pergi", "."]),
+        (("A-t-il mangé?", "a-t-il\tmangé", "has-T-he\teaten"), ["A-t-il", "mangé", "?"]),
+        (("Ex-Frau hinaus da", "Ex-Frau\thinaus\tda.", "ex-wife\tgo out\t"), ["Ex-Frau", "hinaus", "da"]),
+    ],
+    ids=range(3),
+)
+def test_a_text_beside_its_analysis_keeps_its_spelling(row, forms):
+    [sentence] = read(cldf(*row))
+    assert (sentence.forms, sentence.typed, glosses(sentence)[0]) == (forms, None, row[2].split("\t")[0])
+    [again] = read_text(to_toolbox(sentence))
+    assert (again.words, again.notes) == (sentence.words, ())
+
+
 def test_an_unspaced_text_cannot_take_the_glosses_of_its_transcription():
     [sentence] = read(cldf("他跑。", "tā\tpǎo", "he\trun"), lang="zh")
     assert (glossed(sentence), len(sentence.notes)) == ([("他", ""), ("跑", ""), ("。", "")], 1)

@@ -62,6 +62,8 @@ def _record(row: Row, analysis: list[str], glosses: list[str], language: str, no
     comments.append(("note", cells["Comment"]))
     if not is_whole:
         comments += [("morphemes", " ".join(analysis)), ("gloss", " ".join(glosses))]
+    # Beside an analysis that differs from it, the text is spelling.
+    is_spelling = bool(cells[_TEXT]) and any(analysis) and cells[_TEXT].split() != " ".join(analysis).split()
     return GlossedRecord(
         line=row.line,
         id=cells["ID"],
@@ -69,7 +71,7 @@ def _record(row: Row, analysis: list[str], glosses: list[str], language: str, no
         translations=[(cells["Meta_Language_ID"] or language, cells["Translated_Text"])],
         comments=comments,
         notes=notes if is_whole else [*notes, UNPLACED],
-        is_segmented=mirrors_its_gloss(words),
+        is_segmented=not is_spelling and mirrors_its_gloss(words),
     )
 
 

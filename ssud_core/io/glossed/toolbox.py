@@ -8,11 +8,18 @@ from dataclasses import dataclass, replace
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import visible, without_colours
-from ssud_core.io.glossed.records import TOO_LONG, GlossedRecord, GlossedWord, mirrors_its_gloss, presumed_language
+from ssud_core.io.glossed.records import (
+    NO_GLOSS,
+    TOO_LONG,
+    GlossedRecord,
+    GlossedWord,
+    mirrors_its_gloss,
+    presumed_language,
+)
 from ssud_core.io.glossed.tiers import aligned
 from ssud_core.io.typed.boundaries import ends_sentence
-from ssud_core.io.typed.glosses import UNPLACED
-from ssud_core.sentence import Sentence
+from ssud_core.io.typed.glosses import BREAKS, UNPLACED, count_breaks
+from ssud_core.sentence import Sentence, Word
 
 # Each project names its own markers. Of each kind, the first here that the file has is read.
 _TEXT = ("tx", "t", "txt", "text", "trs", "utt")
@@ -180,17 +187,30 @@ def _bundles(fields: list[_Field], tiers: tuple[str | None, ...]) -> list[list[s
 
 
 def to_toolbox(sentence: Sentence) -> str:
-    """A glossed sentence as text that reads back with each gloss under its word."""
-    columns: list[list[str]] = []
+    """A glossed sentence as text that reads back with its spelling, and with each gloss under its word."""
+    columns: list[GlossedWord] = []
     for previous, word in zip([None, *sentence.words], sentence.words, strict=False):
-        form = "_".join(word.form.split())  # a space would part it from its gloss
+        column = _column(word)
         is_attached = previous and "SpaceAfter=No" in previous.misc and (previous.is_punctuation or word.is_punctuation)
-        if is_attached and not (word.gloss and columns[-1][1]):
-            columns[-1] = [columns[-1][0] + form, columns[-1][1] or word.gloss]
-        else:
-            columns.append([form, word.gloss])
-    widths = [max(map(len, column)) for column in columns]
-    text, glosses = ("  ".join(map(str.ljust, cells, widths)) for cells in zip(*columns, strict=True))
+        if is_attached and not (column.gloss and columns[-1].gloss):
+            last = columns.pop()
+            column = GlossedWord(
+                last.text + column.text, last.gloss or column.gloss, last.morphemes or column.morphemes
+            )
+        columns.append(column)
+    tiers = {"tx": [it.text for it in columns]}
+    if any(count_breaks(it.text + it.morphemes) for it in columns):  # or hyphens in the text might be taken for breaks
+        tiers["mb"] = [it.morphemes or NO_GLOSS for it in columns]
+    if any(it.gloss for it in columns):
+        tiers["ge"] = [it.gloss or NO_GLOSS for it in columns]
+    widths = [max(map(len, cells)) for cells in zip(*tiers.values(), strict=True)]
+    lines = {marker: "  ".join(map(str.ljust, cells, widths)) for marker, cells in tiers.items()}
     is_english = f"# text_en = {sentence.translation}" in sentence.comments
-    fields = {"ref": sentence.id, "tx": text, "ge": glosses, "fe" if is_english else "fn": sentence.translation}
+    fields = {"ref": sentence.id, **lines, "fe" if is_english else "fn": sentence.translation}
     return "\n".join(f"\\{marker} {value.rstrip()}" for marker, value in fields.items() if value.strip())
+
+
+def _column(word: Word) -> GlossedWord:
+    form = "_".join(word.form.split())  # a space would part it from its gloss
+    morphemes = next((item[5:] for item in word.misc.split("|") if item.startswith("MSeg=")), form.strip(BREAKS))
+    return GlossedWord(form, word.gloss, "" if word.is_punctuation else "_".join(morphemes.split()))
