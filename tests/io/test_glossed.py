@@ -98,6 +98,23 @@ def test_columns_place_what_counting_cannot(form, width):
     assert (glosses(sentence), sentence.notes) == (["", "house-door", "", "say so-PST", "it", ""], ())
 
 
+@pytest.mark.parametrize(
+    ("text", "gloss", "expected", "notes"),
+    [
+        ("Kindergartenkinder  lachen oft", "kids laugh often", ["kids", "laugh", "often"], 0),
+        ("Kindergartenkinder lachen oft", "kids  laugh often", ["kids", "laugh", "often"], 0),
+        ("Alle Kindergartenkinder lachen", "all  kids laugh", ["all", "kids", "laugh"], 0),
+        ("Kindergartenkinder  lachen oft", "kids laugh", ["", "", ""], 1),
+        ("Kinderlein  lachen oft", "kids giggle often", ["", "", ""], 1),
+        ("Hunde   schlafen oft", "dog -PL sleep", ["dog-PL", "sleep", ""], 0),
+        ("oft   hinaus  .", "often go out", ["often", "go out", ""], 0),
+    ],
+)
+def test_a_stray_space_makes_no_columns(text, gloss, expected, notes):
+    [sentence] = read(f"\\tx {text}\n\\ge {gloss}")
+    assert (glosses(sentence), len(sentence.notes)) == (expected, notes)
+
+
 def test_prefixes_clitics_and_hyphens_of_the_spelling():
     [sentence] = read("\\tx Anak-anak dibawanya , t\n\\mb anak -anak di- bawa =nya t\n\\ge child RED PASS bring 3 T")
     assert glossed(sentence) == [("Anak-anak", "child-RED"), ("dibawanya", "PASS-bring=3"), (",", ""), ("t", "T")]

@@ -27,7 +27,10 @@ def aligned(text: str, morphemes: str, glosses: str) -> tuple[list[GlossedWord],
     """The words of one bundle of lines, and whether every gloss found its word."""
     words, entries = text.split(), glosses.split()
     parts = _by_column(text, morphemes) or _by_breaks(words, morphemes.split()) or [[] for _ in words]
-    meanings = _by_column(text, glosses) or _in_step(parts, entries) or _by_breaks(words, entries)
+    columns, counted = _by_column(text, glosses), _in_step(parts, entries) or _by_breaks(words, entries)
+    meanings = columns or counted
+    if columns and counted and columns != counted and _stops_short(words, columns):  # either could be chance
+        meanings = None
     segmented = [joined(group, "-") for group in parts]
     if meanings:
         found = list(map(_gloss, parts, meanings))
@@ -45,6 +48,12 @@ def _by_column(text: str, line: str) -> _Groups | None:
     return min(fits, key=lambda groups: groups.count([]), default=None)
 
 
+def _stops_short(words: list[str], groups: _Groups) -> bool:
+    """Whether the last word has no entry."""
+    spoken = [group for word, group in zip(words, groups, strict=True) if not looks_like_punctuation(word)]
+    return bool(spoken) and not spoken[-1]
+
+
 def _columns(text: str, line: str, width: Callable[[str], int]) -> _Groups | None:
     """None unless each word's entries start just under it, and end before the next word."""
     words = text.split()
@@ -58,6 +67,10 @@ def _columns(text: str, line: str, width: Callable[[str], int]) -> _Groups | Non
         if not groups[at] and (start == starts[at]) == is_suffix:  # a suffix comes first only if its stem has no entry
             return None
         groups[at].append(entry)
+    # Any short line fits under one long word. Only an aligned entry after them shows that several belong together.
+    last = next(filter(None, reversed(groups)), [])
+    if _stops_short(words, groups) and len(_tied(last)) > 1:
+        return None
     return groups
 
 
