@@ -142,6 +142,40 @@ def test_where_a_toolbox_sentence_ends(text, expected):
     assert [(sentence.text, sentence.notes) for sentence in read(text)] == [(it, ()) for it in expected]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("\\tx a b\n\n\\tx c d\n\n\\tx e.", [("a b", ""), ("c d", ""), ("e.", "")]),
+        ("\\tx a\n\\ft x\n\n\\tx b\n\n\\tx c\n\\ft z", [("a", "x"), ("b", ""), ("c", "z")]),
+        ("\\id t\n\\tx a\n\n\\tx b\n\n\\ft y", [("a", ""), ("b", "y")]),
+        ("\\ft x\n\\tx a.\n\n\\ft y\n\\tx b.", [("a.", "x"), ("b.", "y")]),
+        ("\\ft x\n\\tx a\n\\ft y\n\\tx b\n\\tx c", [("a", "x"), ("b c", "y")]),
+        ("\\ft x\n\n\\tx a\n\n\\ft y\n\n\\tx b", [("a", "x"), ("b", "y")]),
+        ("\\tx a\n\n\\ft y\n\\tx b", [("a", ""), ("b", "y")]),
+        ("\\tx a\n\\ft x\n\\tx b", [("a", "x"), ("b", "")]),
+        ("\\tx a\n\n\\ft x\n\\tx b\n\n\\ft y", [("a", "x"), ("b", "y")]),
+        ("\\ref 1\n\\ft x\n\\tx a.\n\\ft y\n\\tx b.", [("a.", "x"), ("b.", "y")]),
+        ("\\ref 1\n\\ft x\n\\tx a\n\n\\tx b.", [("a b.", "x")]),
+    ],
+)
+def test_each_toolbox_sentence_has_its_own_translation(text, expected):
+    assert [(sentence.text, sentence.translation) for sentence in read(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "comments"),
+    [
+        ("\\tr Er kam ähm.\n\\fe He came.", ("# text_en = He came.",)),
+        ("\\tr Er kam ähm.\n\\free He came.", ("# text_en = He came.",)),
+        ("\\tr He came.", ("# text_en = He came.",)),
+        ("\\ft Vino.\n\\fe He came.", ("# translation = Vino.", "# text_en = He came.")),
+        ("\\fe He came.\n\\te He come.", ("# text_en = He came.", "# translation = He come.")),
+    ],
+)
+def test_one_translation_is_the_english_one(fields, comments):
+    assert read(f"\\ref 1\n\\tx Er kam.\n{fields}")[0].comments == comments
+
+
 def test_a_broken_record_or_bundle_costs_only_itself():
     text = "\\ref 1\n\\ge dog\n\\ref 2\n\\tx a b\n\\ge A B\n\\tx c d e\n\\ge C D\n\\ref 3\n\\tx f\n\\ft x\n\nStray."
     lacking, partial, stray, last = read(text)

@@ -96,8 +96,7 @@ def _sentence(record: GlossedRecord, lang: str, spaces: bool, notation: bool) ->
         units = [part for unit in units for part in _split(unit, lang, is_alone=len(units) == 1)]
     words = [_word(unit, is_last=unit is units[-1]) for unit in units]
     words[0] = replace(words[0], before=judgement)
-    translations = [(_translation_name(language), _unquoted(visible(text))) for language, text in record.translations]
-    comments = ((name, visible(value)) for name, value in (*translations, *record.comments))
+    comments = ((name, visible(value)) for name, value in (*_translations(record), *record.comments))
     return Sentence(
         tuple(words),
         id=re.sub(r"[ /]+", "_", visible(record.id)),
@@ -144,6 +143,16 @@ def _word(unit: GlossedWord, *, is_last: bool) -> Word:
         WordGloss="" if word_gloss == gloss else word_gloss,
     )
     return Word(unit.text, misc=misc, read_as=straight(unit.text))
+
+
+def _translations(record: GlossedRecord) -> list[tuple[str, str]]:
+    """As comments. Only the first in each language is named after it."""
+    comments: list[tuple[str, str]] = []
+    for language, written in record.translations:
+        name = _translation_name(language)
+        if text := _unquoted(visible(written)):
+            comments.append(("translation" if name in dict(comments) else name, text))
+    return comments
 
 
 def _translation_name(language: str) -> str:

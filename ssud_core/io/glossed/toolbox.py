@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
@@ -25,7 +25,7 @@ from ssud_core.sentence import Sentence, Word
 _TEXT = ("tx", "t", "txt", "text", "trs", "utt")
 _MORPHEMES = ("mb", "m", "mr", "mo", "mph", "morph")
 _GLOSSES = ("ge", "gl", "g", "gls", "gloss", "eg", "mg", "gn", "gr")
-_TRANSLATIONS = ("ft", "f", "tr", "tf", "ftr", "free")
+_TRANSLATIONS = ("ft", "f", "tf", "ftr", "free", "tr")
 _IN_ENGLISH = ("fe", "fte", "te", "etr", "ft_en", "eng")
 _IN_ANOTHER_LANGUAGE = ("fn", "ftn", "tn", "fr")
 _ANY_TRANSLATION = (*_TRANSLATIONS, *_IN_ENGLISH, *_IN_ANOTHER_LANGUAGE)
@@ -49,6 +49,8 @@ class _Field:
     marker: str
     """Empty for a line that belongs to no field."""
     value: str
+    paragraph: int
+    """How many blank lines stand above it."""
 
 
 def is_toolbox(start: Sequence[str]) -> bool:
@@ -60,9 +62,7 @@ def is_toolbox(start: Sequence[str]) -> bool:
 def read_toolbox(lines: Iterable[tuple[int | None, str]]) -> Iterator[GlossedRecord | InputError]:
     fields = _fields(lines)
     markers = [field.marker for field in fields]
-    text, morphemes, glosses, translation = (
-        next((it for it in kind if it in markers), None) for kind in (_TEXT, _MORPHEMES, _GLOSSES, _TRANSLATIONS)
-    )
+    text, morphemes, glosses = (_first(kind, markers) for kind in (_TEXT, _MORPHEMES, _GLOSSES))
     heading = markers[: markers.index(text)] if text else markers
     if "lx" in heading:
         raise InputError("This is a Toolbox lexicon (\\lx), which has entries and no text. Choose a file of texts.")
@@ -71,16 +71,14 @@ def read_toolbox(lines: Iterable[tuple[int | None, str]]) -> Iterator[GlossedRec
     # A project may have a record marker of its own, which then opens the file and recurs.
     own = (it for it in heading if it not in (*_TIERS, *_COMMENTS, *_OTHERS, "") and markers.count(it) > 1)
     reference = "ref" if "ref" in markers else next(own, "ref")
-    languages = dict.fromkeys(_IN_ENGLISH, "en") | dict.fromkeys(_IN_ANOTHER_LANGUAGE, "")
-    if translation:
-        languages = {translation: presumed_language(it.value for it in fields if it.marker == translation)} | languages
+    languages = _languages(fields)
     notes = _unread_notes(markers[len(heading) :], reference)
     for record in _records(fields, (reference, "id")):
         for field in record:
             if not field.marker:
                 yield InputError(f"{excerpt(field.value)} has no Toolbox marker, such as \\tx, before it.", field.line)
         name = record[0].value.strip() if record[0].marker in (reference, "id") else ""
-        parts = _sentences(record, text, is_numbered=record[0].marker == reference)
+        parts = _sentences(record, text, languages, is_numbered=record[0].marker == reference)
         for number, part in enumerate(parts, 1):
             try:
                 if found := _record(part, (text, morphemes, glosses), languages):
@@ -89,6 +87,22 @@ def read_toolbox(lines: Iterable[tuple[int | None, str]]) -> Iterator[GlossedRec
                     )
             except InputError as error:
                 yield error
+
+
+def _first(kind: tuple[str, ...], markers: Container[str]) -> str | None:
+    return next((marker for marker in kind if marker in markers), None)
+
+
+def _languages(fields: list[_Field]) -> dict[str, str]:
+    """The markers that are read as translations, each with its language."""
+    markers = {field.marker for field in fields if field.value.strip()}
+    named = dict.fromkeys(_IN_ENGLISH, "en") | dict.fromkeys(_IN_ANOTHER_LANGUAGE, "")
+    marker = _first(_TRANSLATIONS, markers)
+    if marker is None or (marker == "tr" and markers & named.keys()):  # \tr also stands for a transcription
+        return named
+    if _first(_IN_ENGLISH, markers):
+        return {marker: ""} | named
+    return {marker: presumed_language(it.value for it in fields if it.marker == marker)} | named
 
 
 def _unread_notes(markers: list[str], reference: str) -> list[str]:
@@ -102,19 +116,21 @@ def _unread_notes(markers: list[str], reference: str) -> list[str]:
 
 def _fields(lines: Iterable[tuple[int | None, str]]) -> list[_Field]:
     """A line with no marker continues the field above it. After a blank line, only a note can go on."""
-    found: list[tuple[int | None, str, list[str]]] = []
-    follows_blank = False
+    found: list[tuple[int | None, str, list[str], int]] = []
+    paragraph, follows_blank = 0, False
     for number, raw in lines:
         line = without_colours(raw)
         is_blank = not visible(line)
         if marker := _FIELD.match(line):
-            found.append((number, marker[1].lower(), [line[marker.end() :]]))
-        elif not is_blank:
+            found.append((number, marker[1].lower(), [line[marker.end() :]], paragraph))
+        elif is_blank:
+            paragraph += 1
+        else:
             if not found or (follows_blank and found[-1][1] in _TIERS):
-                found.append((number, "", []))
+                found.append((number, "", [], paragraph))
             found[-1][2].append(line)
         follows_blank = is_blank
-    return [_Field(number, marker, " ".join(parts)) for number, marker, parts in found]
+    return [_Field(number, marker, " ".join(parts), paragraph) for number, marker, parts, paragraph in found]
 
 
 def _records(fields: list[_Field], openers: tuple[str, ...]) -> Iterator[list[_Field]]:
@@ -122,21 +138,50 @@ def _records(fields: list[_Field], openers: tuple[str, ...]) -> Iterator[list[_F
     return (fields[start:stop] for start, stop in itertools.pairwise([*starts, len(fields)]))
 
 
-def _sentences(record: list[_Field], text: str, *, is_numbered: bool) -> list[list[_Field]]:
-    """A further text line is a wrapped line or a new sentence. In a numbered record it takes two signs to be new."""
-    has_signs = any(it.marker in _ANY_TRANSLATION or (it.marker == text and ends_sentence(it.value)) for it in record)
-    parts: list[list[_Field]] = [[]]
-    previous, is_translated = "", False
+def _sentences(
+    record: list[_Field], text: str, translations: Container[str], *, is_numbered: bool
+) -> list[list[_Field]]:
+    """A further text line is a wrapped line or a new sentence.
+
+    In a numbered record it takes two signs to be new. In any other it is new, unless a sentence goes on within a
+    paragraph that marks its ends.
+    """
+    texts = [field for field in record if field.marker == text]
+    if not texts:
+        return [record]
+    leading = _leading(record, text, translations)
+    lines: list[list[_Field]] = [[] for _ in texts]
+    has_translation_before = [False] * (len(texts) + 1)
+    passed = 0
+    for field in record:
+        passed += field.marker == text
+        lines[passed if field.marker in leading else max(passed - 1, 0)].append(field)
+        has_translation_before[passed] |= field.marker in translations
+    marked = {it.paragraph for it in record if it.marker in translations}
+    marked |= {it.paragraph for it in texts if ends_sentence(it.value)}
+    parts = [lines[0]]
+    for at, (previous, field) in enumerate(itertools.pairwise(texts), 1):
+        signs = [has_translation_before[at], ends_sentence(previous.value)]
+        may_wrap = previous.paragraph == field.paragraph and field.paragraph in marked
+        if all(signs) if is_numbered else any(signs) or not may_wrap:
+            parts.append([])
+        parts[-1] += lines[at]
+    return parts
+
+
+def _leading(record: list[_Field], text: str, translations: Container[str]) -> set[str]:
+    """The translations and comments that stand above their text: they open the record or a paragraph with a text."""
+    leading: set[str] = set()
+    paragraph: int | None = None  # that of the last text
+    waiting: list[_Field] = []
     for field in record:
         if field.marker == text:
-            signs = [is_translated, ends_sentence(previous)]
-            if previous and (all(signs) if is_numbered else any(signs) or not has_signs):
-                parts.append([])
-            previous, is_translated = field.value, False
-        elif field.marker in _ANY_TRANSLATION:
-            is_translated = True
-        parts[-1].append(field)
-    return parts
+            opening = (it for it in waiting if paragraph is None or paragraph < it.paragraph == field.paragraph)
+            leading.update(it.marker for it in opening)
+            paragraph, waiting = field.paragraph, []
+        elif field.marker in translations or field.marker in _COMMENTS:
+            waiting.append(field)
+    return leading - {field.marker for field in waiting}
 
 
 def _record(fields: list[_Field], tiers: tuple[str | None, ...], languages: dict[str, str]) -> GlossedRecord | None:
@@ -144,7 +189,7 @@ def _record(fields: list[_Field], tiers: tuple[str | None, ...], languages: dict
     fields = [field for field in fields if field.value.strip()]
     texts = [field for field in fields if field.marker == tiers[0]]
     if not texts:
-        if orphan := next((field for field in fields if field.marker in (*tiers, *_ANY_TRANSLATION)), None):
+        if orphan := next((field for field in fields if field.marker in (*tiers, *languages)), None):
             raise InputError(f"This record has \\{orphan.marker} but no text (\\{tiers[0]}).", orphan.line)
         return None
     for field in fields:
