@@ -233,6 +233,27 @@ def test_flex():
     assert third.forms == ["Es", "regnet", ",", "oder", "?"]
 
 
+@pytest.mark.parametrize(
+    ("morphs", "misc"),
+    [
+        ({"sulat": "write", "-um-": "AV"}, "Gloss=write-AV|MSeg=sulat-um"),
+        ({"-um-": "AV", "sulat": "write"}, "Gloss=AV-write|MSeg=um-sulat"),
+        ({"sulat": "write", "-um-": "AV", "=na": "now"}, "Gloss=write-AV=now|MSeg=sulat-um=na"),
+    ],
+)
+def test_an_infix_leaves_no_loose_hyphen(morphs, misc):
+    items = "".join(
+        f'<morph><item type="txt">{form}</item><item type="gls">{gloss}</item></morph>'
+        for form, gloss in morphs.items()
+    )
+    flex = (
+        '<document><interlinear-text><phrases><phrase><words><word><item type="txt">sumulat</item>'
+        f"<morphemes>{items}</morphemes></word></words></phrase></phrases></interlinear-text></document>"
+    )
+    rows = {"tx": ["sumulat", "ako"], "mb": [" ".join(morphs), "ako"], "ge": [" ".join(morphs.values()), "I"]}
+    assert [read(text)[0].words[0].misc for text in (flex, padded(rows, len))] == [misc, misc]
+
+
 def test_no_column_is_left_with_a_space_at_its_edge():
     assert read(FLEX.replace(">Die<", ">* Die<"))[0].forms[0] == "Die"
     assert read(cldf("Hunde", "Hund-e .\t", "dog-PL\t"))[0].words[0].misc == "Gloss=dog-PL|MSeg=Hund-e"

@@ -9,9 +9,9 @@ from xml.parsers import expat
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
 from ssud_core.errors import InputError
 from ssud_core.io.characters import visible
-from ssud_core.io.glossed.records import NO_GLOSS, GlossedRecord, GlossedWord, is_english
+from ssud_core.io.glossed.records import NO_GLOSS, GlossedRecord, GlossedWord, is_english, one_word
 from ssud_core.io.source import Source
-from ssud_core.io.typed.glosses import BREAKS, joined
+from ssud_core.io.typed.glosses import BREAKS
 from ssud_core.syntax.spacing import usual_gaps
 
 _CHUNK_BYTES = 1 << 16
@@ -129,12 +129,12 @@ def _word(element: Element, system: str) -> GlossedWord:
         after = form[-1] if form.endswith(tuple(BREAKS)) else _BREAK_AFTER.get(kind, "")
         forms.append(before + form.strip(BREAKS) + after)
         glosses.append(before + (_item(morph, "gls").strip(BREAKS) or NO_GLOSS) + after)
-    gloss, whole = joined(glosses, "-"), _item(element, "gls")
+    gloss, whole = one_word(glosses), _item(element, "gls")
     if whole and (not gloss or NO_GLOSS in gloss):
         gloss = whole
-    text = _item(element, "txt", system) or _item(element, "punct") or joined(forms, "-")
+    text = _item(element, "txt", system) or _item(element, "punct") or one_word(forms)
     # FLEx can make one word of a phrase, and CoNLL-U has no plain space inside a word.
-    return GlossedWord(text.replace(" ", "\u00a0"), gloss, joined(forms, "-"), whole)
+    return GlossedWord(text.replace(" ", "\u00a0"), gloss, one_word(forms), whole)
 
 
 def _spaced(words: list[GlossedWord], text: str) -> list[GlossedWord]:

@@ -10,7 +10,7 @@ from ssud_core.errors import InputError
 from ssud_core.io.characters import straight, visible
 from ssud_core.io.language_guess import other_language
 from ssud_core.io.typed.corrections import misc_column
-from ssud_core.io.typed.glosses import MORPHEME_BREAK, count_breaks, spelling
+from ssud_core.io.typed.glosses import BREAKS, MORPHEME_BREAK, count_breaks, joined, spelling
 from ssud_core.io.typed.spacy_rules import short_code
 from ssud_core.io.typed.words import split_at_spaces, split_words
 from ssud_core.sentence import Sentence, Word, looks_like_punctuation
@@ -58,6 +58,20 @@ def presumed_language(translations: Iterable[str]) -> str:
     """For a file that does not say what its translations are in: English, unless they plainly are not."""
     sample = " ".join(text[:200] for text in itertools.islice(filter(None, translations), _GUESSED_FROM))
     return "" if sample and other_language(sample, "en") else "en"
+
+
+def is_infix(part: str) -> bool:
+    return len(part) > 2 and part[0] in BREAKS and part[-1] in BREAKS
+
+
+def one_word(parts: Iterable[str], between: str = "-") -> str:
+    """A word's morphemes or glosses, joined. An infix is listed beside its stem, where its outer break ties nothing."""
+    listed = list(parts)
+    for at, part in enumerate(listed):
+        if is_infix(part):
+            is_tied = at + 1 < len(listed) and listed[at + 1][0] not in BREAKS
+            listed[at] = (part[0] if at else "") + part[1:-1] + (part[-1] if is_tied else "")
+    return joined(listed, between)
 
 
 def mirrors_its_gloss(words: Sequence[GlossedWord]) -> bool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from ssud_core.io.glossed.records import GlossedWord
+from ssud_core.io.glossed.records import GlossedWord, is_infix, one_word
 from ssud_core.io.typed.glosses import BREAKS, certain_glosses, joined
 from ssud_core.sentence import looks_like_punctuation
 
@@ -31,7 +31,7 @@ def aligned(text: str, morphemes: str, glosses: str) -> tuple[list[GlossedWord],
     meanings = columns or counted
     if columns and counted and columns != counted and _stops_short(words, columns):  # either could be chance
         meanings = None
-    segmented = [joined(group, "-") for group in parts]
+    segmented = list(map(one_word, parts))
     if meanings:
         found = list(map(_gloss, parts, meanings))
     else:
@@ -63,7 +63,7 @@ def _columns(text: str, line: str, width: Callable[[str], int]) -> _Groups | Non
         at = bisect.bisect_right(starts, start) - 1
         if at < 0 or bisect.bisect_right(starts, start + width(entry)) - 1 != at:
             return None
-        is_suffix = entry[0] == "-" and words[at][0] != "-"
+        is_suffix = entry[0] == "-" and words[at][0] != "-" and not is_infix(entry)
         if not groups[at] and (start == starts[at]) == is_suffix:  # a suffix comes first only if its stem has no entry
             return None
         groups[at].append(entry)
@@ -116,8 +116,8 @@ def _in_step(parts: _Groups, entries: list[str]) -> _Groups | None:
 def _gloss(morphemes: list[str], glosses: list[str]) -> str:
     """A gloss takes the breaks of its morpheme."""
     if len(morphemes) != len(glosses):
-        return joined(glosses)
-    return joined(map(_with_breaks_of, morphemes, glosses), "-")
+        return one_word(glosses, " ")
+    return one_word(map(_with_breaks_of, morphemes, glosses))
 
 
 def _with_breaks_of(morpheme: str, gloss: str) -> str:
