@@ -356,6 +356,12 @@ def test_what_is_a_glossed_corpus():
     assert glossed(next(read_treebank(INPUTS / "examples.csv"))) == DOGS
 
 
+def test_latex_with_a_macro_named_like_a_marker_is_not_toolbox():
+    [sentence] = read("\\ex\n\\gll Er kam.\\\\\nhe came\\\\\n\\t `He came.'")
+    assert (glossed(sentence), sentence.translation) == ([("Er", "he"), ("kam", "came"), (".", "")], "He came.")
+    assert read("\\ex. John left.\n\\ex. *Left John.\n\\ref {ex1} is fine.")[0].text == "John left."
+
+
 def test_linger():
     [sentence] = read(LINGER)
     assert (sentence.id, sentence.text) == ("gp-1-ambig", "While the girl painted the fence collapsed.")

@@ -40,6 +40,7 @@ _COMMENTS = {
 }
 _OTHERS = ("_sh", "id", "ps", "p", "dt", "elanmediaurl", "elanmediamime")
 _SIGNS = ("_sh", "ref", "id", "lx", "mb", "ge", *_TEXT)
+_LATEX = ("ex", "ex.", "exg.", "ea", "pex", "gll", "glll", "gla")
 _FIELD = re.compile(r"[\s\ufeff]*\\(\w[\w.-]*)(?:@\S*)?(?:\s|$)")  # ELAN puts the speaker after "@"
 
 
@@ -54,8 +55,10 @@ class _Field:
 
 
 def is_toolbox(start: Sequence[str]) -> bool:
-    """`start` has the first lines that are not blank. LaTeX's examples have none of these markers."""
+    """`start` has the first lines that are not blank. LaTeX has macros named \\t and \\ref too."""
     markers = [found[1].lower() for line in start if (found := _FIELD.match(line))]
+    if markers and markers[0] in _LATEX:
+        return False
     return any(marker in _SIGNS for marker in markers) and (len(markers) > 1 or bool(_FIELD.match(start[0])))
 
 
