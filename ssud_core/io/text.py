@@ -4,10 +4,11 @@ import bisect
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ssud_core.base.settings import MAX_LINE_CHARACTERS
+from ssud_core.base.wording import listed
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.characters import straight, visible
 from ssud_core.io.glossed.records import sentences_of
@@ -16,7 +17,7 @@ from ssud_core.io.typed.boundaries import sentence_starts
 from ssud_core.io.typed.carrying import with_glosses_after_edit
 from ssud_core.io.typed.corrections import misc_column, with_words
 from ssud_core.io.typed.examples import Example, gather, glossed_chunks
-from ssud_core.io.typed.glosses import MORPHEME_BREAK, UNPLACED, certain_glosses, count_breaks
+from ssud_core.io.typed.glosses import MORPHEME_BREAK, UNPLACED, certain_glosses, count_breaks, spelling
 from ssud_core.io.typed.linger import from_linger, is_linger
 from ssud_core.io.typed.notation import Notation, Role, find_notation, no_notation, opening_of
 from ssud_core.io.typed.spacy_rules import short_code
@@ -138,12 +139,41 @@ def read_edited(text: str, original: Sentence, *, lang: str = "en", options: Tex
         return read_text(text, lang=lang, one_per_line=True, options=options)[0]
     line = visible(text, keep_no_break=True)
     notation = find_notation(line, short_code(lang)) if options.notation else no_notation(line)
+    notes = []
     if count_breaks(original.typed or "") > count_breaks(original.text):
-        _mark_morpheme_breaks(line, original.forms, notation)
+        cut, unknown = _hyphenated_chunks(line, notation, original)
+        _mark_morpheme_breaks(line, cut, notation)
+        if unknown:
+            notes.append(
+                f"The model reads {listed([excerpt(chunk[0]) for chunk in unknown])} as typed. In a word that the "
+                "example does not have, leave out the morpheme breaks."
+            )
     groups = _tokens(line, notation, short_code(lang), True, options, _gloss_gives_words(line))
     if not groups:
         raise InputError(f"{excerpt(line)} has no word for the model to read.")
-    return with_glosses_after_edit(_sentence(line, range(len(line)), groups[0], notation), original)
+    edited = with_glosses_after_edit(_sentence(line, range(len(line)), groups[0], notation), original)
+    if edited.translation and edited.text != original.text:
+        notes.append(
+            f"The translation is that of {excerpt(original.text, 80)}, and may not fit {excerpt(edited.text, 80)}."
+        )
+    return edited.with_notes(*notes)
+
+
+def _hyphenated_chunks(
+    line: str, notation: Notation, original: Sentence
+) -> tuple[list[re.Match[str]], list[re.Match[str]]]:
+    """Those that are the example's words cut into morphemes, and those that are not its words."""
+    forms = {spelling(form): form for form in original.forms}
+    cut, unknown = [], []
+    for chunk in glossed_chunks(line):
+        text = "".join(line[at] for at in range(*chunk.span()) if notation.roles[at] is Role.TEXT)
+        if not count_breaks(text):
+            continue
+        if spelling(text) not in forms:
+            unknown.append(chunk)
+        elif not count_breaks(forms[spelling(text)]):
+            cut.append(chunk)
+    return cut, unknown
 
 
 def _named(sentences: list[Sentence], example: Example) -> list[Sentence]:
@@ -171,7 +201,9 @@ def _read(example: Example, lang: str, one_per_line: bool, options: TextOptions)
         return []
     notation = find_notation(line, lang) if options.notation else no_notation(line)
     if example.glosses:
-        _mark_morpheme_breaks(line, example.glosses, notation)
+        # A name that is its own gloss keeps its hyphen.
+        cut = (it for it in glossed_chunks(line) if re.sub(r"(?<=\w)[^\w'’]+$", "", it[0]) not in example.glosses)
+        _mark_morpheme_breaks(line, cut, notation)
     is_glossed = bool(example.glosses) and _gloss_gives_words(line)
     groups = _tokens(line, notation, lang, one_per_line or bool(example.glosses), options, is_glossed)
     if not groups:
@@ -265,12 +297,10 @@ def _brackets(tokens: list[_Token], extent: range, notation: Notation) -> tuple[
     return tuple(sorted(spans, key=lambda span: (span[0], -span[1])))
 
 
-def _mark_morpheme_breaks(line: str, whole: Sequence[str], notation: Notation) -> None:
-    """Words among `whole` keep their hyphens, as does a name that is its own gloss."""
-    for chunk in glossed_chunks(line):
-        if re.sub(r"(?<=\w)[^\w'’]+$", "", chunk[0]) not in whole:
-            for found in MORPHEME_BREAK.finditer(line, *chunk.span()):
-                notation.mark(found.span(), Role.BEFORE if found.start() == chunk.start() else Role.AFTER)
+def _mark_morpheme_breaks(line: str, chunks: Iterable[re.Match[str]], notation: Notation) -> None:
+    for chunk in chunks:
+        for found in MORPHEME_BREAK.finditer(line, *chunk.span()):
+            notation.mark(found.span(), Role.BEFORE if found.start() == chunk.start() else Role.AFTER)
 
 
 def _glossed(example: Example, line: str, tokens: list[_Token], notation: Notation) -> Sentence:

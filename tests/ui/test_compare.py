@@ -123,13 +123,38 @@ def chains(monkeypatch):
 
 @pytest.mark.usefixtures("chains")
 def test_an_edited_sentence_keeps_the_glosses_of_its_words():
-    rows, notes = panels([["text", "*Die Kind-er lauf-en zum Haus"]], [["text", "(1) Zum Haus lauf-en die Hund-e."]])
+    rows, notes = panels([["text", "*Die Kind-er lauf-en zum Haus"]], [["text", "(1) Zum Haus lauf-en die Hunde."]])
     assert rows == [
         ("the child-PL run-3PL to.the house", "‘The children run to the house.’"),
         ("to.the house run-3PL the", ""),
     ]
-    assert notes[0] == ()
+    assert [note.startswith("The translation is that of") for note in notes[0]] == [True]
     assert 'no gloss for "Hunde"' in notes[1][0] and "The translation is left out" in notes[1][1]
+
+
+@pytest.mark.usefixtures("chains")
+@pytest.mark.parametrize(
+    ("text", "read", "as_typed"),
+    [
+        ("Die E-Mail kam.", "Die E-Mail kam.", ["E-Mail"]),
+        ("Kind-er_i lauf-en zur U-Bahn", "Kinder laufen zur U-Bahn", ["U-Bahn"]),
+        ("Lauf-en [DP die Kind-er]?", "Laufen die Kinder?", []),
+    ],
+)
+def test_only_the_example_s_own_words_lose_their_hyphens(text, read, as_typed):
+    view = View(text=GLOSSED, parses=((("text", text),),))
+    sentence = parses.outcomes(view, parses.asked_for(view, view.typed()))["A"].sentence
+    assert sentence.text == read
+    assert [note.split('"')[1] for note in sentence.notes if "as typed" in note] == as_typed
+
+
+@pytest.mark.usefixtures("chains")
+def test_a_translation_under_a_changed_text_says_whose_it_is():
+    _, notes = panels([["text", "Die Kind-er lauf-en zum Haus?"]], [["text", "*Die Kinder laufen zum Haus."]])
+    assert notes == [
+        ('The translation is that of "Die Kinder laufen zum Haus.", and may not fit "Die Kinder laufen zum Haus?".',),
+        (),
+    ]
 
 
 @pytest.mark.usefixtures("chains")
