@@ -13,6 +13,7 @@ import pytest
 from ssud_core import SSUDError, read_treebank
 from ssud_core.drawing.figures import Style, render, trees_figure
 from ssud_core.drawing.html import interlinear_html
+from ssud_core.io.glossed.records import one_word
 from ssud_core.io.glossed.toolbox import to_toolbox
 from ssud_core.io.sentences import is_glossed_corpus, read_source
 from ssud_core.io.source import Source
@@ -252,6 +253,10 @@ def test_an_infix_leaves_no_loose_hyphen(morphs, misc):
     )
     rows = {"tx": ["sumulat", "ako"], "mb": [" ".join(morphs), "ako"], "ge": [" ".join(morphs.values()), "I"]}
     assert [read(text)[0].words[0].misc for text in (flex, padded(rows, len))] == [misc, misc]
+
+
+def test_an_infix_before_a_morpheme_with_no_form():
+    assert one_word(["sulat", "-um-", ""]) == "sulat-um"
 
 
 def test_no_column_is_left_with_a_space_at_its_edge():

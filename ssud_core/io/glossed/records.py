@@ -66,7 +66,7 @@ def is_infix(part: str) -> bool:
 
 def one_word(parts: Iterable[str], between: str = "-") -> str:
     """A word's morphemes or glosses, joined. An infix is listed beside its stem, where its outer break ties nothing."""
-    listed = list(parts)
+    listed = list(filter(None, parts))
     for at, part in enumerate(listed):
         if is_infix(part):
             is_tied = at + 1 < len(listed) and listed[at + 1][0] not in BREAKS
