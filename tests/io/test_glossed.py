@@ -13,6 +13,7 @@ import pytest
 from ssud_core import SSUDError, read_treebank
 from ssud_core.drawing.figures import Style, render, trees_figure
 from ssud_core.drawing.html import interlinear_html
+from ssud_core.io.glossed.records import one_word
 from ssud_core.io.glossed.toolbox import to_toolbox
 from ssud_core.io.sentences import is_glossed_corpus, read_source
 from ssud_core.io.source import Source
@@ -98,6 +99,23 @@ def test_columns_place_what_counting_cannot(form, width):
     assert (glosses(sentence), sentence.notes) == (["", "house-door", "", "say so-PST", "it", ""], ())
 
 
+@pytest.mark.parametrize(
+    ("text", "gloss", "expected", "notes"),
+    [
+        ("Kindergartenkinder  lachen oft", "kids laugh often", ["kids", "laugh", "often"], 0),
+        ("Kindergartenkinder lachen oft", "kids  laugh often", ["kids", "laugh", "often"], 0),
+        ("Alle Kindergartenkinder lachen", "all  kids laugh", ["all", "kids", "laugh"], 0),
+        ("Kindergartenkinder  lachen oft", "kids laugh", ["", "", ""], 1),
+        ("Kinderlein  lachen oft", "kids giggle often", ["", "", ""], 1),
+        ("Hunde   schlafen oft", "dog -PL sleep", ["dog-PL", "sleep", ""], 0),
+        ("oft   hinaus  .", "often go out", ["often", "go out", ""], 0),
+    ],
+)
+def test_a_stray_space_makes_no_columns(text, gloss, expected, notes):
+    [sentence] = read(f"\\tx {text}\n\\ge {gloss}")
+    assert (glosses(sentence), len(sentence.notes)) == (expected, notes)
+
+
 def test_prefixes_clitics_and_hyphens_of_the_spelling():
     [sentence] = read("\\tx Anak-anak dibawanya , t\n\\mb anak -anak di- bawa =nya t\n\\ge child RED PASS bring 3 T")
     assert glossed(sentence) == [("Anak-anak", "child-RED"), ("dibawanya", "PASS-bring=3"), (",", ""), ("t", "T")]
@@ -123,6 +141,40 @@ def test_a_clitic_may_be_a_word_and_a_suffix_may_not():
 )
 def test_where_a_toolbox_sentence_ends(text, expected):
     assert [(sentence.text, sentence.notes) for sentence in read(text)] == [(it, ()) for it in expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("\\tx a b\n\n\\tx c d\n\n\\tx e.", [("a b", ""), ("c d", ""), ("e.", "")]),
+        ("\\tx a\n\\ft x\n\n\\tx b\n\n\\tx c\n\\ft z", [("a", "x"), ("b", ""), ("c", "z")]),
+        ("\\id t\n\\tx a\n\n\\tx b\n\n\\ft y", [("a", ""), ("b", "y")]),
+        ("\\ft x\n\\tx a.\n\n\\ft y\n\\tx b.", [("a.", "x"), ("b.", "y")]),
+        ("\\ft x\n\\tx a\n\\ft y\n\\tx b\n\\tx c", [("a", "x"), ("b c", "y")]),
+        ("\\ft x\n\n\\tx a\n\n\\ft y\n\n\\tx b", [("a", "x"), ("b", "y")]),
+        ("\\tx a\n\n\\ft y\n\\tx b", [("a", ""), ("b", "y")]),
+        ("\\tx a\n\\ft x\n\\tx b", [("a", "x"), ("b", "")]),
+        ("\\tx a\n\n\\ft x\n\\tx b\n\n\\ft y", [("a", "x"), ("b", "y")]),
+        ("\\ref 1\n\\ft x\n\\tx a.\n\\ft y\n\\tx b.", [("a.", "x"), ("b.", "y")]),
+        ("\\ref 1\n\\ft x\n\\tx a\n\n\\tx b.", [("a b.", "x")]),
+    ],
+)
+def test_each_toolbox_sentence_has_its_own_translation(text, expected):
+    assert [(sentence.text, sentence.translation) for sentence in read(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "comments"),
+    [
+        ("\\tr Er kam ähm.\n\\fe He came.", ("# text_en = He came.",)),
+        ("\\tr Er kam ähm.\n\\free He came.", ("# text_en = He came.",)),
+        ("\\tr He came.", ("# text_en = He came.",)),
+        ("\\ft Vino.\n\\fe He came.", ("# translation = Vino.", "# text_en = He came.")),
+        ("\\fe He came.\n\\te He come.", ("# text_en = He came.", "# translation = He come.")),
+    ],
+)
+def test_one_translation_is_the_english_one(fields, comments):
+    assert read(f"\\ref 1\n\\tx Er kam.\n{fields}")[0].comments == comments
 
 
 def test_a_broken_record_or_bundle_costs_only_itself():
@@ -180,6 +232,31 @@ def test_flex():
     assert second.comments == ('# text_es = Entiende <b> & "en casa".',)
     assert "Entiende &lt;b&gt; &amp;" in interlinear_html(second)
     assert third.forms == ["Es", "regnet", ",", "oder", "?"]
+
+
+@pytest.mark.parametrize(
+    ("morphs", "misc"),
+    [
+        ({"sulat": "write", "-um-": "AV"}, "Gloss=write-AV|MSeg=sulat-um"),
+        ({"-um-": "AV", "sulat": "write"}, "Gloss=AV-write|MSeg=um-sulat"),
+        ({"sulat": "write", "-um-": "AV", "=na": "now"}, "Gloss=write-AV=now|MSeg=sulat-um=na"),
+    ],
+)
+def test_an_infix_leaves_no_loose_hyphen(morphs, misc):
+    items = "".join(
+        f'<morph><item type="txt">{form}</item><item type="gls">{gloss}</item></morph>'
+        for form, gloss in morphs.items()
+    )
+    flex = (
+        '<document><interlinear-text><phrases><phrase><words><word><item type="txt">sumulat</item>'
+        f"<morphemes>{items}</morphemes></word></words></phrase></phrases></interlinear-text></document>"
+    )
+    rows = {"tx": ["sumulat", "ako"], "mb": [" ".join(morphs), "ako"], "ge": [" ".join(morphs.values()), "I"]}
+    assert [read(text)[0].words[0].misc for text in (flex, padded(rows, len))] == [misc, misc]
+
+
+def test_an_infix_before_a_morpheme_with_no_form():
+    assert one_word(["sulat", "-um-", ""]) == "sulat-um"
 
 
 def test_no_column_is_left_with_a_space_at_its_edge():
@@ -247,6 +324,22 @@ def test_the_words_of_a_cldf_row(row, expected):
     assert (glossed(sentence), sentence.notes) == (expected, ())
 
 
+@pytest.mark.parametrize(
+    ("row", "forms"),
+    [
+        (("Anak-anak itu pergi.", "anak~anak\titu\tpergi", "child~PL\tthat\tgo"), ["Anak-anak", "itu", "pergi", "."]),
+        (("A-t-il mangé?", "a-t-il\tmangé", "has-T-he\teaten"), ["A-t-il", "mangé", "?"]),
+        (("Ex-Frau hinaus da", "Ex-Frau\thinaus\tda.", "ex-wife\tgo out\t"), ["Ex-Frau", "hinaus", "da"]),
+    ],
+    ids=range(3),
+)
+def test_a_text_beside_its_analysis_keeps_its_spelling(row, forms):
+    [sentence] = read(cldf(*row))
+    assert (sentence.forms, sentence.typed, glosses(sentence)[0]) == (forms, None, row[2].split("\t")[0])
+    [again] = read_text(to_toolbox(sentence))
+    assert (again.words, again.notes) == (sentence.words, ())
+
+
 def test_an_unspaced_text_cannot_take_the_glosses_of_its_transcription():
     [sentence] = read(cldf("他跑。", "tā\tpǎo", "he\trun"), lang="zh")
     assert (glossed(sentence), len(sentence.notes)) == ([("他", ""), ("跑", ""), ("。", "")], 1)
@@ -268,22 +361,53 @@ def test_what_is_a_glossed_corpus():
     assert glossed(next(read_treebank(INPUTS / "examples.csv"))) == DOGS
 
 
+def test_latex_with_a_macro_named_like_a_marker_is_not_toolbox():
+    [sentence] = read("\\ex\n\\gll Er kam.\\\\\nhe came\\\\\n\\t `He came.'")
+    assert (glossed(sentence), sentence.translation) == ([("Er", "he"), ("kam", "came"), (".", "")], "He came.")
+    assert read("\\ex. John left.\n\\ex. *Left John.\n\\ref {ex1} is fine.")[0].text == "John left."
+
+
 def test_linger():
     [sentence] = read(LINGER)
     assert (sentence.id, sentence.text) == ("gp-1-ambig", "While the girl painted the fence collapsed.")
     assert sentence.comments == (
         "# experiment = gp", "# item = 1", "# condition = ambig", "# question = Did the fence collapse? Y",
     )  # fmt: skip
-    more = "\n# filler 2 -\nThe_dog | barked@verb\nloudly. It ran.\n! Ok? N\n\n# gp 3\nLost.\n\n# gp 4 a\n? Why? Y\n"
-    _, first, second, headless, empty = read(LINGER + more)
+    _, first, second = read(LINGER + "\n# filler 2 -\nThe_dog | barked@verb loudly. It ran.\n! Ok? N\n")
     assert [(it.id, it.text) for it in (first, second)] == [
         ("filler-2.1", "The dog barked loudly."), ("filler-2.2", "It ran."),
     ]  # fmt: skip
-    assert (headless.line, empty.line, "has no sentence" in str(empty)) == (10, 13, True)
 
 
-def test_a_heading_above_prose_is_not_linger():
-    assert [it.text for it in read("# Chapter 1 Dogs\nDogs bark\nCats purr")][1:] == ["Dogs bark", "Cats purr"]
+def test_linger_without_questions_shows_in_an_item_s_conditions():
+    text = "".join(f"# gp {item} {condition}\nIt rained.\n\n" for item in range(20) for condition in "ab")
+    for padding in ("", "\n"):  # the first lines end after a sentence, or after a header
+        assert [it.id for it in read(padding + text)][-2:] == ["gp-19-a", "gp-19-b"]
+
+
+def test_a_later_linger_item_that_does_not_fit_is_reported():
+    more = "# gp 3 a\nOne.\n? Why? Y\nTwo.\n# gp 4 a\n? Why? Y\n# gp 5 a\nLast.\n"
+    *_, stray, empty, last = read(LINGER.strip() + "\n" * 58 + more)
+    assert str(stray).startswith('Line 64: The item "# gp 3 a" is not read, as "Two." is neither')
+    assert (str(empty), last.text) == ('Line 65: The item "# gp 4 a" has no sentence.', "Last.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Chapter 1 Dogs\nDogs bark\nCats purr",
+        "# Chapter 1 Dogs\nThe dog barked\nThe bird sang\n# Chapter 2 Cats\nThe cat slept.",
+        "# Chapter 1 Dogs\nThe dog barked.\n# Chapter 2 Cats\nThe cat slept.",
+        "# Exp 1 islands\n(1) Who did you see?\n? Who did you wonder whether Bill saw?\nWhat did Mary buy?\n"
+        "# Exp 2 fillers\nThe cat slept.",
+        "# Exp 1 islands\nThe dog barked.\n? Who did you wonder whether left 2",
+        "# Exp 1 islands\nThe dog barked.\n? Who did X give to Y\nThe cat slept.",
+        "The cat slept.\n# Exp 1 islands\nThe dog barked.\n? Who did X give to Y",
+    ],
+    ids=range(7),
+)
+def test_text_under_headings_is_read_line_by_line(text):
+    assert [(it.text, it.comments) for it in read(text)] == [(read_text(it)[0].text, ()) for it in text.split("\n")]
 
 
 def test_any_words_keep_their_glosses_in_every_format():

@@ -10,7 +10,7 @@ from ssud_core.errors import InputError
 from ssud_core.io.characters import straight, visible
 from ssud_core.io.language_guess import other_language
 from ssud_core.io.typed.corrections import misc_column
-from ssud_core.io.typed.glosses import MORPHEME_BREAK, count_breaks, spelling
+from ssud_core.io.typed.glosses import BREAKS, MORPHEME_BREAK, count_breaks, joined, spelling
 from ssud_core.io.typed.spacy_rules import short_code
 from ssud_core.io.typed.words import split_at_spaces, split_words
 from ssud_core.sentence import Sentence, Word, looks_like_punctuation
@@ -60,6 +60,20 @@ def presumed_language(translations: Iterable[str]) -> str:
     return "" if sample and other_language(sample, "en") else "en"
 
 
+def is_infix(part: str) -> bool:
+    return len(part) > 2 and part[0] in BREAKS and part[-1] in BREAKS
+
+
+def one_word(parts: Iterable[str], between: str = "-") -> str:
+    """A word's morphemes or glosses, joined. An infix is listed beside its stem, where its outer break ties nothing."""
+    listed = list(filter(None, parts))
+    for at, part in enumerate(listed):
+        if is_infix(part):
+            is_tied = at + 1 < len(listed) and listed[at + 1][0] not in BREAKS
+            listed[at] = (part[0] if at else "") + part[1:-1] + (part[-1] if is_tied else "")
+    return joined(listed, between)
+
+
 def mirrors_its_gloss(words: Sequence[GlossedWord]) -> bool:
     """Whether the text itself is cut into morphemes: each word has as many breaks as its gloss."""
     return any(word.gloss for word in words) and all(
@@ -96,8 +110,7 @@ def _sentence(record: GlossedRecord, lang: str, spaces: bool, notation: bool) ->
         units = [part for unit in units for part in _split(unit, lang, is_alone=len(units) == 1)]
     words = [_word(unit, is_last=unit is units[-1]) for unit in units]
     words[0] = replace(words[0], before=judgement)
-    translations = [(_translation_name(language), _unquoted(visible(text))) for language, text in record.translations]
-    comments = ((name, visible(value)) for name, value in (*translations, *record.comments))
+    comments = ((name, visible(value)) for name, value in (*_translations(record), *record.comments))
     return Sentence(
         tuple(words),
         id=re.sub(r"[ /]+", "_", visible(record.id)),
@@ -144,6 +157,16 @@ def _word(unit: GlossedWord, *, is_last: bool) -> Word:
         WordGloss="" if word_gloss == gloss else word_gloss,
     )
     return Word(unit.text, misc=misc, read_as=straight(unit.text))
+
+
+def _translations(record: GlossedRecord) -> list[tuple[str, str]]:
+    """As comments. Only the first in each language is named after it."""
+    comments: list[tuple[str, str]] = []
+    for language, written in record.translations:
+        name = _translation_name(language)
+        if text := _unquoted(visible(written)):
+            comments.append(("translation" if name in dict(comments) else name, text))
+    return comments
 
 
 def _translation_name(language: str) -> str:
