@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -10,8 +11,11 @@ import torch
 import transformers
 
 from ssud_core import Parser
+from ssud_core.base.models import CAUSAL_MODEL
+from ssud_core.io.fitted import read_fitted, shipped_path
 from ssud_core.io.text import read_text
 from ssud_core.model.hub import locate
+from ssud_core.model.read_out import ReadOut
 from ssud_core.studies.same_input import tree_warnings
 from ssud_core.syntax.written import WrittenWords
 from tests.helpers import ROOT
@@ -81,3 +85,10 @@ def test_two_spacings_are_not_called_the_same_input(model):
     sentences = [("1", name, read_text(text)[0]) for name, text in {"x": "A , b", "y": "A, b", "z": "A, b"}.items()]
     [warning] = tree_warnings(parser_for(model)._pipeline, sentences)
     assert '"y" and "z"' in warning
+
+
+def test_a_stand_in_for_a_given_tag_is_a_word_of_its_own():
+    arrays = read_fitted(shipped_path("weighted", CAUSAL_MODEL), "weighted").arrays
+    sentence = read_text("I cannot go.")[0].with_tags([None, "NOUN", None, None, None])
+    texts = [written.text for written in ReadOut(arrays, "en")._substituted(sentence, [1])]
+    assert texts and all(re.fullmatch(r"I \w+ not go\.", text) for text in texts)
