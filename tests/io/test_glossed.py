@@ -385,6 +385,12 @@ def test_linger_without_questions_shows_in_an_item_s_conditions():
         assert [it.id for it in read(padding + text)][-2:] == ["gp-19-a", "gp-19-b"]
 
 
+def test_linger_items_need_no_question_and_one_wrapped_item_spoils_no_other():
+    assert [(it.id, it.text) for it in read("# filler 1 -\nOwls hunt.")] == [("filler-1", "Owls hunt.")]
+    first, wrapped = read("# gp 1 a\nOwls hunt.\n? Do they? Y\n# gp 2 a\nThe old\nowls hunt.")
+    assert (first.id, "Put the text of each item on one line" in str(wrapped)) == ("gp-1-a", True)
+
+
 def test_a_later_linger_item_that_does_not_fit_is_reported():
     more = "# gp 3 a\nOne.\n? Why? Y\nTwo.\n# gp 4 a\n? Why? Y\n# gp 5 a\nLast.\n"
     *_, stray, empty, last = read(LINGER.strip() + "\n" * 58 + more)

@@ -209,7 +209,11 @@ def test_positions_that_start_again_at_each_sentence_of_a_story_keep_the_story()
     [
         ("para-nr.csv", [FERRY, SNOW], []),
         ("one-spelling-differs.tsv", [SNOW, FERRY], ['On line 2 the word is "coverd", where line 3 has "covered"']),
-        ("one-typo-gap.csv", ["The cook peeked inside."], ['On line 7 the word is "peaked"', "If readers saw different words"]),
+        (
+            "one-typo-gap.csv",
+            ["The cook peeked inside."],
+            ['On line 7 the word is "peaked"', "If readers saw different words"],
+        ),
         ("position-NA.csv", ["The cook end."], ['On line 5 there is no number in "zone"', "jump from 2 to 10"]),
         ("one-column-comma-token.tsv", ["Well, he said"], []),
         ("one-column-quotes.tsv", ['"Go on" he said'], []),

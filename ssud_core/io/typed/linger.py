@@ -14,16 +14,21 @@ _QUESTION = re.compile(r"[?!] ?.+ [YN]")
 def is_linger(start: Sequence[str]) -> bool:
     """`start` has the first lines that are not blank.
 
-    "# Chapter 1 Dogs" heads prose too. So every line must fit, and there must be a question with its answer, or an item
-    in two conditions.
+    "# Chapter 1 Dogs" heads prose too. So there must be a whole item with a question and its answer. Or else every line
+    must fit, with an item in two conditions or with headers that have no capital.
     """
     items = list(_items((None, line) for line in start))
     if items and len(items[-1]) == 1 and _HEADER.fullmatch(items[-1][0].text):  # `start` may end inside an item
         items.pop()
+    if not items or not _HEADER.fullmatch(items[0][0].text):
+        return False
+    if any(len(item) > 2 and not _fault(item) for item in items):
+        return True
     if any(map(_fault, items)):
         return False
     names = {header.groups() for item in items if (header := _HEADER.fullmatch(item[0].text))}
-    return any(len(item) > 2 for item in items) or len({name[:2] for name in names}) < len(names)
+    is_bare = all(item[0].text.islower() and len(item[0].text[1:].split()) == 3 for item in items)
+    return is_bare or len({name[:2] for name in names}) < len(names)
 
 
 def from_linger(lines: Iterable[tuple[int | None, str]]) -> Iterator[Example]:
