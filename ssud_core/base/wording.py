@@ -17,3 +17,9 @@ def listed(items: Iterable[object]) -> str:
 def from_to(numbers: Sequence[int]) -> str:
     low, high = min(numbers), max(numbers)
     return str(low) if low == high else f"{low} to {high}"
+
+
+def on_lines(lines: Sequence[int]) -> str:
+    if len(lines) > 3:
+        return f"On line {lines[0]} and {counted(len(lines) - 1, 'other')}"
+    return f"On {'lines' if lines[1:] else 'line'} {listed(lines)}"

@@ -86,7 +86,7 @@ def add_suite_options(parser: argparse.ArgumentParser) -> None:
         help="also measure the edge between two regions, by name or number; REGION:first and REGION:last name one word",
     )
     group = _add_label_options(parser)
-    _add_columns_option(group, "--regions", "the parts of the sentence, in order")
+    _add_columns_option(group, "--regions", "the parts of the sentence, in order; or what the conditions share")
     _add_columns_option(group, "--sentence-column", "whole sentences; several columns are conditions")
     group.add_argument("--good", metavar="NAME", help="the column or key with the good sentence of a minimal pair")
     group.add_argument("--bad", metavar="NAME", help="and with the bad one")

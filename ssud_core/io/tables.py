@@ -15,6 +15,9 @@ from ssud_core.io.csv_out import unguarded
 from ssud_core.io.source import Source
 from ssud_core.io.workbooks import Workbook, is_workbook
 
+NO_VALUE = frozenset(["NA", "N/A", "#N/A", "NaN"])
+"""What R and spreadsheets write in a cell that has none."""
+_LISTED = 30
 _DELIMITERS = "\t,;|"
 """Tab comes first, so that in a table of one column a comma is text."""
 _HEADER_WITHIN = 50
@@ -57,7 +60,12 @@ class Table:
         """One that the user named."""
         if found := self.first_of([name]):
             return found
-        raise InputError(f"There is no column {excerpt(name)}. Choose from: {excerpt(', '.join(self.columns), 300)}.")
+        raise InputError(f"There is no column {excerpt(name)}. Choose from: {self.listing}.")
+
+    @property
+    def listing(self) -> str:
+        """Its columns, for a message."""
+        return ", ".join(map(excerpt, self.columns[:_LISTED])) + (" …" if self.columns[_LISTED:] else "")
 
 
 def sheet_names(source: Source) -> list[str]:

@@ -99,14 +99,15 @@ def holds_no_words(rows: Sequence[Row], column: str) -> bool:
     return 2 * sum(bool(_NUMBER.fullmatch(cell) or _CODE.fullmatch(cell)) for cell in known) >= len(known)
 
 
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1, in whatever order their words come."""
+    in_order = difflib.SequenceMatcher(None, first[:300], second[:300], autojunk=False).ratio()
+    words, others = (set(re.findall(r"\w+", cell.lower())) for cell in (first, second))
+    return max(in_order, 2 * len(words & others) / (len(words) + len(others) or 1))
+
+
 def are_alike(rows: Sequence[Row], one: str, other: str) -> bool:
-    """As two conditions of an item are, in whatever order their words come."""
-
-    def likeness(first: str, second: str) -> float:
-        in_order = difflib.SequenceMatcher(None, first[:300], second[:300], autojunk=False).ratio()
-        words, others = (set(re.findall(r"\w+", cell.lower())) for cell in (first, second))
-        return max(in_order, 2 * len(words & others) / (len(words) + len(others) or 1))
-
+    """As two conditions of an item are."""
     pairs = [(row.cells[one], row.cells[other]) for row in rows[:50] if row.cells[one] and row.cells[other]]
     return bool(pairs) and statistics.fmean(likeness(*pair) for pair in pairs) >= 0.65
 

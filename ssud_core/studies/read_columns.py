@@ -58,6 +58,16 @@ def with_other_side(table: Table, columns: Columns) -> Columns:
     return replace(columns, good=columns.good or others[0], bad=columns.bad or others[0])
 
 
+def whole_sentences(table: Table) -> list[str]:
+    """The columns that are to be read each by itself: no context, and no question about the others."""
+    rows = rows_of(table)
+    worded = [column for column in table.columns if _may_be_read(rows, column) and not _is_context(column)]
+    statements = [column for column in worded if not contents.holds_questions(rows, column)]
+    if any(contents.holds_phrases(rows, column) or contents.ends_sentences(rows, column) for column in statements):
+        worded = statements
+    return [column for column in worded if contents.holds_sentences(rows, column)]
+
+
 def _may_be_read(rows: Sequence[Row], column: str) -> bool:
     return not _ABOUT_THE_ITEM.fullmatch(name_key(column)) and not contents.holds_no_words(rows, column)
 
@@ -91,8 +101,9 @@ def _named_sides(table: Table, free: Sequence[str], worded: Sequence[str]) -> li
         if is_whole and any(contents.holds_phrases(rows, column) for column in sides):
             return sides
         raise InputError(
-            f"{listed(map(excerpt, sides))} hold words or phrases, and a minimal pair needs two whole sentences. Write "
-            "them out, or name the columns to be read (--regions)."
+            f"{listed(map(excerpt, sides))} hold words or phrases, and a minimal pair needs two whole sentences. Name "
+            f"the rest of the sentence (--regions) along with the good side (--good {shlex.quote(sides[0])}) and the "
+            f"bad one (--bad {shlex.quote(sides[1])})."
         )
     return []
 
@@ -171,10 +182,19 @@ def _with_regions(rows: Sequence[Row], columns: Columns, worded: Sequence[str], 
             "(--sentence-column)."
         )
     doubtful = whole if len(whole) > 1 else _possible_conditions(rows, columns, worded)
+    endings = [column for column in doubtful if contents.ends_sentences(rows, column) and column not in whole]
+    if len(doubtful) > len(endings) > 1:
+        frame = [column for column in worded if column not in endings]
+        raise InputError(
+            f"{listed(map(excerpt, endings))} each end a sentence. If they are conditions, name them "
+            f"(--sentence-column {shlex.quote(','.join(endings))}) along with what they share "
+            f"(--regions {shlex.quote(','.join(frame))})."
+        )
     if len(doubtful) > 1:
         raise InputError(
             f"Say whether {listed(map(excerpt, doubtful))} are conditions (--sentence-column "
-            f"{shlex.quote(','.join(doubtful))}), or follow one another (--regions {shlex.quote(','.join(worded))})."
+            f"{shlex.quote(','.join(doubtful))}), or follow one another (--regions {shlex.quote(','.join(worded))}). "
+            "If conditions share some of the columns, name those as regions too."
         )
     return replace(columns, regions=tuple(worded))
 

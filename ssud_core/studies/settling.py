@@ -23,7 +23,7 @@ def settled(table: Table, named: Columns) -> Columns:
     elif bool(columns.good) != bool(columns.bad):
         columns = with_other_side(table, columns)
     free = [column for column in table.columns if column not in columns.named]
-    if not columns.condition and not columns.label and len(columns.sentences) <= 1 and not columns.good:
+    if not columns.condition and not columns.label and not columns.alternatives:
         labels = [column for column in table.all_of(_LABEL) if column in free]
         columns = replace(columns, label=next((c for c in labels if contents.holds_verdicts(rows, c)), None))
     items = [column for column in table.all_of(_ALSO_ITEM) if column in free]

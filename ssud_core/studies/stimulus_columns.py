@@ -14,12 +14,13 @@ _OF_WORDS = re.compile("word|target|token|pos|index|^[wt]$")
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """The model reads either `regions`, or `sentences`, or `good` and `bad`. Any other column is passed through."""
+    """The model reads `regions`, or `sentences`, or `good` and `bad`. Any other column is passed through."""
 
     item: str | None = None
     condition: tuple[str, ...] = ()
     """Several are the factors of one."""
     regions: tuple[str, ...] = ()
+    """Beside a column for each condition, they are the frame that the conditions share."""
     sentences: tuple[str, ...] = ()
     """Each holds whole sentences. Several are conditions."""
     good: str | None = None
@@ -32,6 +33,11 @@ class Columns:
     @property
     def read(self) -> tuple[str, ...]:
         return tuple(filter(None, (*self.regions, *self.sentences, self.good, self.bad)))
+
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        """The columns that each hold one condition."""
+        return tuple(filter(None, (self.good, self.bad))) or (self.sentences if len(self.sentences) > 1 else ())
 
     @property
     def named(self) -> tuple[str, ...]:

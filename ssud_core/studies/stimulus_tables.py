@@ -11,6 +11,7 @@ from ssud_core.io.csv_in import text_rows
 from ssud_core.io.json_in import is_json, json_records, tidy
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table, find_table, has_all, has_any, looks_like_header, place_of, table_body
+from ssud_core.io.text import has_records
 from ssud_core.io.workbooks import is_workbook
 from ssud_core.studies.column_contents import SENTENCE, holds_verdicts, word_count
 from ssud_core.studies.stimulus_columns import CONDITION, ITEM, PAIR, Columns, rows_of
@@ -19,8 +20,13 @@ from ssud_core.studies.stimulus_columns import CONDITION, ITEM, PAIR, Columns, r
 def open_stimuli(source: Source, named: Columns, sheet: str | None = None) -> Table:
     if is_json(source):
         return records_table(json_records(source))
-    if table := _labelled_lines(source):
+    if table := labelled_lines(source):
         return table
+    if not is_workbook(source) and has_records(line for _, line in source.lines()):
+        raise InputError(
+            f"{source.name} is a Linger or Toolbox file, which `ssud surprisal` and `ssud parse` read. For contrasts, "
+            "save the items as a table with the columns item, condition and sentence."
+        )
     # The surer signs come first, as a sheet of notes or a title may show a weaker one.
     signs = [has_all(names) for names in (named.named, ["sentence", *PAIR], ["item", "condition"]) if names]
     for is_header in (*signs, has_any([*ITEM, *CONDITION, *SENTENCE]), looks_like_header):
@@ -53,7 +59,7 @@ def _cell(value: object) -> str:
     return tidy(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
-def _labelled_lines(source: Source) -> Table | None:
+def labelled_lines(source: Source) -> Table | None:
     """As CLAMS has its pairs: no header, and on each line a verdict and a sentence."""
     if is_workbook(source):
         return None
@@ -67,12 +73,14 @@ def _labelled_lines(source: Source) -> Table | None:
         label = min(verdicts, key=lambda place: cells[place].isdigit(), default=None)  # a digit may number the item
         sentence = max(range(len(cells)), key=lambda place: word_count(cells[place]), default=0)
         if label is not None and word_count(cells[sentence]) > 1:
-            if delimiter == "," and len({cell.startswith(" ") for cell in written[1:]}) > 1:
-                raise InputError("A comma cuts the first sentence in two. Put the sentences in quotes, or use tabs.")
             header = [{label: "label", sentence: "sentence"}.get(n, f"column {n + 1}") for n in range(len(cells))]
             lines = [line for _, line in itertools.islice(source.lines(), 2 * MAX_TABLE_ROWS + 1)]
             table = Table(
                 tuple(header), tuple(header), table_body(text_rows(lines, delimiter), header, header, MAX_TABLE_ROWS)
             )
-            return table if holds_verdicts(rows_of(table), "label") else None
+            if not holds_verdicts(rows_of(table), "label"):
+                return None
+            if delimiter == "," and len({cell.startswith(" ") for cell in written[1:]}) > 1:
+                raise InputError("A comma cuts the first sentence in two. Put the sentences in quotes, or use tabs.")
+            return table
     return None

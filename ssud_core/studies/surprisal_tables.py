@@ -14,8 +14,10 @@ from ssud_core.io.text import TextOptions, read_text
 from ssud_core.io.typed.boundaries import ends_sentence
 from ssud_core.io.workbooks import is_workbook
 from ssud_core.sentence import Sentence
-from ssud_core.studies.column_contents import SENTENCE, holds_phrases, holds_sentences
+from ssud_core.studies.column_contents import SENTENCE, holds_phrases
+from ssud_core.studies.read_columns import whole_sentences
 from ssud_core.studies.reading_times.layout import WORD
+from ssud_core.studies.stimulus_tables import labelled_lines
 
 MAX_ROWS = 1_000_000
 _LINES_SEARCHED = 10
@@ -30,6 +32,8 @@ def is_table(source: Source) -> bool:
     lines = list(itertools.islice((line for _, line in source.lines() if line.strip()), _LINES_SEARCHED))
     if not lines or lines[0].startswith("#"):
         return False
+    if labelled_lines(source):
+        return True
     if _could_be_header([lines[0]]) and has_any(WORD)([lines[0]]):
         return True
     for (line, below), delimiter in itertools.product(itertools.pairwise(lines), "\t,;|"):
@@ -48,6 +52,8 @@ def _could_be_header(cells: Sequence[str]) -> bool:
 
 def open_table(source: Source, named: Sequence[str], sheet: str | None) -> Table:
     """`named` are the columns that the user gave for the word or the sentences."""
+    if table := labelled_lines(source):
+        return table
     signs = [has_any(WORD), has_any(SENTENCE), looks_like_header]
     for is_header in [has_all(named), *signs] if named else signs:
         if table := find_table(source, is_header, sheet=sheet, max_rows=MAX_ROWS):
@@ -59,7 +65,7 @@ def sentence_columns(source: Source, table: Table) -> list[str]:
     """Where the user has named no column. There are none in a table with a word on each row."""
     rows = [row for row in table.rows if isinstance(row, Row)]
     usual = [column for column in table.all_of(SENTENCE) if holds_phrases(rows, column)]
-    whole = usual[:1] or [column for column in table.columns if holds_sentences(rows, column)]
+    whole = usual[:1] or whole_sentences(table)
     if word := table.first_of(WORD):
         if whole and _is_target_word(rows, word, whole[0]):
             raise InputError(
@@ -70,8 +76,9 @@ def sentence_columns(source: Source, table: Table) -> list[str]:
         return []
     if not whole or _repeats_rows(rows, whole[0]):
         raise InputError(
-            f"{source.name} has no column named word, only {excerpt(', '.join(table.columns), 300)}. Name the one with "
-            "the words (--word-column NAME) or with whole sentences (--sentence-column NAME), or add a header."
+            f"{source.name} has no column named word, only {table.listing}. Name the one with the words "
+            "(--word-column NAME) or with whole sentences (--sentence-column NAME), or add a header. Sentences that "
+            "are cut into regions are for `ssud suite`."
         )
     return whole
 

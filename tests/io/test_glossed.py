@@ -465,3 +465,11 @@ def test_glosses_reach_json_and_figures(ssud):
 def test_surprisal_reads_the_words_alone(ssud):
     rows = rows_of(ssud("surprisal", INPUTS / "toolbox.txt", "--model", "gpt2"))
     assert [(row["sentence_id"], row["word"]) for row in rows] == [("demo.001", word) for word, _ in DOGS]
+
+
+def test_flex_marks_with_a_space_among_them_are_two_words():
+    items = [("txt", "Ali"), ("punct", ", “"), ("txt", "gel"), ("punct", "”")]
+    words = "".join(f'<word><item type="{kind}">{text}</item></word>' for kind, text in items)
+    phrase = f"<phrases><phrase><words>{words}</words></phrase></phrases>"
+    [sentence] = read(f"<document><interlinear-text>{phrase}</interlinear-text></document>")
+    assert (sentence.forms, sentence.text) == (["Ali", ",", "“", "gel", "”"], "Ali, “gel”")

@@ -266,7 +266,7 @@ def test_a_tsv_file_is_split_at_tabs_and_keeps_its_marks():
 
 def test_an_unknown_word_column_and_a_target_word_are_refused_with_the_option():
     rows = [{"item": 1, "Sentence": FERRY, "wort": word} for word in FERRY.split()]
-    with pytest.raises(InputError, match=r'only "item, Sentence, wort".*--word-column'):
+    with pytest.raises(InputError, match=r'only "item", "Sentence", "wort".*--word-column'):
         read(csv_of(rows))
     assert texts(read(csv_of(rows), word="Wort")) == [FERRY]
     with pytest.raises(InputError, match="--sentence-column sentence"):

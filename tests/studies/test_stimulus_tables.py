@@ -10,6 +10,7 @@ from ssud_core.io.source import Source
 from ssud_core.studies.item_tables import read_items
 from ssud_core.studies.stimulus_columns import Columns
 from ssud_core.studies.suite_files import read_suite
+from ssud_core.studies.surprisal_tables import is_table, open_table, sentence_columns
 from tests.helpers import INPUTS
 
 GOOD, BAD = "The ferries leave early.", "The ferries leaves early."
@@ -67,6 +68,11 @@ def test_like_sentences_are_never_joined(header, row):
         ("item,condition,x,y\n1,a,Dogs chase cats,Cats are chased by dogs", 'Say whether "x" and "y" are conditions'),
         ("item,condition,a,b,c\n1,x,yesterday,Mary,left.", r"\(--regions a,b,c\) or so \(--regions b,c\)"),
         ("item,condition,a,b,c\n1,x,It was late.,The dog,barks", 'Is the model to read "b" and "c"'),
+        ("item,context,high,low\n1,He spread it with,butter.,socks.", r"high,low\) along .* \(--regions context\)"),
+        ("True\tThe dogs bark.\nFalse\tWho did you see the man that met?", "Lines 1 and 2 .* too unlike"),
+        ("# gp 1 a\nOwls hunt.\n? Do they? Y", "is a Linger or Toolbox file"),
+        ("item,condition,word\n1,a,Owls\n1,a,hunt", "is for `ssud surprisal`"),
+        ("item,f,g,R1\n1,a,x,A\n1,a,y,B\n1,b,x,C\n1,b,y,D", r"\(--condition-column f,g\)"),
         ("True,Well, the dog barks.\nFalse,Well, the dog bark.", "A comma cuts the first sentence"),
     ],
 )
@@ -100,6 +106,39 @@ def test_labelled_sentences_are_paired_by_their_own_numbers():
     assert design(read("pair_id,sentence,label\n1,a b,1\n2,d f,0\n2,d e,1\n1,a c,0")) == pairs
     assert design(read("0,a b,True\n1,a c,False\n2,d e,True\n3,d f,False")) == pairs
     assert design(read("True\t他买了书。\nFalse\t他了买书。", "t.txt"))[0] == ("1", "good", "他买了书。")
+
+
+def test_conditions_in_columns_may_share_a_frame():
+    content = "item,opening,high,low,end\n1,He spread it with,butter,socks,today."
+    texts = ["He spread it with butter today.", "He spread it with socks today."]
+    suite = read(content, regions=("opening", "end"), sentences=("high", "low"))
+    assert design(suite) == [("1", "high", texts[0]), ("1", "low", texts[1])]
+    assert [region.name for region in suite.stimuli[1].regions] == ["opening", "high/low", "end"]
+    pairs = read(content, regions=("opening", "end"), good="high", bad="low")
+    assert design(pairs) == [("1", "good", texts[0]), ("1", "bad", texts[1])]
+
+
+def test_na_is_an_empty_region_and_display_marks_are_named():
+    suite = read("item,condition,R1,R2,R3\n1,a,The horse,that | ran,fell.\n1,b,The horse,NA,fell.")
+    assert design(suite)[1] == ("1", "b", "The horse fell.")
+    assert [note[:25] for note in suite.notes] == ["On line 3 NA is taken for", "On line 2 the model reads"]
+
+
+def test_pairs_may_come_in_either_order():
+    suite = read(f"False\t{BAD}\nTrue\t{GOOD}\nTrue\tOwls hunt.\nFalse\tOwls hunts.", "t.txt")
+    assert [text for *_, text in design(suite)] == [GOOD, BAD, "Owls hunt.", "Owls hunts."]
+
+
+def test_surprisal_takes_no_label_and_no_question_for_a_sentence():
+    def columns(content, name="t.csv"):
+        source = Source(name, content.encode())
+        assert is_table(source)
+        return sentence_columns(source, open_table(source, [], None))
+
+    assert columns(f"True\t{GOOD}\nFalse\t{BAD}", "t.txt") == ["sentence"]
+    assert columns(f"x,y,frage\n{GOOD},{BAD},Do they leave?") == ["x", "y"]
+    with pytest.raises(InputError, match="regions are for `ssud suite`"):
+        columns("item,R1,R2,question\n1,The horse,fell.,Did it fall?")
 
 
 def test_a_repeated_item_keeps_its_name():
@@ -146,8 +185,8 @@ def test_a_good_sentence_pairs_with_each_of_its_bad_ones_and_needs_one():
     assert [(item, text) for item, _, text in design(read(lines, "t.txt"))] == [
         *(("1-1", "a b"), ("1-1", "a c"), ("1-2", "a b"), ("1-2", "a d"), ("2", "e f"), ("2", "e g"))
     ]
-    with pytest.raises(InputError, match="Line 6: This item has 1 good and 0 bad"):
-        read(lines + "True\th i\n", "t.txt")
+    with pytest.raises(InputError, match="Line 7: This item has 1 good and 0 bad"):
+        read(lines + "False\te h\nTrue\th i\n", "t.txt")
     with pytest.raises(InputError, match='Line 6: The label "Maybe" is neither'):
         read(lines + "Maybe\th i\n", "t.txt")
 

@@ -188,6 +188,16 @@ def test_the_user_says_what_each_column_is_and_sees_what_the_model_will_read():
     assert previewed(page) == [("a/3.5", "dozed The cook"), ("b/n/a", "ate The cook")]
 
 
+def test_the_choice_of_columns_holds_for_a_corrected_file():
+    content = "item,condition,opening,verb,end\n1,a,The cook,dozd,off\n1,b,The cook,ate,up"
+    page = upload(opened("items", {"items.source": "file"}), "t.csv", content)
+    checked(labelled(page.multiselect, "Regions").set_value(["opening", "verb"]).run())
+    for source in ("garden", "file"):
+        checked(labelled(page.radio, "Items").set_value(source).run())
+    page = upload(page, "t.csv", content.replace("dozd", "dozed"))
+    assert previewed(page) == [("a", "The cook dozed"), ("b", "The cook ate")]
+
+
 def test_a_table_that_cannot_be_settled_keeps_its_controls():
     content = "id,x,y\n1,It was snowing.,The ferries leave early."
     page = upload(opened("items", {"items.source": "file"}), "t.csv", content)

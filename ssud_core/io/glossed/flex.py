@@ -103,7 +103,7 @@ def _record(phrase: Element, line: int, name: str) -> GlossedRecord | None:
     # The text's own writing system is the one that every word has. Its punctuation has no other.
     systems = Counter(system for it in elements for kind in ("txt", "punct") for system, _ in _items(it, kind))
     system = max(systems, key=systems.__getitem__, default=None) or next(iter(_items(phrase, "txt")), [""])[0]
-    words = [word for element in elements if (word := _word(element, system)).text]
+    words = [word for element in elements for word in _words(element, system) if word.text]
     text = _item(phrase, "txt", system)
     if not words and not text:
         return None
@@ -120,6 +120,13 @@ def _record(phrase: Element, line: int, name: str) -> GlossedRecord | None:
     )
 
 
+def _words(element: Element, system: str) -> list[GlossedWord]:
+    """FLEx keeps all the marks between two words as one item, with any space among them."""
+    if marks := _item(element, "punct"):
+        return list(map(GlossedWord, marks.split()))
+    return [_word(element, system)]
+
+
 def _word(element: Element, system: str) -> GlossedWord:
     """The gloss goes morpheme by morpheme, unless only the whole word has a full one."""
     forms, glosses = [], []
@@ -132,7 +139,7 @@ def _word(element: Element, system: str) -> GlossedWord:
     gloss, whole = one_word(glosses), _item(element, "gls")
     if whole and (not gloss or NO_GLOSS in gloss):
         gloss = whole
-    text = _item(element, "txt", system) or _item(element, "punct") or one_word(forms)
+    text = _item(element, "txt", system) or one_word(forms)
     # FLEx can make one word of a phrase, and CoNLL-U has no plain space inside a word.
     return GlossedWord(text.replace(" ", "\u00a0"), gloss, one_word(forms), whole)
 

@@ -6,11 +6,11 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from ssud_core.base.wording import counted, listed
+from ssud_core.base.wording import counted, listed, on_lines
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.tables import Row
 from ssud_core.studies.reading_times.layout import Layout
-from ssud_core.studies.reading_times.texts import TableText, TextSlot, on_lines, position_in, values
+from ssud_core.studies.reading_times.texts import TableText, TextSlot, position_in, values
 
 _SLOTS_FOR_A_SLIP = 200
 _ALIKE = 0.6

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from ssud_core.base.wording import listed
 from ssud_core.errors import excerpt
-from ssud_core.io.tables import Row, Table, name_key
-
-NO_VALUE = frozenset(["NA", "N/A", "#N/A", "NaN"])
+from ssud_core.io.tables import NO_VALUE, Row, Table, name_key
 
 
 def _named(units: str, endings: Sequence[str] = ("", "id", "nr", "no", "num", "number", "name")) -> tuple[str, ...]:

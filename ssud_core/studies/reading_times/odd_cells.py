@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ssud_core.base.wording import listed
+from ssud_core.base.wording import listed, on_lines
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.tables import Row
-from ssud_core.studies.reading_times.layout import NO_VALUE, Layout
-from ssud_core.studies.reading_times.texts import on_lines, position_in, values
+from ssud_core.io.tables import NO_VALUE, Row
+from ssud_core.studies.reading_times.layout import Layout
+from ssud_core.studies.reading_times.texts import position_in, values
 
 
 def with_words(rows: Sequence[Row], layout: Layout) -> tuple[list[Row], list[str]]:

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ssud_core.base.wording import counted, listed
+from ssud_core.base.wording import listed, on_lines
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.tables import Row
 from ssud_core.studies.reading_times.layout import Layout
 
 Position = tuple[int, ...]
 """Several numbers where a cell such as 1-5-2, or several columns, count at several levels."""
-_LINES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -109,12 +108,6 @@ def _between_neighbours(
         return None
     is_only_one_missing = after[-1] == 2 or before == (*after[:-1], after[-1] - 2)
     return (*after[:-1], after[-1] - 1) if is_only_one_missing else None
-
-
-def on_lines(lines: Sequence[int]) -> str:
-    if len(lines) > _LINES_NAMED:
-        return f"On line {lines[0]} and {counted(len(lines) - 1, 'other')}"
-    return f"On {'lines' if lines[1:] else 'line'} {listed(lines)}"
 
 
 def gaps(texts: Sequence[TableText]) -> Iterator[tuple[TextSlot, str]]:

@@ -15,16 +15,16 @@ _WAYS = {"regions": "Regions", "sentences": "Whole sentences", "pairs": "Minimal
 
 
 def choose(table: Table, usual: Columns, key: str) -> Columns:
-    """Each control starts from `usual`. `key` names the file and the sheet."""
+    """Each control starts from `usual`. `key` names the table's layout."""
 
     def one(role: str, default: str | None, why: str) -> str | None:
         # Only a box with no index can be cleared, so its first value comes through the state.
         st.session_state.setdefault(f"{role}-{key}", default)
         return st.selectbox(COLUMN_ROLES[role], table.columns, None, placeholder="none", help=why, key=f"{role}-{key}")
 
-    def several(role: str, default: Sequence[str], why: str) -> tuple[str, ...]:
-        label = COLUMN_ROLES[role]
-        return tuple(st.multiselect(label, table.columns, default, placeholder="none", help=why, key=f"{role}-{key}"))
+    def several(role: str, default: Sequence[str], why: str, name: str = "") -> tuple[str, ...]:
+        label, own_key = COLUMN_ROLES[role], f"{name or role}-{key}"
+        return tuple(st.multiselect(label, table.columns, default, placeholder="none", help=why, key=own_key))
 
     usual_way = "pairs" if usual.good else "sentences" if usual.sentences else "regions"
     way = st.radio(
@@ -46,6 +46,9 @@ def choose(table: Table, usual: Columns, key: str) -> Columns:
         with st.container(horizontal=True):
             good = one("good", usual.good, "A pair passes if this sentence has the lower surprisal.")
             bad = one("bad", usual.bad, "The other sentence of each pair.")
+    if way == "pairs" or len(sentences) > 1:
+        why = "Only if those columns hold part of each sentence: the rest of it, which the conditions share."
+        regions = several("regions", usual.regions if usual.alternatives else (), why, "frame")
     with st.container(horizontal=True):
         item = one("item-column", usual.item, "Conditions are compared within each item. With none, rows are numbered.")
         condition = several("condition-column", usual.condition, "One column, or one for each factor.")

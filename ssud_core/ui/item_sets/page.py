@@ -55,7 +55,8 @@ def show(view: View) -> None:
                 st.caption(f"Press **Run** to see, for each condition, {what}.")
         with shell.fresh("study", view.items):
             show_results = functools.partial(results.show, view, details)
-            runs.watch(view, view.items, source.input, plan if source.read else None, show_results)
+            is_chosen = source.read or source.choices
+            runs.watch(view, view.items, source.input, plan if is_chosen else None, show_results)
 
 
 def _start(view: View, source: sources.ItemSource, plan: Plan, options: SuiteOptions | None) -> None:

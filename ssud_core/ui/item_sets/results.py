@@ -48,6 +48,8 @@ def show(view: View, details: DeltaGenerator, run: Run[Observation], out_of_date
         _two_abreast(others)
         st.subheader("Take it away", anchor=False)
         plain.text(f"These are the results of {runs.input_name(run)}. {out_of_date}")
+        if explanation := observations[0].study.explanation:
+            plain.text(explanation)
         _take_away(view, run, observations, found, plots)
         st.subheader("Every region" if observations[0].surprisal else "Every item", anchor=False)
         rows, explained = tables.every_row(observations)
