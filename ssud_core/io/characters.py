@@ -25,6 +25,8 @@ def visible(line: str, *, keep_no_break: bool = False) -> str:
 
     A no-break space stays inside a number, as in 26 000, or else only if asked.
     """
+    if line.isascii() and line.isprintable():  # as are nearly all of a large table's cells
+        return " ".join(line.split())
     kept = "".join(
         char
         for char in without_colours(line)
