@@ -21,7 +21,7 @@ from ssud_core.syntax.surprisal import Passage
 
 _BATCHES = {CAUSAL_MODEL: (16, 32, 96), DEFAULT_MODEL: (4,)}
 """Sentences that minicons is given at a time. The quickest counts."""
-_ROUNDS = {CAUSAL_MODEL: 5, DEFAULT_MODEL: 1}
+_ROUNDS = {CAUSAL_MODEL: 5, DEFAULT_MODEL: 3}
 
 
 def _minicons(model: str) -> Callable[[list[str], int], list[float]]:

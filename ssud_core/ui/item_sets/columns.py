@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ssud_core.io.tables import Table
 from ssud_core.studies.stimulus_columns import Columns
@@ -14,8 +15,8 @@ PREVIEWED = 4
 _WAYS = {"regions": "Regions", "sentences": "Whole sentences", "pairs": "Minimal pairs"}
 
 
-def choose(table: Table, usual: Columns, key: str) -> Columns:
-    """Each control starts from `usual`. `key` names the table's layout."""
+def choose(table: Table, usual: Columns, key: str) -> tuple[Columns, DeltaGenerator]:
+    """Each control starts from `usual`, and `key` names the table's layout. Also gives the place for the preview."""
 
     def one(role: str, default: str | None, why: str) -> str | None:
         # Only a box with no index can be cleared, so its first value comes through the state.
@@ -46,9 +47,10 @@ def choose(table: Table, usual: Columns, key: str) -> Columns:
         with st.container(horizontal=True):
             good = one("good", usual.good, "A pair passes if this sentence has the lower surprisal.")
             bad = one("bad", usual.bad, "The other sentence of each pair.")
-    if way == "pairs" or len(sentences) > 1:
+    if good or bad or len(sentences) > 1:
         why = "Only if those columns hold part of each sentence: the rest of it, which the conditions share."
         regions = several("regions", usual.regions if usual.alternatives else (), why, "frame")
+    place = st.container()
     with st.container(horizontal=True):
         item = one("item-column", usual.item, "Conditions are compared within each item. With none, rows are numbered.")
         condition = several("condition-column", usual.condition, "One column, or one for each factor.")
@@ -58,9 +60,10 @@ def choose(table: Table, usual: Columns, key: str) -> Columns:
             label = one("label-column", usual.label, why)
         why = "The two columns that name the words whose edge is measured, by spelling or by position from 1."
         pair = several("word-columns", usual.pair, why)
-    return Columns(
+    chosen = Columns(
         item=item, condition=condition, regions=regions, sentences=sentences, good=good, bad=bad, label=label, pair=pair
     )
+    return chosen, place
 
 
 def preview(study: Study, table: Table, columns: Columns) -> None:

@@ -50,7 +50,7 @@ def show(view: View) -> None:
         with st.container():
             attempt = functools.partial(_start, view, source, plan, options) if is_pressed else None
             runs.begin("items", (source.input, plan), attempt)
-            if not view.items:
+            if not view.items and source.read:
                 what = "the surprisal of each region" if source.suite else "how often the tree links word1 and word2"
                 st.caption(f"Press **Run** to see, for each condition, {what}.")
         with shell.fresh("study", view.items):

@@ -124,17 +124,22 @@ def _of_table(view: View, source: Source, given: RunInput, table: Table) -> Item
         usual, doubt = with_labels(table, NOTHING_NAMED), error
     # The choices hold for any file with these columns, such as a corrected one, and outlast a visit to another page.
     layout, remembered = repr(table.columns), st.session_state.setdefault("items-columns", {})
-    chosen = columns.choose(table, remembered.get(layout, usual), layout)
-    if chosen != usual or layout in remembered:
+    chosen, place = columns.choose(table, remembered.get(layout, usual), layout)
+    if chosen.read and (chosen != usual or layout in remembered):
         remembered[layout] = chosen
-    if doubt and not chosen.read:
-        raise doubt
-    if not chosen.is_item_table:
+    with place:
         try:
-            suite = _suite(source, table, given, chosen)
+            if doubt and not chosen.read:
+                raise doubt
+            return _previewed(view, source, given, table, chosen)
         except InputError as error:
             plain.error(error)
             return ItemSource(given, needs=Needs(has_trees=False), choices=chosen)
+
+
+def _previewed(view: View, source: Source, given: RunInput, table: Table, chosen: Columns) -> ItemSource:
+    if not chosen.is_item_table:
+        suite = _suite(source, table, given, chosen)
         columns.preview(suite, table, chosen)
         return ItemSource(given, lambda: suite, Needs(), chosen, suite)
     lang, options = view.settings.lang, view.text_options
