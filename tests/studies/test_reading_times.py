@@ -334,3 +334,23 @@ def test_a_spelling_that_several_readers_had_is_a_version():
 
 def test_prose_with_a_columns_name_in_it_is_no_table():
     assert not is_table(Source("t.txt", b"The dog barked.\nsigned, sealed, sent\nYes, we left."))
+
+
+def test_a_vocabularys_numbers_are_not_taken_for_positions():
+    vocabulary = sorted({*FERRY.split(), *SNOW.split()})
+    words = [(item, word) for item, text in enumerate((FERRY, SNOW), 1) for word in text.split()]
+    source = csv_of([{"item": item, "word_id": vocabulary.index(word) + 1, "word": word} for item, word in words])
+    with pytest.raises(InputError, match=r'"word_id" seems to number the vocabulary.* --position-column none'):
+        read(source)
+    assert texts(read(source, position=())) == [FERRY, SNOW]
+    assert texts(read(source, position=("word_id",)))[1] == "Snow covered narrow road. the"
+
+
+def test_shuffled_positions_with_a_gap_are_still_positions():
+    rows = [
+        {"item": item, "word_id": place, "word": word}
+        for item, text in enumerate((FERRY, SNOW, "A gull followed the boat home."), 1)
+        for place, word in enumerate(text.split(), 1)
+        if word != "narrow"
+    ]
+    assert set(texts(read(csv_of(rows[::-1])))) == {FERRY, "Snow covered the road.", "A gull followed the boat home."}

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.tables import Row
+from ssud_core.io.tables import Row, name_key
 from ssud_core.studies.reading_times.clashes import as_option
 from ssud_core.studies.reading_times.layout import Layout
-from ssud_core.studies.reading_times.texts import TableText, position_in
+from ssud_core.studies.reading_times.texts import TableText, gaps, position_in
 
 _SAMPLE = 5_000
 _FEWEST_STEPS = 4
@@ -68,6 +68,21 @@ def _numbers_the_words(text: TableText, column: str) -> bool:
         if not re.fullmatch("[0-9]{1,9}", cell) or words.setdefault(int(cell), slot.word) != slot.word:
             return False
     return min(words) <= 1 and max(words) - min(words) < len(words)
+
+
+def check_not_vocabulary(texts: Sequence[TableText], layout: Layout) -> None:
+    """Refuse a word_id that only says which word it is: each word has its own, and they skip and jump about."""
+    if name_key(layout.position[0]) != "wordid":
+        return
+    placed = {(slot.word, slot.position) for text in texts for slot in text}
+    if len(placed) > len({word for word, _ in placed}) or not any(gaps(texts)):
+        return
+    if any(before.rows[0].line > after.rows[0].line for text in texts for before, after in itertools.pairwise(text)):
+        raise InputError(
+            f"{excerpt(layout.position[0])} seems to number the vocabulary, as a word has the same number wherever it "
+            "stands. If the rows are in order, run it with --position-column none (or, if it is the position, with "
+            f"--position-column {as_option(layout.position)})"
+        )
 
 
 def repeat_notes(texts: Sequence[TableText], layout: Layout) -> Iterator[str]:

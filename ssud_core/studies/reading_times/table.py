@@ -90,6 +90,8 @@ def _by_position(rows: Sequence[Row], layout: Layout, named: NamedColumns) -> _A
     """Readers share a text. Where it has two words in one place, only a layout that leaves no doubt is taken."""
     first = _placed(rows, layout)
     if _is_settled(first):
+        if named.position is None:
+            order.check_not_vocabulary(first.texts, layout)
         return _with_notes(first)
     if layout.sentence and named.position is None:
         by_sentence = _placed(rows, replace(layout, position=(layout.sentence, *layout.position)))
