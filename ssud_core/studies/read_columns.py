@@ -23,7 +23,8 @@ _NUMBERED = re.compile(r"(?:region|r)\d+")
 _CONTEXT = re.compile("context|preamble|leadin|intro|prime")
 _ABOUT_THE_ITEM = re.compile(
     "(list|group|version|block|order|experiment|exp|study|task|method|type|itemtype|construction|factor|label|id"
-    r"|(comp|comprehension)?question|(correct)?(answer|response)|correct|notes?|comments?|translation|gloss"
+    r"|(comp|comprehension)?question|(correct)?(answer|response)|correct|notes?|comments?|remarks?|status"
+    r"|translation|gloss"
     r"|(log)?freq(uency)?|length|rating|cloze|plausibility|ambiguity|animacy|gender|grammaticality|predictability)\d*"
 )
 _FEW_LEVELS = 4

@@ -1,12 +1,11 @@
 """What each column of a table of stimuli is: as the user says, or else as its name and its cells show."""
 
-import itertools
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ssud_core.errors import excerpt
-from ssud_core.io.tables import Table
+from ssud_core.io.tables import Row, Table
 from ssud_core.studies import column_contents as contents
 from ssud_core.studies.read_columns import with_other_side, with_text
 from ssud_core.studies.stimulus_columns import Columns, pair_in, rows_of, with_labels
@@ -49,7 +48,23 @@ def doubts(table: Table, named: Columns, columns: Columns) -> Iterator[str]:
     if len(columns.sentences) == 2:
         first = shlex.quote(columns.sentences[0])
         yield f"The two columns are read as conditions. If they are minimal pairs, name the good side (--good {first})."
-    # "ambiguous" in "ambiguous/comma" is a factor's level, but "that" in "that_gap" is a word of the sentence.
-    for region, condition in itertools.product(columns.regions, columns.condition):
-        if rows and all(row.cells[region] and row.cells[region] in row.cells[condition] for row in rows):
+    for region in columns.regions:
+        if rows and (_is_named_in_condition(rows, columns, region) or _is_same_ending(rows, columns, region)):
             yield f"The model reads the column {excerpt(region)} as a region. Leave out a factor (--regions)."
+
+
+def _is_named_in_condition(rows: Sequence[Row], columns: Columns, region: str) -> bool:
+    """As "ambiguous" is in "ambiguous/comma", where it is a level, and "that" in "that_gap", where it is a word."""
+    return any(
+        all(row.cells[region] and row.cells[region] in row.cells[condition] for row in rows)
+        for condition in columns.condition
+    )
+
+
+def _is_same_ending(rows: Sequence[Row], columns: Columns, region: str) -> bool:
+    """Whether it comes last and is the same in every item, with no full stop to show that it is of the sentence."""
+    if region != columns.regions[-1] or contents.are_ended_by(rows, columns.regions):
+        return False
+    conditions = {columns.condition_of(row) for row in rows}
+    endings = {(columns.condition_of(row), row.cells[region]) for row in rows}
+    return len(endings) == len(conditions) < len(rows) and any(row.cells[region] for row in rows)

@@ -262,3 +262,21 @@ def test_a_workbook_from_libreoffice_with_truth_values_and_an_error_cell(ending)
     source = Source("book", INPUTS / f"tables-libreoffice.{ending}")
     assert design(read_suite(source, sheet="Pairs")) == [("1", "good", GOOD), ("1", "bad", BAD)]
     assert design(read_suite(source)) == [("1", "a", "The cook dozed"), ("1", "b", "The cook stirred")]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "ending", "is_doubted"),
+    [
+        ("Remarks", "checked checked checked checked", "", False),
+        ("Stand", "geprüft geprüft geprüft geprüft", " geprüft", True),
+        ("verbtype", "intransitive transitive intransitive transitive", " intransitive", True),
+        ("adverb", "today today again again", " today", False),
+        ("adverb", "today. today. today. today.", " today.", False),
+    ],
+)
+def test_a_last_column_where_no_full_stop_ends_the_sentence(name, cells, ending, is_doubted):
+    rows = ["1,a,The cook,dozed", "1,b,The cook,stirred", "2,a,The girl,slept", "2,b,The girl,painted"]
+    body = "\n".join(f"{row},{cell}" for row, cell in zip(rows, cells.split(), strict=True))
+    suite = read(f"item,condition,opening,verb,{name}\n{body}")
+    assert design(suite)[0] == ("1", "a", f"The cook dozed{ending}")
+    assert any(f'reads the column "{name}"' in note for note in suite.notes) == is_doubted
