@@ -44,13 +44,15 @@ def test_surprisal_has_a_row_for_each_word_and_model(ssud, causal, tiny):
 
 def test_a_reading_time_table_comes_back_row_by_row_with_its_text_as_context(ssud, causal, tmp_path):
     lines = ["story;Word;RT;surprisal", "a;Owls;-1,5;x", "b;Mice;2;x", "a;hunt.;3;x", "a;;4;x", "a;They;5;x", "a;,;6;x"]
+    lines.append("b;hide;7;x")  # a story of one row in the middle of another would be taken for a mistyped cell
     rows = rows_of(ssud("surprisal", written(tmp_path, "rt.csv", "\n".join(lines)), "--model", causal))
     assert [";".join(list(row.values())[:4]) for row in rows] == lines[1:]
     parser = Parser(causal)
     first, hunt, stop = parser.surprisal("Owls hunt.").bits
     found = bits(rows)
     assert found[:4] == pytest.approx([first, parser.surprisal("Mice").bits[0], hunt + stop, None], abs=1e-3)
-    assert sum(found[4:]) == pytest.approx(parser.surprisal(["Owls", "hunt.", "They,"]).bits[2], abs=1e-3)
+    assert sum(found[4:6]) == pytest.approx(parser.surprisal(["Owls", "hunt.", "They,"]).bits[2], abs=1e-3)
+    assert found[6] == pytest.approx(parser.surprisal("Mice hide").bits[1], abs=1e-3)
     assert "surprisal_input" in rows[0]
 
 
