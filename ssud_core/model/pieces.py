@@ -171,9 +171,12 @@ class Vocabulary:
         return str(self._tokenizer.decode([piece]).strip())
 
     def is_whole_word(self, piece: int, *, first: bool) -> bool:
-        """Whether the piece is alphabetic and is what its spelling becomes as a word of its own."""
+        return self.spell(piece).isalpha() and self.stands_alone(piece, first=first)
+
+    def stands_alone(self, piece: int, *, first: bool) -> bool:
+        """Whether the piece is what its spelling becomes as a word or a mark of its own."""
         word = self.spell(piece)
-        return word.isalpha() and self.word_ids(word, first) == (piece,)
+        return bool(word) and piece not in self.special_ids and self.word_ids(word, first) == (piece,)
 
     def hardly_knows(self, word: str) -> bool:
         """Whether the word is unknown, or has to be spelt out letter by letter."""

@@ -1,13 +1,13 @@
 """The surprisal of each piece of a text: exact for a causal model, a pseudo-log-likelihood for a masked one."""
 
 import functools
-import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 import torch
 
+from ssud_core.model.filling import at_first_masks
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.model.openings import network_inputs, shared_rows
 from ssud_core.model.pieces import Encoding, WrittenPiece
@@ -126,9 +126,8 @@ def _pseudo(
         return vocabulary.framed([vocabulary.mask if hidden else text[at].id for at, hidden in is_hidden])
 
     def read(encodings: Sequence[Encoding], wanted: Sequence[int], batch: slice) -> list[float]:
-        masks = [encoding.ids.count(vocabulary.mask) for encoding in encodings[batch]]
-        firsts = list(itertools.accumulate(masks[:-1], initial=0))
-        nats: list[float] = (-model.predict(encodings[batch])[firsts, list(wanted[batch])]).tolist()
+        logs = at_first_masks(model, encodings[batch])
+        nats: list[float] = (-logs[list(range(len(logs))), list(wanted[batch])]).tolist()
         return nats
 
     places = [(number, place) for number, text in enumerate(texts) for place in range(len(text))]

@@ -54,3 +54,11 @@ IN_PLACE_OF_WH = {
 
 TAGGER_LANGUAGES = ("en", "de", "fr", "ja", "tr")
 """The languages that the multilingual tagger was fitted on."""
+
+PROFORMS = {
+    "en": (
+        *("it", "they", "them", "he", "him", "one", "that", "this"),
+        *("there", "then", "so", "do so", "does so", "did so"),
+    ),
+}
+"""What stands in for a whole phrase. In another language the model's own fillers do."""

@@ -1,5 +1,6 @@
 """How a tree was made. Captions, comments, columns and the methods sentence are all written from this."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
@@ -53,7 +54,7 @@ class FittedWeights:
         return f"{self.digest}, fitted on {self.source}"
 
 
-_CAPTIONS = {"k": "k = {}", "approximation": "{} approximation"} | {
+_CAPTIONS = {"k": "k = {}", "approximation": "{} approximation", "proforms": "replaced by: {}"} | {
     name: option.caption for name, option in OPTIONS.items() if option.caption
 }
 
@@ -145,12 +146,19 @@ class Provenance:
 
     def columns(self) -> dict[str, str | int]:
         """Those of them that are short enough for every row of a table."""
-        return {
-            name: value
-            for name, value in self.record().items()
-            if name not in ("revision", "weights", "temperature", "direction")
-        }
+        return _brief(self.record())
 
     def caption(self) -> str:
-        columns = self.columns().items()
-        return ", ".join(_CAPTIONS.get(name, name.replace("_", " ") + " {}").format(value) for name, value in columns)
+        return caption_of(self.record())
+
+
+def _brief(stated: Mapping[str, str | int]) -> dict[str, str | int]:
+    return {
+        name: value for name, value in stated.items() if name not in ("revision", "weights", "temperature", "direction")
+    }
+
+
+def caption_of(stated: Mapping[str, str | int]) -> str:
+    """The settings that some result states, as one line."""
+    columns = _brief(stated).items()
+    return ", ".join(_CAPTIONS.get(name, name.replace("_", " ") + " {}").format(value) for name, value in columns)

@@ -55,6 +55,15 @@ def has_bare_gap(sentence: Sentence) -> bool:
     return bool(sentence.typed) and any(_BARE_GAP.search(f"{word.before}|{word.after}") for word in sentence.words)
 
 
+def gaps_in(sentence: Sentence) -> list[int]:
+    """For each typed gap or trace, how many words come before it."""
+    gaps = {gap for chain in chains_in(sentence).values() for gap in chain.gaps}
+    for position, word in enumerate(sentence.words if sentence.typed else ()):
+        for found in _BARE_GAP.finditer(f"{word.before}|{word.after}"):
+            gaps.add(position if found.start() < len(word.before) else position + 1)
+    return sorted(gaps)
+
+
 def _plain(index: str) -> str:
     """One form for _i, _{i} and ᵢ."""
     return unicodedata.normalize("NFKC", index).strip("_{}")

@@ -9,12 +9,10 @@ from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import SSUDError
-from ssud_core.io.fitted import shipped_path
-from ssud_core.methods import METHODS
 from ssud_core.readout.diagram_data import reading_data
+from ssud_core.running.best_parser import PARSERS, best_parser, scores_alone
 from ssud_core.running.jobs import Priority
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.accuracy import parser_accuracy
 from ssud_core.syntax.constraints import Constraints
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, shell, work
@@ -31,26 +29,19 @@ class Best:
 
 
 def ask(view: View, sentence: Sentence) -> work.Pending[PairScores] | None:
-    settings = best_parser([view.settings_for(name, fast=False) for name, m in METHODS.items() if m.is_parser])
+    settings = parser_of(view)
     if settings is None:
         return None
     job = functools.partial(_scores, settings, sentence)
     return work.Pending(("best", settings, sentence), job, Priority.FIRST_LOOK, _bytes, slot="best")
 
 
-def best_parser(parsers: Sequence[Settings]) -> Settings | None:
-    """Of those that have weights, the one that measured best. If any is unmeasured, one fitted to trees comes first."""
-    fitters = {each: fitter for each in parsers if (fitter := METHODS[each.method].fitter)}
-    usable = [each for each, fitter in fitters.items() if each.weights or shipped_path(fitter.kind, each.model)]
-    if all(map(parser_accuracy, usable)):
-        return max(usable, key=lambda each: parser_accuracy(each)[0]["arcs"], default=None)
-    return max(usable, key=lambda each: fitters[each].needs_trees)
+def parser_of(view: View) -> Settings | None:
+    return best_parser([view.settings_for(name, fast=False) for name in PARSERS])
 
 
 def _scores(settings: Settings, sentence: Sentence, progress: Progress) -> PairScores:
-    pipeline = work.pipeline(settings)
-    cell = pipeline.cell(0 if "k" in pipeline.options else None, progress=progress)
-    return pipeline.score([sentence], [cell], progress)[0].cells[cell]
+    return scores_alone(work.pipeline(settings), [sentence], progress)[0]
 
 
 def _bytes(scores: PairScores) -> int:

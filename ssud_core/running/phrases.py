@@ -1,0 +1,216 @@
+"""The one path from spans to their scores that the app, the command line and the API share."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, replace
+
+from ssud_core.base.progress import Progress, silent
+from ssud_core.base.settings import Settings, default_layer
+from ssud_core.errors import InputError
+from ssud_core.io.bundles import Bundle
+from ssud_core.io.text import TextOptions, read_text
+from ssud_core.io.word_lists import checked_list
+from ssud_core.methods import variant_name
+from ssud_core.phrases import Phrases
+from ssud_core.running.best_parser import scores_alone
+from ssud_core.running.cache import Cache, cache_key
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.substituting import exact_roles, masked_proposer, stated_model
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.languages import PROFORMS
+from ssud_core.syntax.length import parsable
+from ssud_core.syntax.phrase import Phrase, Replacement, ReplacementKind
+from ssud_core.syntax.rewriting import NOTHING, Rewriting, outer_edges
+from ssud_core.syntax.spans import WordSpan, checked_span, span_text, spans_of_size, unbracketed
+from ssud_core.syntax.written import WrittenWords
+from ssud_core.tree import Tree
+
+MAX_CHART_WORDS = 40
+"""For all spans, whose time grows with the cube of the length."""
+MAX_PROFORMS, MAX_REPLACEMENTS, MAX_REPLACEMENT_CHARACTERS = 40, 10, 200
+OWN_FILLERS = "the model's own fillers, and omission"
+"""What results state in place of a list of pro-forms."""
+_PROFORMS_SCORED, _FILLERS = 4, 3
+_LEAST_CHANGE = 1e-9
+_Choice = tuple[str, ReplacementKind, bool]
+"""Some words, their kind, and whether they count in the score."""
+
+
+def check_chartable(sentence: Sentence) -> None:
+    count = len(parsable(sentence).content)
+    if count > MAX_CHART_WORDS:
+        raise InputError(
+            f"This sentence has {count} words, and all spans are scored for up to {MAX_CHART_WORDS}. Shorten it, or "
+            "test one span at a time."
+        )
+
+
+def checked_replacements(given: Iterable[str]) -> tuple[str, ...]:
+    return checked_list(given, "replacements", MAX_REPLACEMENTS, MAX_REPLACEMENT_CHARACTERS)
+
+
+class PhraseTester:
+    def __init__(self, settings: Settings, cache: Cache | None, proforms: Iterable[str] | None = None) -> None:
+        """`proforms` take the place of the language's own. With none at all, the model's fillers are used."""
+        self._settings, self._cache, self._roles = settings, cache, exact_roles(settings)
+        given = PROFORMS.get(settings.lang, ()) if proforms is None else proforms
+        self.proforms = checked_list(given, "pro-forms", MAX_PROFORMS)
+        if NOTHING in self.proforms:
+            raise InputError(f"{NOTHING} is no pro-form. To leave a span out, give it as your own replacement.")
+
+    def stated(self, progress: Progress = silent) -> dict[str, str | int]:
+        reader, proposer, layers = self._roles.reader, masked_proposer(self._roles, progress), self._layers
+        stated = stated_model(reader, self._settings, progress)
+        if proposer is not reader:
+            stated["proposer"] = proposer.name
+        return stated | {"layers": f"{layers[0]} to {layers[-1]}", "proforms": ", ".join(self.proforms) or OWN_FILLERS}
+
+    def one(
+        self, sentence: Sentence, span: WordSpan, own: Sequence[str], trees: Pipeline | None, progress: Progress
+    ) -> Phrases:
+        """With `trees`, the model's fillers and the user's `own` replacements are tried too, and all are parsed."""
+        span, own = checked_span(parsable(sentence), *span), checked_replacements(own)
+        stated = self.stated(progress)
+        [phrase] = self._scored(sentence, [span], own if trees else None, progress)
+        if trees:
+            phrase = self._with_trees(sentence, phrase, trees, progress)
+            stated["trees"] = variant_name(trees.settings.method, trees.settings.recipe)
+        return Phrases(sentence=self._noted(sentence), spans={span: phrase}, settings=stated)
+
+    def of_sizes(
+        self,
+        sentence: Sentence,
+        sizes: Sequence[int],
+        progress: Progress = silent,
+        on_partial: Callable[[Phrases], None] | None = None,
+    ) -> Phrases:
+        """All spans of these lengths. `on_partial` gets those so far, each time that a length is done."""
+        check_chartable(sentence)
+        found = Phrases(sentence=sentence, spans={}, settings=self.stated(progress))
+        groups = [spans_of_size(sentence, size) for size in sizes]
+        total = sum(map(len, groups))
+
+        def report(stage: str, _: float) -> None:
+            progress(stage, len(found.spans) / total)
+
+        for spans in groups:
+            scored = {phrase.span: phrase for phrase in self._scored(sentence, spans, None, report)}
+            found = replace(found, spans=dict(sorted({**found.spans, **scored}.items())))
+            if on_partial:
+                on_partial(found)
+        return replace(found, sentence=self._noted(sentence))
+
+    def every(
+        self, sentence: Sentence, progress: Progress = silent, on_partial: Callable[[Phrases], None] | None = None
+    ) -> Phrases:
+        return self.of_sizes(sentence, range(2, len(sentence.content) + 1), progress, on_partial)
+
+    def of_spans(self, sentence: Sentence, spans: Sequence[WordSpan], progress: Progress = silent) -> list[Phrase]:
+        self.stated(progress)
+        return self._scored(parsable(sentence), spans, None, progress)
+
+    @property
+    def _layers(self) -> range:
+        """4 to 10 of 12."""
+        depth = self._roles.reader.files().layers
+        return range(max(1, round(depth / 3)), default_layer(depth) + 1)
+
+    def _noted(self, sentence: Sentence) -> Sentence:
+        reader, notes = self._roles.reader, []
+        if reader.files().is_causal:
+            notes.append(
+                f"{reader.name} is causal, so a replacement cannot change the words before it. That favours late spans."
+            )
+        if not reader.spec.is_trained:
+            notes.append(f"A control: {reader.spec.label} has random weights. A trained model chose the replacements.")
+        return sentence.with_notes(*notes)
+
+    def _scored(
+        self, sentence: Sentence, spans: Sequence[WordSpan], own: Sequence[str] | None, progress: Progress
+    ) -> list[Phrase]:
+        """If `own` is None, only what counts in the score is tried."""
+        key = cache_key(
+            kind="phrases",
+            words=[sentence.forms, sentence.readings, sentence.content, unbracketed(sentence)],
+            written=WrittenWords.of(sentence).text,
+            asked=[spans, own, self.proforms],
+            settings=[self.stated(), self._roles.proposer.files().revision],
+        )
+        if self._cache and (kept := self._cache.get(key)):
+            rows = [[Replacement(**each) for each in row] for row in kept.facts["replacements"]]
+        else:
+            rows = self._replacements(sentence, spans, own, progress)
+            if self._cache:
+                self._cache.put(key, Bundle({"replacements": [list(map(asdict, row)) for row in rows]}, {}))
+        return [_phrase(sentence, span, row) for span, row in zip(spans, rows, strict=True)]
+
+    def _replacements(
+        self, sentence: Sentence, spans: Sequence[WordSpan], own: Sequence[str] | None, progress: Progress
+    ) -> list[list[Replacement]]:
+        from ssud_core.substitution.replacing import attention_changes, suggestions
+
+        proposer, reader = self._roles.proposer.load(progress), self._roles.reader.load(progress)
+        trials: list[tuple[Rewriting, ReplacementKind, bool]] = []
+        for span, found in zip(spans, suggestions(proposer, sentence, spans, self.proforms, _FILLERS), strict=True):
+            progress("Replacing spans", 0)
+            for words, kind, in_score in _choices(found.proforms, found.fillers, own):
+                trials.append((Rewriting(sentence, span, words), kind, in_score))
+        rows: dict[WordSpan, list[Replacement]] = {span: [] for span in spans}
+        changes = attention_changes(reader, self._layers, sentence, [rewriting for rewriting, _, _ in trials])
+        for done, ((rewriting, kind, in_score), change) in enumerate(zip(trials, changes, strict=True), 1):
+            words, text = rewriting.replacement, rewriting.text
+            rows[rewriting.span].append(
+                Replacement(words=words, kind=kind, text=text, attention_change=change, in_score=in_score)
+            )
+            progress("Replacing spans", done / len(trials))
+        return [rows[span] for span in spans]
+
+    def _with_trees(self, sentence: Sentence, phrase: Phrase, trees: Pipeline, progress: Progress) -> Phrase:
+        """The old sentence is parsed just as the new ones are: with no brackets, traces or pins."""
+        kept = unbracketed(sentence)
+        old = Sentence.from_words([sentence.readings[each] for each in kept], [sentence.tags[each] for each in kept])
+        parsed = [(old, kept)]
+        for replacement in phrase.replacements:
+            rewriting = Rewriting(sentence, phrase.span, replacement.words)
+            parsed.append(rewriting.as_sentence(self._forms(rewriting.words)))
+        wanted = [new for new, _ in parsed if new.content]
+        scores = iter(scores_alone(trees, wanted, progress))
+        before, *after = (
+            outer_edges(next(scores).best(Tree), positions, phrase.span) if new.content else set()
+            for new, positions in parsed
+        )
+        counted = (
+            replace(replacement, edges=len(before), edges_kept=len(before & edges))
+            for replacement, edges in zip(phrase.replacements, after, strict=True)
+        )
+        return replace(phrase, replacements=tuple(counted))
+
+    def _forms(self, words: str) -> list[str]:
+        [split] = read_text(words, lang=self._settings.lang, one_per_line=True, options=TextOptions(notation=False))
+        return split.readings
+
+
+def _choices(proforms: Sequence[str], fillers: Sequence[str], own: Sequence[str] | None) -> list[_Choice]:
+    """A filler suits whatever hole it is asked for, so fillers alone tell less. Leaving the span out makes up for it."""
+    choices: list[_Choice] = [(form, "pro-form", True) for form in proforms[:_PROFORMS_SCORED]]
+    if not proforms:
+        choices += [(word, "filler", True) for word in fillers]
+        choices.append((NOTHING, "omission", True))
+    if own is None:
+        return choices
+    tried = {words.casefold() for words, _, _ in choices}
+    choices += [(word, "filler", False) for word in fillers if word.casefold() not in tried]
+    choices += [(words, "your own", False) for words in own]
+    return choices
+
+
+def _phrase(sentence: Sentence, span: WordSpan, replacements: Sequence[Replacement]) -> Phrase:
+    changes = [max(each.attention_change, _LEAST_CHANGE) for each in replacements if each.in_score]
+    return Phrase(
+        first=span[0],
+        last=span[1],
+        words=span_text(sentence, span),
+        score=-statistics.fmean(map(math.log2, changes)),
+        replacements=tuple(replacements),
+    )
