@@ -53,6 +53,14 @@ function drawHeads({ cells, size, layers, heads, chosen }, setTriggerValue) {
   return make("div", { class: "ssud" }, roving(make("table", { class: "matrix heads" }, header, rows), heads));
 }
 
+function draw(data, setStateValue, setTriggerValue) {
+  if (data.trees) return drawFixed(data.trees, data.key);
+  if (data.cells) return drawHeads(data, setTriggerValue);
+  // A state, unlike a trigger, outlasts a rerun that overtakes it. The time makes the same choice count twice.
+  const pick = (choice) => setStateValue("choice", [Date.now(), data.about, choice]);
+  return make("div", { class: "ssud" }, SUBSTITUTE_DIAGRAMS[data.kind](data, pick));
+}
+
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   if (data.fileToSave) return save(data.fileToSave, setTriggerValue);
   // Updates that arrive while this script is still loading are delivered in any order.
@@ -60,5 +68,5 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   parentElement.stamp = data.stamp;
   if (data.view) return showExplorer(parentElement, data, setStateValue);
   const holder = (parentElement.holder ??= parentElement.appendChild(make("div")));
-  keepingFocus(holder, () => holder.replaceChildren(data.trees ? drawFixed(data.trees, data.key) : drawHeads(data, setTriggerValue)));
+  keepingFocus(holder, () => holder.replaceChildren(draw(data, setStateValue, setTriggerValue)));
 }

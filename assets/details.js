@@ -1,14 +1,24 @@
 // What stands under the trees: a word's substitutes, an edge's case, and the layer-by-k overview.
 
-const chance = (p) => (p === null ? "your own" : p < 0.001 ? "< 0.1%" : `${(100 * p).toFixed(1)}%`);
+const chance = (p) => (p === null ? "not in the vocabulary" : p < 0.001 ? rare(p) : `${(100 * p).toFixed(1)}%`);
+const rare = (p) => (p < 1e-9 ? "under 1 in a billion" : `1 in ${Number((1 / p).toPrecision(2)).toLocaleString("en")}`);
 const text = (words) => make("bdi", {}, words);
 const row = (attributes, ...cells) => make("tr", attributes, cells.map((cell) => make("td", {}, cell)));
 const isAlike = (arc, other) => other !== undefined && arc.arrow === other.arrow;
-const isUsed = (explorer, probability, rank) => (probability === null ? 1 : rank + 1) <= explorer.k;
+const isUsed = (explorer, isOwn, rank) => (isOwn ? 1 : rank + 1) <= explorer.k;
 
 function heading(explorer, ...title) {
   const back = make("button", { "data-id": "back", onclick: () => explorer.choose(null) }, "All substitutes");
   return make("header", {}, make("h3", {}, title), back);
+}
+
+// It stays as the user left it when it is drawn again.
+function folded(explorer, name, title, ...content) {
+  const details = make("details", { class: name, open: explorer.unfolded.has(name) ? "" : null },
+    make("summary", { "data-id": `fold-${name}` }, title), content);
+  // The toggle event comes too late for a redraw that follows the click at once.
+  details.firstChild.onclick = () => (details.open ? explorer.unfolded.delete(name) : explorer.unfolded.add(name));
+  return details;
 }
 
 // A table with a button for each layer and k. `cell` gives its text, its shade and what it means.
@@ -42,17 +52,15 @@ function overview(explorer) {
     const changed = [...explorer.edges(k, index)].filter(([key, arc]) => !isAlike(arc, shown.get(key))).length;
     return [changed || "·", Math.min(1, (1.6 * changed) / Math.max(1, shown.size)), `${counted(changed, "edge")} changed`];
   };
-  return [
-    make("h3", {}, "Where the tree changes"),
+  return folded(explorer, "changes", "Where the tree changes, by layer and k",
     make("p", { class: "muted" }, "Edges unlike the SSUD tree above, by layer (down) and k (across). Click a cell to go there."),
-    matrix(explorer, "overview", cell),
-  ];
+    matrix(explorer, "overview", cell));
 }
 
 function allSubstitutes(explorer) {
   const rows = explorer.view.words.flatMap((word, position) => {
     if (!word.inTree) return [];
-    const used = word.accepted.filter(([, probability, ticked], rank) => ticked && isUsed(explorer, probability, rank));
+    const used = word.accepted.filter(([, , ticked, isOwn], rank) => ticked && isUsed(explorer, isOwn, rank));
     const open = make("button", { "data-id": `open-${position}`, onclick: () => explorer.choose({ word: position }) }, text(word.form));
     const why = explorer.view.growing ? "…" : word.reason ?? "None in use.";
     return row({}, open, used.length ? text(used.map(([form]) => form).join(", ")) : make("span", { class: "muted" }, why));
@@ -69,12 +77,12 @@ function wordDetails(explorer, position) {
   const title = heading(explorer, "Substitutes for “", text(word.form), "”", word.tag && ` (${word.tag})`);
   const head = headMenu(explorer, position);
   if (explorer.view.growing) return [title, head, make("p", { class: "muted" }, "The substitutes are still being found.")];
-  const accepted = word.accepted.map(([form, probability], rank) => {
+  const accepted = word.accepted.map(([form, probability, , isOwn], rank) => {
     const box = make("input", { type: "checkbox", "data-id": `tick-${rank}`, onchange: () => explorer.tick(position, form, box.checked) });
     box.checked = explorer.isTicked(position, rank);
     box.disabled = !explorer.editable;
-    const used = isUsed(explorer, probability, rank);
-    return row({ class: used ? null : "unused" }, make("label", {}, box, " ", text(form)), chance(probability), used ? "" : "beyond k");
+    const used = isUsed(explorer, isOwn, rank);
+    return row({ class: used ? null : "unused" }, make("label", {}, box, " ", text(form)), chance(probability), !used ? "beyond k" : isOwn ? "your own" : "");
   });
   const rejected = word.rejected.map(([form, probability, why]) => row({}, text(form), chance(probability), why));
   const own = make("input", { type: "text", "data-id": "own", "aria-label": "Your own substitute", placeholder: "your own word",
@@ -113,10 +121,11 @@ function movers(explorer, edge) {
   const isThere = found && found.edge.join() === edge.join() && found.k === k && found.layer === state.layer;
   const rows = isThere && found.strongest.map(([position, form, share]) =>
     row({}, [make("b", {}, text(form)), " for ", text(view.words[position].form)], `${Math.round(100 * share)}%`));
-  return make("table", { class: "list movers" },
-    make("caption", {}, `The substitutes that ${!before ? "brought it in" : !after ? "pushed it out" : "turned it round"}, by their share`),
-    rows || row({ class: "muted" }, "Working it out…"),
-    isThere && found.strongest.reduce((sum, mover) => sum + mover[2], 0) > 1.02 && row({ class: "muted" }, "Others pulled the opposite way."));
+  const isOver = isThere && found.strongest.reduce((sum, mover) => sum + mover[2], 0) > 1.02;
+  return folded(explorer, "movers", `The substitutes that ${!before ? "brought it in" : !after ? "pushed it out" : "turned it round"}`,
+    make("table", { class: "list" }, rows || row({ class: "muted" }, "Working it out…")),
+    make("p", { class: "muted" }, "Each one's share of the change. All the shares add up to 100%.",
+      isOver && " These are over 100%, alone or together, because other substitutes pulled the opposite way and have shares below zero."));
 }
 
 function edgeDetails(explorer, { edge, side }) {
@@ -143,6 +152,6 @@ function edgeDetails(explorer, { edge, side }) {
     facts.push(make("p", {}, make("b", {}, verdict), `: it stays in ${Math.round(100 * arc.stability)}% of ${view.resamples} resamples of the substitutes.`));
   }
   const cell = (each, index) => (explorer.edges(each, index).has(key) ? ["●", 0.7, "in the tree"] : ["·", 0, "not in the tree"]);
-  const survives = make("div", {}, make("p", { class: "muted" }, "Where it survives (●), by layer and k"), matrix(explorer, "survives", cell));
-  return [title, edgeActions(explorer, edge, arc?.arrow), make("div", { class: "columns" }, make("div", {}, movers(explorer, edge), facts), survives)];
+  const survives = make("div", {}, folded(explorer, "survives", "Where it survives (●), by layer and k", matrix(explorer, "survives", cell)));
+  return [title, edgeActions(explorer, edge, arc?.arrow), make("div", { class: "columns" }, make("div", {}, facts, movers(explorer, edge)), survives)];
 }

@@ -83,12 +83,12 @@ function wordTable(explorer) {
     const { added, leftOut, pinned, forbidden, root } = explorer.state;
     undo.hidden = !explorer.view.isCorrected && root === null && [added, leftOut, pinned, forbidden].every((list) => !list.length);
   });
-  const table = make("details", { class: "card words", open: explorer.wordsOpen ? "" : null, ontoggle: () => { explorer.wordsOpen = table.open; } },
-    make("summary", {}, "What the model read"),
+  const table = folded(explorer, "words", "What the model read",
     make("p", { class: "muted" }, "Correct a word or a tag. A space splits a word, and an emptied word is removed."),
     make("form", { onsubmit: submit },
       make("table", { class: "list" }, make("tr", {}, ["", "Word", "Tag", "Pieces"].map((name) => make("th", { class: "muted" }, name))),
         words.map((word, position) => row({}, position + 1, ...fields[position], text(word.pieces)))),
       make("div", { class: "actions" }, make("button", {}, "Use these words and tags"), undo)));
+  table.classList.add("card");
   return table;
 }

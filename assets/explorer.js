@@ -25,6 +25,7 @@ class Explorer {
     this.root = parent.appendChild(make("div", { class: "ssud" }));
     this.zoom = null;
     this.draft = "";
+    this.unfolded = new Set();
   }
 
   show(view, state, movers = null) {
@@ -101,7 +102,11 @@ class Explorer {
   }
 
   menu(name, label, help, options, more = {}) {
-    const select = make("select", { "aria-label": label, "data-id": name }, options.map(([, shown]) => make("option", {}, shown)));
+    // An option may name a group. Those of one group come together.
+    const under = (heading) => options.filter(([, , group = null]) => group === heading).map(([, shown]) => make("option", {}, shown));
+    const headings = [...new Set(options.map(([, , group = null]) => group))];
+    const select = make("select", { "aria-label": label, "data-id": name },
+      headings.map((heading) => (heading ? make("optgroup", { label: heading }, under(heading)) : under(null))));
     select.onchange = () => this.commit({ [name]: options[select.selectedIndex][0], ...more });
     this.inputs.push(() => { select.selectedIndex = options.findIndex(([value]) => value === this.state[name]); });
     return make("label", { class: name, title: help }, label, select);
@@ -227,7 +232,7 @@ class Explorer {
     clearTimeout(this.pause);
     keepingFocus(this.root, () => {
       this.inspector.replaceChildren(...details.filter(Boolean));
-      this.overview.replaceChildren(...overview(this));
+      this.overview.replaceChildren(overview(this));
     });
     const { arcs } = this.sides[0][0];
     const shared = `${arcs.filter((arc) => !arc.differs).length} of ${counted(arcs.length, "edge")} shared`;

@@ -146,11 +146,17 @@ def _by_kind(found: Sequence[Sequence[Contest]]) -> list[dict[str, Any]]:
 
 
 def bracketing(folder: Path) -> None:
-    sentences, tester, parser = _sentences(folder / _PUD, 12), PhraseTester(Settings(), Cache()), Parser(method="weighted")
+    sentences, tester, parser = (
+        _sentences(folder / _PUD, 12),
+        PhraseTester(Settings(), Cache()),
+        Parser(method="weighted"),
+    )
     ways: dict[str, Callable[[Sentence], Sequence[WordSpan]]] = {
         "right-branching": lambda sentence: [(first, sentence.content[-1]) for first in sentence.content[1:-1]],
         "the scores alone": lambda sentence: tester.every(sentence).brackets,
-        "the best parse (supervised)": lambda sentence: list(Bracketing.of_tree(parser.parse(sentence.forms), "").labels),
+        "the best parse (supervised)": lambda sentence: list(
+            Bracketing.of_tree(parser.parse(sentence.forms), "").labels
+        ),
     }
     golds, rows = [Bracketing.of_tree(gold_tree(sentence), "").labels for sentence in sentences], []
     for name, way in ways.items():

@@ -8,19 +8,27 @@ from pathlib import Path
 from typing import Annotated, Any, ParamSpec
 
 from ssud_core.analysis import Analysis, exploration_of
-from ssud_core.base.argument_checks import PathName, checks_arguments, instance_of
+from ssud_core.base.argument_checks import PathName, Texts, WordPair, checks_arguments, instance_of
 from ssud_core.base.settings import DEFAULT_K, OPTION_TYPES, OPTIONS, Settings
 from ssud_core.errors import InputError
 from ssud_core.io.characters import NO_BREAK
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.text import TextOptions, read_text
+from ssud_core.phrases import Phrases
+from ssud_core.running.best_parser import target_trees
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import serial, streamed
 from ssud_core.running.exploring import explore, with_substitute
+from ssud_core.running.fillers import fill, typed_slot
+from ssud_core.running.frames import checked_grid, frame_fits
 from ssud_core.running.incremental import prefix_trees
+from ssud_core.running.phrases import PhraseTester
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence, in_order
+from ssud_core.syntax.fillers import Fillers
+from ssud_core.syntax.frames import FrameFits
+from ssud_core.syntax.phrase import Replacement
 from ssud_core.syntax.surprisal import Surprisal, SurprisalOptions
 from ssud_core.tree import Tree
 
@@ -127,6 +135,37 @@ class Parser:
         """Of each word, in bits: exact for a causal model, and a pseudo-log-likelihood for a masked one."""
         options = SurprisalOptions(start_token=start_token, word_boundary=word_boundary)
         return SurprisalReader(self._pipeline, options).sentences([self._one(sentence)])[0]
+
+    @checks_arguments
+    def phrases(self, sentence: Input, span: WordPair | None = None, *, proforms: Texts | None = None) -> Phrases:
+        """How much each span, or just one, behaves like a phrase when pro-forms stand in for it."""
+        tester, read = self._tester(proforms), self._one(sentence)
+        return tester.every(read) if span is None else tester.one(read, span)
+
+    @checks_arguments
+    def replacements(
+        self, sentence: Input, span: WordPair, *, own: Texts = (), proforms: Texts | None = None
+    ) -> tuple[Replacement, ...]:
+        """Pro-forms, the model's fillers and your `own` in the place of a span, with what each leaves of the tree."""
+        found = self._tester(proforms).one(self._one(sentence), span, own, target_trees(self._pipeline))
+        [phrase] = found.spans.values()
+        return phrase.replacements
+
+    @checks_arguments
+    def fillers(self, sentence: Input, position: int | None = None, *, gap: bool = False, own: Texts = ()) -> Fillers:
+        """What goes in the place of a word, in a `gap` before it, or with no position in a typed _."""
+        read = self._one(sentence)
+        if position is None:
+            position, gap = typed_slot(read), True
+        return fill(self._pipeline.settings, read, position, is_gap=gap, own=own)
+
+    @checks_arguments
+    def frames(self, frames: Texts, words: Texts) -> FrameFits:
+        """How well each word fits each frame, against the first. A frame is a sentence with one _."""
+        return frame_fits(self._pipeline, *checked_grid(frames, words, self._pipeline.settings.lang))
+
+    def _tester(self, proforms: Iterable[str] | None) -> PhraseTester:
+        return PhraseTester(self._pipeline.settings, self._pipeline.cache, proforms)
 
     def _read(self, given: Input) -> list[Sentence]:
         if isinstance(given, str):

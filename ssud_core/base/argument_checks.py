@@ -48,6 +48,7 @@ WordPair = Annotated[tuple[int, int], "a pair of word positions, such as (3, 6)"
 WordPairs = Annotated[
     Iterable[tuple[int, int]], "a list of pairs of word positions, such as [(3, 6)]", lambda v: tuple(map(_pair, v))
 ]
+Texts = Annotated[Iterable[str], 'a list of texts, such as ["it", "do so"]', lambda v: tuple(map(_text, in_order(v)))]
 HeadChoice = Annotated[Iterable[int | tuple[int, int]], "a list of head numbers or of (layer, head) pairs", _heads]
 """Attention heads, counted from 1. A bare number is within `layer`."""
 

@@ -199,6 +199,8 @@ class Settings:
 
 OPTION_TYPES: dict[str, Any] = {field.name: get_args(field.type)[0] for field in fields(Settings)}
 OPTIONS: dict[str, Option] = {field.name: get_args(field.type)[1] for field in fields(Settings)}
+OF_THE_MODEL = frozenset(name for name, option in OPTIONS.items() if option.is_about == "model")
+"""The options that say which model runs, and where."""
 
 
 def default_layer(layers: int) -> int:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from ssud_core import __version__
 from ssud_core.base.settings import DEFAULT_K, OPTION_TYPES, OPTIONS
-from ssud_core.cli import study_arguments
+from ssud_core.cli import study_arguments, substitution_arguments
 
 FORMATS = ("conllu", "json", "svg", "png", "pdf", "tikz", "html")
 
@@ -52,13 +52,13 @@ def _root(text: str) -> int | None:
     return None if text == "auto" else _positive(text) - 1
 
 
-def _add_settings(group: Any, about: str) -> None:
+def _add_settings(group: Any, about: str, also: Sequence[str] = ()) -> None:
     """The options that `Settings` declares. One that is left out is None, so that `Settings` gives its default."""
     from ssud_core.methods import METHODS, RECIPES
 
     tables = {"method": METHODS, "recipe": RECIPES}
     for name, option in OPTIONS.items():
-        if option.is_about != about:
+        if option.is_about != about and name not in also:
             continue
         details: dict[str, Any] = {"help": option.help}
         if name in tables:
@@ -73,8 +73,8 @@ def _add_settings(group: Any, about: str) -> None:
         group.add_argument(f"--{name}", **details)
 
 
-def _add_model_options(parser: argparse.ArgumentParser) -> None:
-    _add_settings(parser.add_argument_group("model"), "model")
+def _add_model_options(parser: argparse.ArgumentParser, *also: str) -> None:
+    _add_settings(parser.add_argument_group("model"), "model", also)
 
 
 def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
@@ -93,11 +93,16 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
     _add_running_options(parser, can_spread=True)
 
 
-def _add_running_options(parser: argparse.ArgumentParser, *, can_spread: bool) -> None:
+def _add_output_options(parser: argparse.ArgumentParser) -> Any:
     group = parser.add_argument_group("running")
     group.add_argument("-o", "--output", type=Path, metavar="OUT", help="replaced only when the run has finished")
-    group.add_argument("--limit", type=_positive, metavar="N", help="stop after N sentences")
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    return group
+
+
+def _add_running_options(parser: argparse.ArgumentParser, *, can_spread: bool) -> None:
+    group = _add_output_options(parser)
+    group.add_argument("--limit", type=_positive, metavar="N", help="stop after N sentences")
     if not can_spread:
         return
     spread = group.add_mutually_exclusive_group()
@@ -206,6 +211,38 @@ def _add_agreement(parser: argparse.ArgumentParser) -> None:
     _add_run_options(parser, several=True)
 
 
+def _add_substitution_input(parser: argparse.ArgumentParser, *settings: str) -> None:
+    _add_input_options(parser, "text, CoNLL-U, Toolbox, FLEx or CLDF")
+    _add_text_options(parser)
+    _add_model_options(parser, "proposer", *settings)
+    _add_running_options(parser, can_spread=False)
+
+
+def _add_phrases(parser: argparse.ArgumentParser) -> None:
+    _add_substitution_input(parser)
+    substitution_arguments.add_phrases_options(parser)
+
+
+def _add_slot(parser: argparse.ArgumentParser) -> None:
+    _add_substitution_input(parser, "tagger")
+    slot = parser.add_mutually_exclusive_group()
+    slot.add_argument("--position", type=_positive, metavar="N", help="the word to replace (default: a typed _)")
+    slot.add_argument("--before", type=_positive, metavar="N", help="a gap before this word, counted from 1")
+    substitution_arguments.add_own_words_option(parser, "your own, to be given their probabilities")
+
+
+def _add_frames(parser: argparse.ArgumentParser) -> None:
+    substitution_arguments.add_frames_options(parser)
+    _add_model_options(parser)
+    _add_output_options(parser)
+
+
+def _add_handout(parser: argparse.ArgumentParser) -> None:
+    _add_substitution_input(parser)
+    parser.add_argument("--title", default="", help="at the top of both sheets")
+    substitution_arguments.add_proforms_option(parser)
+
+
 def _add_fit(parser: argparse.ArgumentParser) -> None:
     from ssud_core.methods import fitters
 
@@ -225,6 +262,10 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
 _COMMANDS = {
     "app": ("open the app in a browser (the default)", _add_app),
     "parse": ("give the trees of sentences", _add_parse),
+    "phrases": ("test spans by substitution: which behave like phrases?", _add_phrases),
+    "slot": ("give the words that the model would put in a slot, by tag", _add_slot),
+    "frames": ("tell which words fit which frames", _add_frames),
+    "handout": ("make a class handout with an answer key, as PDF or LaTeX", _add_handout),
     "evaluate": ("score trees against a treebank, for each k and layer", _add_evaluate),
     "items": ("tell whether two words are linked, by item and condition", _add_items),
     "surprisal": ("give each word's surprisal, in bits", _add_surprisal),

@@ -6,10 +6,10 @@ import itertools
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from tabulate import tabulate
 from tqdm import tqdm
@@ -17,18 +17,21 @@ from tqdm import tqdm
 from ssud_core.base.progress import Downloading
 from ssud_core.base.settings import MAX_WORKERS, OPTIONS, Settings, check_range
 from ssud_core.cli.notes import Notes
-from ssud_core.errors import AlreadyReported, SettingError, SSUDError
+from ssud_core.errors import AlreadyReported, InputError, SettingError, SSUDError
 from ssud_core.io.atomic import saving
 from ssud_core.io.csv_out import csv_file
-from ssud_core.io.sentences import is_treebank, read_source
+from ssud_core.io.sentences import is_treebank, read_source, with_unique_ids
 from ssud_core.io.source import Source
-from ssud_core.io.text import USUAL, TextOptions
+from ssud_core.io.text import USUAL, TextOptions, read_text
 from ssud_core.methods import method_of
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import Entry, Runner, serial
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.run import Plan, Run, with_controls
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.length import ONLY_PUNCTUATION, check_length
 
+T = TypeVar("T")
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
@@ -41,6 +44,11 @@ def plan_of(arguments: argparse.Namespace) -> Plan:
         ks = method_of(readers[0].method, readers[0].recipe).default_ks
     text = TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
     return Plan(with_controls(readers, given.get("control")), ks, given.get("layer"), text)
+
+
+def require_fp32(arguments: argparse.Namespace) -> None:
+    if arguments.precision not in (None, "auto", "fp32"):
+        raise SettingError(f"`ssud {arguments.command}` always computes in fp32. Leave out --precision.")
 
 
 def table(rows: Sequence[dict[str, Any]]) -> str:
@@ -113,6 +121,40 @@ class Console(ExitStack):
         )
         return itertools.islice(items, self.arguments.limit)
 
+    def given_sentences(self) -> Iterable[Entry]:
+        """From --text, a file or standard input."""
+        arguments = self.arguments
+        if arguments.text is None:
+            if arguments.file is None and sys.stdin.isatty():
+                raise InputError('Give a file, or a sentence with --text "…".')
+            source = self.source(arguments.file or "-")
+            entries = self.sentences(source)
+            self.expect_sentences(source)
+            return entries
+        lang, options = self.pipeline.settings.lang, self.run.plan.text
+        sentences = read_text(arguments.text, lang=lang, one_per_line=self._one_per_line, options=options)
+        if not any(sentence.content for sentence in sentences):
+            raise InputError(ONLY_PUNCTUATION)
+        if len(sentences) == 1:
+            check_length(sentences[0])  # before a model is so much as downloaded
+        self.expect(len(sentences[: arguments.limit]))
+        return list(with_unique_ids(sentences[: arguments.limit]))
+
+    def one_by_one(self, entries: Iterable[Entry], make: Callable[[Sentence], tuple[Sentence, list[T]]]) -> Iterator[T]:
+        """For work on one sentence at a time. `make` also gives the sentence back, with its notes."""
+        for entry in entries:
+            if isinstance(entry, InputError):
+                self.run.step(entry)
+                continue
+            try:
+                sentence, results = make(entry)
+            except (InputError, SettingError) as error:
+                self.run.step(InputError(str(error), entry.line))
+            else:
+                self.run.step(sentence)
+                yield from results
+        self.require_results()
+
     def refuse_text_options(self, source: Source) -> None:
         """For an input that is not read as typed text."""
         if self._one_per_line or self.run.plan.text != USUAL:
@@ -168,6 +210,15 @@ class Console(ExitStack):
                         yield file
             except OSError as error:
                 raise SSUDError(f"Cannot write {path}: {error.strerror}.") from error
+
+    def figure_output(self) -> AbstractContextManager[IO[bytes] | None]:
+        """The file of --figure, if one was named."""
+        figure, results = self.arguments.figure, self.arguments.output
+        if figure is None:
+            return nullcontext()
+        if results and results.resolve() == figure.resolve():
+            raise SettingError("The figure needs another file than the results.")
+        return self.output(figure)
 
     def write(self, file: IO[bytes], parts: Iterable[str]) -> None:
         for part in parts:

@@ -3,8 +3,8 @@
 import argparse
 import itertools
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ssud_core.base.settings import check_range
 from ssud_core.cli import incremental
@@ -18,19 +18,15 @@ from ssud_core.drawing.html import to_html
 from ssud_core.errors import InputError, SettingError
 from ssud_core.io.csv_out import csv_lines
 from ssud_core.io.json_out import to_json
-from ssud_core.io.sentences import with_unique_ids
-from ssud_core.io.text import read_text
 from ssud_core.readout.diagram_data import explorer_data, tree_data
 from ssud_core.readout.grid import Cell
 from ssud_core.running.corpus import Entry
 from ssud_core.running.exploring import explore
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.length import ONLY_PUNCTUATION, check_length
 from ssud_core.tree import Tree
 
 _FIGURES = ("svg", "png", "pdf", "tikz")
 _MAX_DRAWN = 50
-T = TypeVar("T")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -64,13 +60,13 @@ def run(arguments: argparse.Namespace) -> int:
         [cell] = pipeline.cells(arguments.k, arguments.layer, console.progress)
         with console.output() as file:
             if arguments.incremental:
-                walks = _one_by_one(console, items, incremental.walker(console, cell))
+                walks = console.one_by_one(items, incremental.walker(console, cell))
                 incremental.write(console, file, walks, form, style)
             elif arguments.explain:
-                rows = _one_by_one(console, items, lambda sentence: _movers(console, sentence, cell))
+                rows = console.one_by_one(items, lambda sentence: _movers(console, sentence, cell))
                 console.write(file, csv_lines(itertools.chain([HEADER], rows)))
             elif form == "html":
-                console.write(file, [to_html(list(_one_by_one(console, items, lambda s: _diagrams(console, s, cell))))])
+                console.write(file, [to_html(list(console.one_by_one(items, lambda s: _diagrams(console, s, cell))))])
             elif form not in _FIGURES:
                 trees = itertools.chain.from_iterable(_trees(console, items, [cell]))
                 console.write(file, to_json(trees) if form == "json" else (tree.to_conllu() for tree in trees))
@@ -90,26 +86,7 @@ def _format_by_ending(arguments: argparse.Namespace) -> str:
 
 def _input(console: Console, form: str) -> Iterable[Entry]:
     arguments = console.arguments
-    items: Iterable[Entry]
-    if arguments.text is not None:
-        sentences = read_text(
-            arguments.text,
-            lang=console.pipeline.settings.lang,
-            one_per_line=arguments.one_per_line,
-            options=console.run.plan.text,
-        )
-        if not any(sentence.content for sentence in sentences):
-            raise InputError(ONLY_PUNCTUATION)
-        if len(sentences) == 1:
-            check_length(sentences[0])  # before a model is so much as downloaded
-        items = list(with_unique_ids(sentences[: arguments.limit]))
-        console.expect(len(items))
-    elif arguments.file is None and sys.stdin.isatty():
-        raise InputError('Give a file, or a sentence with --text "…".')
-    else:
-        source = console.source(arguments.file or "-")
-        items = console.sentences(source)
-        console.expect_sentences(source)
+    items = console.given_sentences()
     if form not in ("conllu", "json"):
         items = list(itertools.islice(items, _MAX_DRAWN + 1))
         trees = (len(item) if arguments.incremental and isinstance(item, Sentence) else 1 for item in items)
@@ -136,24 +113,6 @@ def _trees(console: Console, items: Iterable[Entry], cells: list[Cell]) -> Itera
 def _readings(console: Console, scores: PairScores) -> list[Tree]:
     best, root = console.arguments.best, console.arguments.root
     return scores.ranked(Tree, best, root) if best else [scores.best(Tree, root)]
-
-
-def _one_by_one(
-    console: Console, items: Iterable[Entry], make: Callable[[Sentence], tuple[Sentence, list[T]]]
-) -> Iterator[T]:
-    """For what needs a sentence's whole analysis. `make` also gives the sentence back, with its notes."""
-    for item in items:
-        if isinstance(item, InputError):
-            console.run.step(item)
-            continue
-        try:
-            sentence, results = make(item)
-        except (InputError, SettingError) as error:
-            console.run.step(InputError(str(error), item.line))
-        else:
-            console.run.step(sentence)
-            yield from results
-    console.require_results()
 
 
 def _diagrams(console: Console, sentence: Sentence, cell: Cell) -> tuple[Sentence, list[dict[str, Any]]]:

@@ -43,7 +43,7 @@ def run_studies(
         stimuli = [stimulus for study in studies for stimulus in study.stimuli]
         check_crossed(arguments.interaction, (stimulus.condition for stimulus in stimuli))
         console.expect(sum(len(study.rows) for study in studies))
-        figure = files.enter_context(console.output(arguments.figure)) if arguments.figure else None
+        figure = files.enter_context(console.figure_output())
         with console.output() as file:
             for pipeline in console.each_model():
                 runner = console.runner() if any(study.has_links for study in studies) else serial(pipeline)
@@ -65,8 +65,6 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
             raise SettingError("--interaction is for --contrasts and --figure. Add one of them.")
         return
     Figure(panels=(), width_cm=arguments.width)  # refuses a wrong width before the model runs
-    if arguments.output and arguments.output.resolve() == arguments.figure.resolve():
-        raise SettingError("The figure needs another file than the results.")
 
 
 def _figure(arguments: argparse.Namespace, observations: Sequence[Observation]) -> bytes:

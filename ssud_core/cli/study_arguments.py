@@ -100,6 +100,13 @@ def add_print_options(group: Any) -> None:
     group.add_argument("--greyscale", action="store_true", help="use no colour")
 
 
+def add_figure_options(parser: argparse.ArgumentParser, drawn: str) -> Any:
+    group = parser.add_argument_group("figure")
+    group.add_argument("--figure", type=_figure, metavar="FILE", help=f"also draw {drawn}, as .svg, .png or .pdf")
+    add_print_options(group)
+    return group
+
+
 def leave_out_contrast_options(parser: argparse.ArgumentParser) -> None:
     """For a study that takes none of them."""
     with_them = argparse.ArgumentParser()
@@ -120,9 +127,7 @@ def add_contrast_options(parser: argparse.ArgumentParser) -> None:
         help="the conditions of (A - B) - (C - D), where their names do not show the 2 x 2",
     )
     group.add_argument("--control", type=int, metavar="SEED", help="run each model untrained as well, for one figure")
-    group = parser.add_argument_group("figure")
-    group.add_argument("--figure", type=_figure, metavar="FILE", help="also draw the plots, as .svg, .png or .pdf")
-    add_print_options(group)
+    group = add_figure_options(parser, "the plots")
     group.add_argument(
         "--panels", type=_names, default=[], metavar="LETTER,…", help="only these of the whole figure's, in this order"
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ssud_core.base.wording import listed
-from ssud_core.cli.console import Console
+from ssud_core.cli.console import Console, require_fp32
 from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.csv_out import csv_lines, rounded
 from ssud_core.io.sentences import with_unique_ids
@@ -32,8 +32,7 @@ def surprisal_options(arguments: argparse.Namespace) -> SurprisalOptions:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.precision not in (None, "auto", "fp32"):
-        raise SettingError("Surprisal is always computed in fp32. Leave out --precision.")
+    require_fp32(arguments)
     if arguments.text is None and arguments.file is None and sys.stdin.isatty():
         raise InputError('Give a file, or a sentence with --text "…".')
     with Console(arguments, several_models=True) as console:

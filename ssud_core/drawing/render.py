@@ -8,7 +8,7 @@ import typst
 from PIL import Image
 
 from ssud_core.drawing.diagram import Figure, Stretch
-from ssud_core.drawing.fonts import noto_font, script_of
+from ssud_core.drawing.fonts import Fonts, noto_font, script_of
 from ssud_core.drawing.scene import Scene, lay_out
 from ssud_core.drawing.svg import document, to_svg
 from ssud_core.drawing.typeset import Wording, compiler
@@ -32,12 +32,17 @@ def render_scene(scene: Scene, form: str) -> bytes:
 
 
 def _compiler(scene: Scene) -> Any:
+    return compiler("typeset", **scene_data(scene))
+
+
+def scene_data(scene: Scene) -> dict[str, Any]:
+    """What picture.typ draws."""
     placed = [
         text.text.data() | {"left": text.middle - text.width / 2, "y": text.y, "fill": text.fill, "turned": text.turned}
         for text in scene.texts
     ]
     sizes = {name: getattr(scene, name) for name in ("width", "height", "width_cm", "height_cm")}
-    return compiler(placed, shapes=document(scene), **sizes)
+    return {"texts": placed, "shapes": document(scene), **sizes}
 
 
 def check_drawable(figure: Figure, form: str) -> None:
@@ -50,8 +55,12 @@ def check_scene(scene: Scene, form: str) -> None:
         return
     if form == "png" and scene.width_cm * scene.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
         raise InputError("This figure is too large for a PNG. Set a smaller width, or use PDF or SVG.")
-    # Typst would draw an empty box, with no warning.
-    if char := next((char for char in sorted(scene.fonts.missing) if not _is_built_in(char)), None):
+    check_fonts(scene.fonts)
+
+
+def check_fonts(fonts: Fonts) -> None:
+    """Typst would draw an empty box, with no warning."""
+    if char := next((char for char in sorted(fonts.missing) if not _is_built_in(char)), None):
         font = noto_font([char]) if script_of(char) else "Noto"
         raise InputError(f"No installed font can draw {char!r}. Install one, such as {font}, or export SVG.")
 
@@ -62,7 +71,7 @@ def _is_built_in(char: str) -> bool:
     text = Wording((Stretch(char),), 10, ()).data() | {"left": 0, "y": 10, "fill": "#000000", "turned": False}
     page = {"width": 20, "height": 20, "width_cm": 1, "height_cm": 1}
     try:
-        compiler([text], shapes='<svg xmlns="http://www.w3.org/2000/svg"/>', **page).compile(
+        compiler("typeset", texts=[text], shapes='<svg xmlns="http://www.w3.org/2000/svg"/>', **page).compile(
             pdf_standards=["a-2b"], timestamp=0
         )
     except typst.TypstError:

@@ -14,7 +14,7 @@ from ssud_core.drawing.typeset import Wording, legible, measure
 _WORD_SIZE, _TITLE_SIZE, _SMALL_SIZE = 16, 13, 12
 _MARGIN, _GAP, _STEP = 12, 16, 17
 _NARROWEST_NOTE = 310
-_PIXELS_PER_CM = 96 / 2.54
+PIXELS_PER_CM = 96 / 2.54
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def lay_out(figure: Figure) -> Scene:
     for note in figure.notes:
         page.add_paragraph(note, _SMALL_SIZE, page.muted, page.width)
     width, height = round(page.width + 2 * _MARGIN), round(page.y + _MARGIN / 2)
-    width_cm = figure.width_cm or width / _PIXELS_PER_CM
+    width_cm = figure.width_cm or width / PIXELS_PER_CM
     return Scene(tuple(page.shapes), tuple(page.texts), page.fonts, width, height, width_cm)
 
 

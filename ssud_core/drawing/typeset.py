@@ -3,7 +3,6 @@
 import functools
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,7 @@ from ssud_core.drawing.fonts import installed
 
 INDEX_SIZE, INDEX_DROP = 0.7, 0.22
 """A subscript's size and its depth below the line, as shares of the text's size."""
-_BUILT_IN_FONT = "Libertinus Serif"
-_TEMPLATE = Path(__file__).with_suffix(".typ")
+BUILT_IN_FONT = "Libertinus Serif"
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Wording:
 
     def data(self) -> dict[str, Any]:
         stretches = [(legible(stretch.text), stretch.lowered) for stretch in self.stretches]
-        return vars(self) | {"stretches": stretches, "families": [*self.families, _BUILT_IN_FONT]}
+        return vars(self) | {"stretches": stretches, "families": [*self.families, BUILT_IN_FONT]}
 
 
 @dataclass(frozen=True)
@@ -43,16 +41,18 @@ def legible(text: str) -> str:
     return re.sub("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
 
 
-def compiler(texts: Sequence[dict[str, Any]], **page: object) -> Any:
+def compiler(template: str, **data: object) -> Any:
+    """For one of the Typst files beside this one."""
     import typst
 
-    job = json.dumps({"texts": texts, "index_size": INDEX_SIZE, "index_drop": INDEX_DROP, **page})
-    return typst.Compiler(_TEMPLATE, root=_TEMPLATE.parent, font_paths=installed(), sys_inputs={"job": job})
+    job, folder = json.dumps({"index_size": INDEX_SIZE, "index_drop": INDEX_DROP, **data}), Path(__file__).parent
+    return typst.Compiler(folder / f"{template}.typ", root=folder, font_paths=installed(), sys_inputs={"job": job})
 
 
 @functools.lru_cache(maxsize=64)
 def measure(texts: frozenset[Wording]) -> dict[Wording, Extent]:
     if not texts:
         return {}
-    found = json.loads(compiler([text.data() for text in texts]).query("<extents>", field="value", one=True))
+    measuring = compiler("typeset", texts=[text.data() for text in texts])
+    found = json.loads(measuring.query("<extents>", field="value", one=True))
     return {text: Extent(*extent) for text, extent in zip(texts, found, strict=True)}

@@ -24,8 +24,8 @@ def substitutes_csv(slots: Sequence[Slot], tree: PlainTree) -> str:
     """A row for each candidate, or for the reason that a word has none."""
     records: list[dict[str, object]] = []
     for position, (slot, word) in enumerate(zip(slots, tree.sentence.words, strict=True)):
-        rows = [(c.word, c.probability, c.rejection) for c in slot.candidates]
-        for candidate, probability, rejection in rows or [("", None, slot.reason)]:
+        rows = [(c.word, c.probability, c.rejection, c.is_own) for c in slot.candidates]
+        for candidate, probability, rejection, is_own in rows or [("", None, slot.reason, False)]:
             records.append(
                 {
                     "position": position + 1,
@@ -35,6 +35,7 @@ def substitutes_csv(slots: Sequence[Slot], tree: PlainTree) -> str:
                     "probability": probability and float(f"{probability:.4g}"),
                     "used": int(rejection is None and candidate in tree.substitutes[position]),
                     "rejection": rejection,
+                    "own": int(is_own),
                 }
             )
     return to_csv(records)

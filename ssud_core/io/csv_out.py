@@ -42,6 +42,12 @@ def to_csv(records: Sequence[Record]) -> str:
     return "".join(csv_lines([names, *(map(record.get, names) for record in records)] if records else []))
 
 
+def record_lines(records: Iterable[Record]) -> Iterator[str]:
+    """For records with the same columns, as they come. The header waits for the first."""
+    for number, record in enumerate(records):
+        yield from csv_lines([record, record.values()] if number == 0 else [record.values()])
+
+
 def csv_file(content: bytes) -> bytes:
     """Excel takes a CSV for UTF-8 only if it starts with a byte-order mark. R and pandas skip the mark."""
     return content if content.isascii() else codecs.BOM_UTF8 + content

@@ -25,8 +25,9 @@ METHODS = {
 
 
 def variants() -> dict[str, Method]:
-    """Every method by its name, with each recipe standing by itself."""
-    return {name: each for m in METHODS.values() for name, each in (m.recipes or {m.name: m}).items()}
+    """Every method by its name, with each recipe standing by itself, and the paper's other experiments last."""
+    named = [pair for method in METHODS.values() for pair in (method.recipes or {method.name: method}).items()]
+    return dict(sorted(named, key=lambda pair: pair[1].is_side_experiment))
 
 
 def variant_name(method: str, recipe: str) -> str:

@@ -41,7 +41,10 @@ _ANY = Method(
 RECIPES = {
     "published": replace(_ANY, summary="What the authors' released code computes. It reproduces the paper's tables."),
     "equation": replace(
-        _ANY, title="The paper's equation", summary="Equation 6 as the paper prints it. It does best near layer 5."
+        _ANY,
+        title="The paper's equation",
+        is_side_experiment=True,
+        summary="Equation 6 as the paper prints it. It does best near layer 5.",
     ),
     "tuned": replace(
         _ANY,

@@ -54,6 +54,8 @@ class Method:
     """Directed trees are labelled too."""
     fitter: Fitter | None = None
     """For a method that needs a file from `ssud fit`."""
+    is_side_experiment: bool = False
+    """Whether it is one of the paper's other experiments, which lists put last and together."""
     needs_masked_model: bool = False
     checks_tags: bool = True
     """Whether a substitute must have its word's part of speech, given a tagger."""

@@ -54,6 +54,7 @@ class CmiScorer(Scorer):
 METHOD = Method(
     name="cmi",
     title="Conditional mutual information",
+    is_side_experiment=True,
     summary="A slow baseline: the conditional mutual information of two positions.",
     supervision="No gold trees were used.",
     account=(

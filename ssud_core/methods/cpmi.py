@@ -50,6 +50,7 @@ class CpmiScorer(Scorer):
 METHOD = Method(
     name="cpmi",
     title="Pointwise mutual information",
+    is_side_experiment=True,
     summary="A baseline: how much masking one word changes the probability of another.",
     supervision="No gold trees were used.",
     account="Each pair of words was scored by its contextualised pointwise mutual information (Hoover et al., 2021).",

@@ -78,6 +78,7 @@ class EnsemblesScorer(Scorer):
 METHOD = Method(
     name="ensembles",
     title="Head ensembles",
+    is_side_experiment=True,
     summary="The paper's experiment 3: directed, labelled trees from a few heads for each relation.",
     supervision="The attention heads were chosen on gold trees.",
     account=(

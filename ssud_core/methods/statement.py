@@ -12,7 +12,7 @@ from ssud_core.syntax.provenance import READ_OUTS_OWN, Direction, Provenance
 from ssud_core.syntax.surprisal import EXACT
 
 OWN_TAGS = "The input's own tags were used in place of the tagger's. In a treebank, those are gold tags."
-_TOOL = f"SSUD Explorer {__version__}"
+TOOL = f"SSUD Explorer {__version__}"
 
 
 def method_behind(provenance: Provenance) -> Method:
@@ -56,15 +56,15 @@ def surprisal_sentence(stated: Mapping[str, str | int]) -> str:
         start = "after a start token" if stated["start_token"] == "on" else "with no start token"
         space = "it ends" if stated["word_boundary"] == "on" else "follows it"
         said = (
-            f"Surprisal was computed in bits with {_TOOL} from {model}, {start}, and with each space charged to the "
+            f"Surprisal was computed in bits with {TOOL} from {model}, {start}, and with each space charged to the "
             f"word that {space}."
         )
     else:
         said = (
-            f"Pseudo-surprisal (PLL-word-l2r; Kauf & Ivanova, 2023) was computed in bits with {_TOOL} from the "
+            f"Pseudo-surprisal (PLL-word-l2r; Kauf & Ivanova, 2023) was computed in bits with {TOOL} from the "
             f"masked model {model}, which also saw the later words."
         )
-    return " ".join([said, *_statements(stated)])
+    return " ".join([said, *option_statements(stated)])
 
 
 def control_sentence(seed: int) -> str:
@@ -89,7 +89,7 @@ def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> It
         else:
             variant = f'attention read as for the method "{method.name}"'
         yield (
-            f"{trees} were induced with {named} (Jian & Reddy, 2023) as implemented in {_TOOL} ({variant}), "
+            f"{trees} were induced with {named} (Jian & Reddy, 2023) as implemented in {TOOL} ({variant}), "
             f"from {_attention(provenance, layers)} of {model}."
         )
         yield _substitution(provenance, ks)
@@ -99,7 +99,7 @@ def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> It
             yield "The model is causal: attention is from the later word to the earlier, without the start token."
         return
     source = f", from {model}" if provenance.model else f", using {provenance.parser}" if provenance.parser else ""
-    yield f'{trees} were made with the method "{method.name}" of {_TOOL}{source}.'
+    yield f'{trees} were made with the method "{method.name}" of {TOOL}{source}.'
     yield method.account.format(reads=provenance.weights.reads) if provenance.weights else method.account
     yield _substitution(provenance, ks)
     yield method.supervision
@@ -134,14 +134,14 @@ def _substitution(provenance: Provenance, ks: Sequence[int]) -> str:
     return f"{said}."
 
 
-def _statements(options: Mapping[str, str | int]) -> Iterator[str]:
+def option_statements(options: Mapping[str, str | int]) -> Iterator[str]:
     for name, value in options.items():
         if name in OPTIONS and OPTIONS[name].statement:
             yield OPTIONS[name].statement.format(value)
 
 
 def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
-    yield from _statements(provenance.stated_options)
+    yield from option_statements(provenance.stated_options)
     if weights := provenance.weights:
         yield f"The fitted weights (digest {weights.digest}) come from {weights.source}."
         if not provenance.settings.reader.is_trained and weights.model != provenance.reader_name:

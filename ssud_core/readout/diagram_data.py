@@ -5,7 +5,7 @@ The browser gets all of it at once, so that the sliders need no server.
 
 import zlib
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from ssud_core.drawing.html import interlinear_html
 from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
-from ssud_core.syntax.plain_tree import Edge, PlainTree, edge
+from ssud_core.syntax.plain_tree import Edge, PlainTree, edge, without_mark_edges
 
 RESAMPLES = 40
 FRAGILE_BELOW = 0.75
@@ -79,7 +79,7 @@ def fragile_edges(data: dict[str, Any], k: int, layer: int | None) -> set[Edge]:
     }
 
 
-def _words(sentence: Sentence) -> dict[str, Any]:
+def words_data(sentence: Sentence) -> dict[str, Any]:
     return {
         "interlinear": interlinear_html(sentence),
         "text": sentence.typed or sentence.text,
@@ -125,13 +125,13 @@ def explorer_data(
     if root is not None and explored.readout.kind.directed:
         constraints += Constraints(annotated=((None, root),))
     brief = brief or bool(constraints)
-    data = _words(explored.sentence)
+    data = words_data(explored.sentence)
     for position, (word, slot) in enumerate(zip(data["words"], explored.stored.slots, strict=True)):
         word["pieces"] = " ".join(explored.stored.pieces[position])
         word["reason"] = slot.reason
         word["rejected"] = [[c.word, c.probability, c.rejection] for c in slot.rejected]
         word["accepted"] = [
-            [c.word, c.probability, (position, c.word) not in explored.edits.left_out] for c in slot.accepted
+            [c.word, c.probability, (position, c.word) not in explored.edits.left_out, c.is_own] for c in slot.accepted
         ]
     trees = list(known[: explored.stored.k + 1])
     for each in range(len(trees), explored.stored.k + 1):
@@ -172,7 +172,7 @@ def tree_data(tree: PlainTree, title: str = "", *, colour: int = 0, differing: C
         for arc in side.arcs
     ]
     fixed = {**asdict(side), "arcs": arcs, "colour": colour, "doubtfulBelow": diagram.DOUBTFUL_BELOW}
-    return {**_words(tree.sentence), "fixed": fixed, "caption": tree.provenance.caption()}
+    return {**words_data(tree.sentence), "fixed": fixed, "caption": tree.provenance.caption()}
 
 
 def reading_data(scores: PairScores, tree: PlainTree, first: PlainTree) -> dict[str, Any]:
@@ -181,15 +181,13 @@ def reading_data(scores: PairScores, tree: PlainTree, first: PlainTree) -> dict[
     Punctuation's arcs are left out, as in the trees beside it.
     """
     content = tree.sentence.content
-    drawn = {*content, *tree.heads}
-    edges = tuple(pair for pair in tree.edges if set(pair) <= drawn)
     moved = [edge(word, head) for word, head in enumerate(tree.heads) if head is not None and head != first.heads[word]]
 
     def likeliest(word: int) -> list[list[float]]:
         chances = [(scores.probability((head, word), directed=True) or 0, head) for head in content]
         return [[head, round(chance, 4)] for chance, head in sorted(chances, reverse=True)[:_HEADS_OFFERED]]
 
-    data = tree_data(replace(tree, edges=edges), colour=2, differing=moved)
+    data = tree_data(without_mark_edges(tree), colour=2, differing=moved)
     root_chance = scores.probability((tree.root, tree.root), directed=True) if content else None
     return {
         "side": data["fixed"] | {"isRootDoubtful": _is_doubtful(root_chance)},

@@ -57,7 +57,7 @@ class StoredAttention:
     def _ranked(self, slot: Slot) -> list[tuple[int, str]]:
         # With no tag check, k counts the model's guesses, whether or not they are words.
         counted = enumerate(slot.accepted if self.procedure.uses_tags else slot.candidates, 1)
-        return [(1 if c.probability is None else rank, c.word) for rank, c in counted if c.rejection is None]
+        return [(1 if c.is_own else rank, c.word) for rank, c in counted if c.rejection is None]
 
     def sums(self, own: Array, substituted: Array, weights: Array) -> Array:
         """For each word, its own entry plus its substitutes', for several weightings of those.

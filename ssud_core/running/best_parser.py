@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import OPTIONS, Settings
+from ssud_core.base.settings import OF_THE_MODEL, Settings
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.io.fitted import shipped_path
 from ssud_core.methods import METHODS
@@ -27,8 +27,13 @@ def best_parser_for(settings: Settings) -> Settings | None:
     """Their own method, if it is a parser. Otherwise the best one that ships for their model."""
     if settings.method in PARSERS:
         return settings
-    of_model = {name: value for name, value in vars(settings).items() if OPTIONS[name].is_about == "model"}
+    of_model = {name: getattr(settings, name) for name in OF_THE_MODEL}
     return best_parser([Settings(**of_model, method=name) for name in PARSERS])
+
+
+def target_trees(pipeline: Pipeline) -> Pipeline:
+    """What parses a sentence before and after a replacement: the best parser, or else the pipeline's own method."""
+    return Pipeline(best_parser_for(pipeline.settings) or pipeline.settings, pipeline.cache)
 
 
 def scores_alone(pipeline: Pipeline, sentences: Sequence[Sentence], progress: Progress) -> list[PairScores]:

@@ -50,7 +50,8 @@ def with_substitute(
         raise SettingError("An analysis made with k = 0 takes no substitutes.")
     from ssud_core.substitution.own import with_own
 
-    return with_own(explored, position, word.strip(), pipeline.roles.reader.load(progress))
+    roles = pipeline.roles
+    return with_own(explored, position, word.strip(), roles.reader.load(progress), roles.proposer.load(progress))
 
 
 def with_edits(pipeline: Pipeline, explored: Exploration, edits: Edits, progress: Progress = silent) -> Exploration:

@@ -11,14 +11,12 @@ from ssud_core.io.typed.chains import gaps_in
 from ssud_core.io.word_lists import checked_list
 from ssud_core.running.substituting import exact_roles, masked_proposer, stated_model
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.fillers import Filler, Fillers, with_slot
+from ssud_core.syntax.fillers import FILLERS_TAGGED, Filler, Fillers, with_slot
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.rewriting import closed, fitted_to
 from ssud_core.syntax.spans import unbracketed
 from ssud_core.syntax.written import WrittenWords
 
-FILLERS_TAGGED = 50
-"""Each costs a pass of the tagger."""
 MAX_OWN_FILLERS = 20
 
 
@@ -87,6 +85,8 @@ def fill(
 
 def _check_slot(sentence: Sentence, position: int, is_gap: bool) -> None:
     if is_gap and position not in range(len(sentence) + 1):
-        raise InputError(f"A gap must stand before one of the sentence's {len(sentence)} words and marks, or after all.")
+        raise InputError(
+            f"A gap must stand before one of the sentence's {len(sentence)} words and marks, or after all."
+        )
     if not is_gap and position not in unbracketed(sentence):
         raise InputError(f"The slot must be one of the sentence's {len(sentence)} words and marks, and no bracket.")

@@ -18,9 +18,10 @@ from ssud_core.running.cache import Cache, cache_key
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.substituting import exact_roles, masked_proposer, stated_model
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.accuracy import PUD_TEXT, phrase_accuracy
 from ssud_core.syntax.languages import PROFORMS
 from ssud_core.syntax.length import parsable
-from ssud_core.syntax.phrase import Phrase, Replacement, ReplacementKind
+from ssud_core.syntax.phrase import FILLERS_TRIED, OWN_FILLERS, PROFORMS_SCORED, Phrase, Replacement, ReplacementKind
 from ssud_core.syntax.rewriting import NOTHING, Rewriting, outer_edges
 from ssud_core.syntax.spans import WordSpan, checked_span, span_text, spans_of_size, unbracketed
 from ssud_core.syntax.written import WrittenWords
@@ -29,9 +30,6 @@ from ssud_core.tree import Tree
 MAX_CHART_WORDS = 40
 """For all spans, whose time grows with the cube of the length."""
 MAX_PROFORMS, MAX_REPLACEMENTS, MAX_REPLACEMENT_CHARACTERS = 40, 10, 200
-OWN_FILLERS = "the model's own fillers, and omission"
-"""What results state in place of a list of pro-forms."""
-_PROFORMS_SCORED, _FILLERS = 4, 3
 _LEAST_CHANGE = 1e-9
 _Choice = tuple[str, ReplacementKind, bool]
 """Some words, their kind, and whether they count in the score."""
@@ -66,8 +64,25 @@ class PhraseTester:
             stated["proposer"] = proposer.name
         return stated | {"layers": f"{layers[0]} to {layers[-1]}", "proforms": ", ".join(self.proforms) or OWN_FILLERS}
 
+    @property
+    def reliability(self) -> str:
+        """How often the score is wrong, and what it is no evidence of."""
+        right = phrase_accuracy(self._settings) if self.proforms == PROFORMS.get(self._settings.lang, ()) else None
+        measured = "How often the score is wrong has not been measured with these settings."
+        if right is not None:
+            measured = (
+                f"On {PUD_TEXT}, the score is wrong {round(100 - right)} times in 100: it puts a span that cuts across "
+                "a phrase above a true phrase of that length."
+            )
+        return f"{measured} It is evidence about the model, and no verdict on the grammar."
+
     def one(
-        self, sentence: Sentence, span: WordSpan, own: Sequence[str], trees: Pipeline | None, progress: Progress
+        self,
+        sentence: Sentence,
+        span: WordSpan,
+        own: Iterable[str] = (),
+        trees: Pipeline | None = None,
+        progress: Progress = silent,
     ) -> Phrases:
         """With `trees`, the model's fillers and the user's `own` replacements are tried too, and all are parsed."""
         span, own = checked_span(parsable(sentence), *span), checked_replacements(own)
@@ -152,7 +167,9 @@ class PhraseTester:
 
         proposer, reader = self._roles.proposer.load(progress), self._roles.reader.load(progress)
         trials: list[tuple[Rewriting, ReplacementKind, bool]] = []
-        for span, found in zip(spans, suggestions(proposer, sentence, spans, self.proforms, _FILLERS), strict=True):
+        for span, found in zip(
+            spans, suggestions(proposer, sentence, spans, self.proforms, FILLERS_TRIED), strict=True
+        ):
             progress("Replacing spans", 0)
             for words, kind, in_score in _choices(found.proforms, found.fillers, own):
                 trials.append((Rewriting(sentence, span, words), kind, in_score))
@@ -192,8 +209,8 @@ class PhraseTester:
 
 
 def _choices(proforms: Sequence[str], fillers: Sequence[str], own: Sequence[str] | None) -> list[_Choice]:
-    """A filler suits whatever hole it is asked for, so fillers alone tell less. Leaving the span out makes up for it."""
-    choices: list[_Choice] = [(form, "pro-form", True) for form in proforms[:_PROFORMS_SCORED]]
+    """A filler suits whatever hole it is asked for, so fillers alone tell less. Leaving the span out helps."""
+    choices: list[_Choice] = [(form, "pro-form", True) for form in proforms[:PROFORMS_SCORED]]
     if not proforms:
         choices += [(word, "filler", True) for word in fillers]
         choices.append((NOTHING, "omission", True))

@@ -52,10 +52,10 @@ def _warm_up(progress: Progress) -> None:
 
 
 @functools.cache
-def _cache() -> Cache:
+def cache() -> Cache:
     return Cache()
 
 
 def pipeline(settings: Settings) -> Pipeline:
     """For use inside a job. Models are shared; a pipeline itself costs nothing."""
-    return Pipeline(settings, _cache(), follows_traces=True)
+    return Pipeline(settings, cache(), follows_traces=True)

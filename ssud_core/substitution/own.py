@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ssud_core.base.progress import silent
 from ssud_core.errors import InputError, excerpt
+from ssud_core.model.filling import word_probabilities
 from ssud_core.model.language_model import LanguageModel
 from ssud_core.readout.exploration import Exploration
 from ssud_core.substitution.reader import Probe, Reader
@@ -12,7 +14,9 @@ from ssud_core.syntax.slots import Candidate
 from ssud_core.syntax.written import WrittenWords
 
 
-def with_own(explored: Exploration, position: int, word: str, model: LanguageModel) -> Exploration:
+def with_own(
+    explored: Exploration, position: int, word: str, model: LanguageModel, proposer: LanguageModel
+) -> Exploration:
     stored = explored.stored
     if position not in stored.sentence.content:
         raise InputError("Only a word that is in the tree can be given a substitute.")
@@ -21,7 +25,8 @@ def with_own(explored: Exploration, position: int, word: str, model: LanguageMod
     if (position, word) in explored.edits.added:
         return explored
     edited = explored.edited(replace(explored.edits, added=(*explored.edits.added, (position, word))))
-    index, slots, own = stored.span.index(position), list(stored.slots), Candidate(word, None)
+    [probability] = word_probabilities(proposer, stored.sentence.readings, position, [word], silent)
+    index, slots, own = stored.span.index(position), list(stored.slots), Candidate(word, probability, is_own=True)
     if explored.has_substitute(position, word):  # it has been read, and now counts whatever its rank was
         listed = tuple(own if (c.word, c.rejection) == (word, None) else c for c in slots[position].candidates)
         slots[position] = replace(slots[position], candidates=listed)

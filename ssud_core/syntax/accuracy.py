@@ -52,6 +52,14 @@ def parser_accuracy(settings: Settings) -> list[OnText]:
     return list(by_method.get(settings.method, []))
 
 
+def phrase_accuracy(settings: Settings) -> float | None:
+    """How many times in 100 a gold subtree outscored a crossing span, with the language's usual replacements."""
+    if settings.reader.changes or settings.proposer:
+        return None
+    measured: dict[str, float] = json.loads(asset("phrase-accuracy.json"))
+    return measured.get(setup_name(settings))
+
+
 def accuracy_name(settings: Settings, k: int = 0) -> str:
     name = settings.recipe if settings.method == "attention" else settings.method
     return f"{name}, k = {k}" if k else name

@@ -10,6 +10,8 @@ from ssud_core.syntax.written import WrittenWords, spelt_out
 _ALIKE = ({"NOUN", "PROPN", "PRON", "NUM"}, {"DET", "PRON", "NUM"}, {"VERB", "AUX"})
 """Tags that share slots in one reading of a sentence, as "John" and "he" do."""
 BLANK = "_"
+FILLERS_TAGGED = 50
+"""Each costs a pass of the tagger."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,9 @@ from typing import Literal
 
 from ssud_core.syntax.spans import WordSpan
 
+PROFORMS_SCORED, FILLERS_TRIED = 4, 3
+OWN_FILLERS = "the model's own fillers, and omission"
+"""What results state in place of a list of pro-forms."""
 ReplacementKind = Literal["pro-form", "filler", "omission", "your own"]
 
 

@@ -1,7 +1,7 @@
 """A dependency tree as plain data."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ssud_core.base.argument_checks import checks_arguments
@@ -126,3 +126,9 @@ def usual_root(sentence: Sentence, edges: Collection[Edge] = ()) -> tuple[int, D
 def from_heads(heads: list[int | None]) -> tuple[tuple[Edge, ...], int]:
     """The edges and the root of a tree that is given as each word's head."""
     return tuple(sorted(edge(word, head) for word, head in enumerate(heads) if head is not None)), heads.index(None)
+
+
+def without_mark_edges(tree: PlainTree) -> PlainTree:
+    """For drawing. A punctuation mark that has dependents keeps its edges."""
+    drawn = {*tree.sentence.content, *tree.heads}
+    return replace(tree, edges=tuple(pair for pair in tree.edges if set(pair) <= drawn))

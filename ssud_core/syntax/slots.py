@@ -8,8 +8,9 @@ from typing import Any
 class Candidate:
     word: str
     probability: float | None
-    """The model's probability for the word in the masked slot; None for a user's own word."""
+    """The proposer's, for the word in the masked slot. None for a user's own word that it cannot spell."""
     rejection: str | None = None
+    is_own: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The controls that several pages share: the sentence, the model, k and the layer."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -27,8 +28,8 @@ K_HELP = "How many substitutes of each word are averaged over. 0 is the sentence
 LAYER_HELP = "The layer of the model whose attention is read, counted from 1."
 
 
-def sentence_box(view: View, *, chooser: bool = True) -> None:
-    """One row: the box, the examples, the method and the settings."""
+def sentence_box(view: View, *, chooser: bool = True, applying: Collection[str] = settings_menu.ALL) -> None:
+    """One row: the box, the examples, the method and the settings that are `applying`."""
     examples = json.loads(asset("examples.json"))
     key = shell.field_key("text", view.text)
 
@@ -58,7 +59,7 @@ def sentence_box(view: View, *, chooser: bool = True) -> None:
         st.menu_button("Examples", list(examples), key="example", on_click=take_example)
         if chooser:
             settings_menu.chooser(view)
-        settings_menu.model_settings(view)
+        settings_menu.model_settings(view, applying)
     if len(typed) > MAX_TEXT:
         raise InputError(
             f"The box takes up to {MAX_TEXT:,} characters, and a sentence up to {MAX_WORDS} words. "
@@ -100,9 +101,9 @@ def sentences(view: View) -> list[Sentence]:
     return [with_words(s, words) if (words := view.edits_of(n).words) else s for n, s in enumerate(found, 1)]
 
 
-def current_sentence(view: View, *, chooser: bool = True) -> Sentence:
+def current_sentence(view: View, *, chooser: bool = True, applying: Collection[str] = settings_menu.ALL) -> Sentence:
     """The sentence box, and a way to step through its sentences."""
-    sentence_box(view, chooser=chooser)
+    sentence_box(view, chooser=chooser, applying=applying)
     found = sentences(view)
     go_to = view.go_to
     if len(found) > 1:

@@ -20,10 +20,13 @@ _THUMBNAIL_CELLS = 40
 
 @st.cache_resource(show_spinner=False)
 def _component() -> Callable[..., Any]:
-    return st.components.v2.component("ssud", css=asset("explorer.css"), js=explorer_script() + asset("component.js"))
+    css = asset("explorer.css") + asset("substitute.css")
+    return st.components.v2.component(
+        "ssud", css=css, js=explorer_script() + asset("substitute.js") + asset("component.js")
+    )
 
 
-def _mount(key: str, data: dict[str, Any], **callbacks: Callable[[], object]) -> None:
+def mount(key: str, data: dict[str, Any], **callbacks: Callable[[], object]) -> None:
     """New data gets a new stamp, by which the component knows an update that has been overtaken."""
     last, stamp = st.session_state.get(f"mounted-{key}", (None, 0))
     if data != last:
@@ -45,7 +48,7 @@ def explorer(
             st.session_state.explorer_seen = max(seen, sent)
 
     data = {"view": view, "state": state, "movers": movers, "seen": st.session_state.get("explorer_seen", 0)}
-    _mount("explorer", data, on_change_change=changed)
+    mount("explorer", data, on_change_change=changed)
 
 
 def save_file(file: dict[str, str], received: Callable[[], object]) -> None:
@@ -60,7 +63,7 @@ def trees(shown: Sequence[PlainTree], titles: Sequence[str], key: str, legend: S
         tree_data(tree, title, colour=number, differing=comparison.differing(number))
         for number, (tree, title) in enumerate(zip(shown, titles, strict=True))
     ]
-    _mount(key, {"trees": views} | ({"key": list(legend)} if legend else {}))
+    mount(key, {"trees": views} | ({"key": list(legend)} if legend else {}))
 
 
 def thumbnails(scores: Array, chosen: tuple[int, int], keep: Callable[[Any], object]) -> None:
@@ -75,4 +78,4 @@ def thumbnails(scores: Array, chosen: tuple[int, int], keep: Callable[[Any], obj
         "heads": scores.shape[1],
         "chosen": chosen,
     }
-    _mount("thumbnails", data, on_pick_change=lambda: keep(st.session_state.thumbnails["pick"]))
+    mount("thumbnails", data, on_pick_change=lambda: keep(st.session_state.thumbnails["pick"]))

@@ -32,6 +32,7 @@ _TYPES = {
     "png": "image/png",
     "pdf": "application/pdf",
     "tex": "application/x-tex",
+    "txt": "text/plain",
     "html": "text/html",
     "bib": "application/x-bibtex",
     "zip": "application/zip",
@@ -175,9 +176,10 @@ def figure_buttons(figure: Figure, stem: str) -> None:
     _picture_buttons(_FIGURES, stem, functools.partial(check_drawable, figure), functools.partial(render, figure))
 
 
-def plot_buttons(scene: Scene) -> None:
-    forms = {f"Plots {label}": kind for label, kind in _FIGURES.items() if label != "LaTeX"}
-    _picture_buttons(forms, "plots", functools.partial(check_scene, scene), functools.partial(render_scene, scene))
+def scene_buttons(scene: Scene, name: str) -> None:
+    forms = {f"{name} {label}": kind for label, kind in _FIGURES.items() if label != "LaTeX"}
+    check, draw = functools.partial(check_scene, scene), functools.partial(render_scene, scene)
+    _picture_buttons(forms, name.lower(), check, draw)
 
 
 def _picture_buttons(

@@ -17,13 +17,25 @@ from ssud_core.studies.evaluation import cell_name
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.ui import copying, plain
 
+SIDE_EXPERIMENTS = "The paper's other experiments"
+
 
 def method_help() -> str:
-    return "\n".join(f"- **{name}**: {each.summary} *{each.supervision}*" for name, each in variants().items())
+    main, others = [], []
+    for name, method in variants().items():
+        lines = others if method.is_side_experiment else main
+        lines.append(f"- **{name}**: {method.summary} *{method.supervision}*")
+    return "\n".join([*main, "", f"**{SIDE_EXPERIMENTS}**", "", *others])
+
+
+def option(name: str) -> str:
+    """A method or a recipe in a list, which has no headings."""
+    known = variants().get(name)
+    return f"{SIDE_EXPERIMENTS}: {name}" if known and known.is_side_experiment else choice(name)
 
 
 def choice(name: str) -> str:
-    """A method or a recipe in a list: its plain name, and the one that titles and exports use."""
+    """A method or a recipe: its plain name, and the one that titles and exports use."""
     known = variants().get(name)
     return f"{known.title} ({name})" if known else name
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ssud_core.base.models import SUGGESTED_MODELS
-from ssud_core.base.settings import DEFAULT_K, OPTIONS, Settings
+from ssud_core.base.settings import DEFAULT_K, OF_THE_MODEL, Settings
 from ssud_core.errors import ModelError
 from ssud_core.io.text import TextOptions
 from ssud_core.methods import METHODS, RECIPES, variant_name, variants
@@ -21,7 +21,6 @@ from ssud_core.ui.offered import is_allowed_model
 from ssud_core.ui.view import View
 
 _MAX_MODELS = 4
-_OF_THE_MODEL = frozenset(name for name, option in OPTIONS.items() if option.is_about == "model")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +43,7 @@ class Needs:
 def choose(view: View, page: str, needs: Needs) -> Plan:
     """To be drawn in a horizontal container. What was not chosen here follows Explore, or the method."""
     method = _method(view, page, needs) if needs.has_trees else None
-    options = method.options if method else _OF_THE_MODEL
+    options = method.options if method else OF_THE_MODEL
     ks = _ks(view, page, method, needs) if method and "k" in options else None
     layers = _layers(view, page, needs) if "layer" in options else None
     settings_menu.model_settings(view, {*(options - needs.fixed.keys()), *needs.text_options})
@@ -73,7 +72,7 @@ def _method(view: View, page: str, needs: Needs) -> Method:
     if chosen not in offered:
         chosen = view.choice
     binding = shell.bound(kept.name, chosen, keep)
-    st.selectbox("Method", list(offered), format_func=naming.choice, help=naming.method_help(), width=270, **binding)
+    st.selectbox("Method", list(offered), format_func=naming.option, help=naming.method_help(), width=310, **binding)
     return offered[chosen]
 
 

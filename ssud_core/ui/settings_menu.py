@@ -12,23 +12,20 @@ from ssud_core.errors import InputError, excerpt
 from ssud_core.running.serving import is_restricted, offered_models
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
-from ssud_core.ui import plain, shell, uploads
+from ssud_core.ui import naming, plain, shell, uploads
 from ssud_core.ui.control_names import TEXT_OPTIONS
 from ssud_core.ui.offered import CHOICES, EXPLORABLE, is_allowed_model
 from ssud_core.ui.view import View
 
 _BESIDE_THE_MENU = ("method", "recipe")
-
-
-def method_name(name: str) -> str:
-    return f"{EXPLORABLE[name].title} ({name})"
+ALL = (*OPTIONS, *TEXT_OPTIONS)
 
 
 def chooser(view: View) -> None:
     st.selectbox(
         "Method",
         list(EXPLORABLE),
-        format_func=method_name,
+        format_func=naming.option,
         label_visibility="collapsed",
         width=290,
         **shell.bound("chooser", view.choice, view.choose),
@@ -56,7 +53,7 @@ def allowed(model: str, otherwise: str) -> str:
     return otherwise
 
 
-def model_settings(view: View, applying: Collection[str] = (*OPTIONS, *TEXT_OPTIONS)) -> None:
+def model_settings(view: View, applying: Collection[str]) -> None:
     """A button that names the language and the model, and opens the settings and text options that apply."""
     settings, parts = view.settings, [LANGUAGES[view.settings.lang]]
     if "model" in applying:

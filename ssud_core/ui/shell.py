@@ -27,6 +27,9 @@ MENU = {
         "app.py",
         "What tree does a language model give your sentence, how sure is it, and what does substitution change?",
     ),
+    "Substitute": Page(
+        "pages/substitute.py", "Is this a phrase, what goes in this slot, and which words fit which frames?"
+    ),
     "Word by word": Page(
         "pages/word_by_word.py", "Where is the model surprised, and where does its tree have to change?"
     ),

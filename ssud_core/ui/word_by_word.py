@@ -17,7 +17,7 @@ from ssud_core.io.csv_out import to_csv
 from ssud_core.io.fitted import shipped_path
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.steps_out import step_rows, steps_conllu, steps_json
-from ssud_core.methods import METHODS, RECIPES
+from ssud_core.methods import METHODS, RECIPES, variants
 from ssud_core.running.incremental import walk
 from ssud_core.sentence import Sentence
 from ssud_core.studies.same_input import tree_warnings
@@ -33,7 +33,9 @@ GARDEN_PATH = "While the girl painted the fence fell over.\nWhile the girl paint
 """Model-written."""
 MAX_STEPS = 40
 """Every prefix is parsed, so the time grows with the cube of the length once there are substitutes."""
-_OFFERED = {name: method for name, method in METHODS.items() if method.is_parser} | RECIPES
+_OFFERED = {name: method for name, method in METHODS.items() if method.is_parser} | {
+    name: method for name, method in variants().items() if name in RECIPES
+}
 """The first that has weights for the model is the default."""
 _METHOD = Kept("words.method", "", checks.one_of(*_OFFERED))
 _K = Kept("words.k", 0, checks.number(0, DEFAULT_K))
@@ -110,7 +112,7 @@ def _options(view: View) -> tuple[Settings, int]:
 
     uploaded = {upload.kind for upload in view.uploads()}
     titles = {
-        name: f"{method.title} ({name})"
+        name: naming.option(name)
         for name, method in _OFFERED.items()
         if not method.fitter or method.fitter.kind in uploaded or shipped_path(method.fitter.kind, view.settings.model)
     }

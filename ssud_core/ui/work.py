@@ -13,11 +13,22 @@ from ssud_core.base.settings import Settings
 from ssud_core.readout.exploration import Exploration
 from ssud_core.running.exploring import explore, with_edits
 from ssud_core.running.jobs import Busy, Dropped, Job, Priority
-from ssud_core.running.serving import pipeline, worker
+from ssud_core.running.serving import cache, pipeline, worker
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
 
-__all__ = ["Pending", "Request", "is_ready", "literal", "pipeline", "prepare", "stop_if_superseded", "wait", "worker"]
+__all__ = [
+    "Pending",
+    "Request",
+    "cache",
+    "is_ready",
+    "literal",
+    "pipeline",
+    "prepare",
+    "stop_if_superseded",
+    "wait",
+    "worker",
+]
 
 T = TypeVar("T")
 

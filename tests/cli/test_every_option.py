@@ -19,6 +19,10 @@ COMMANDS = {
     "suite": ([REGIONS], QUICK | {"--pair": [2, 4]}),
     "agreement": ([], QUICK),
     "surprisal": ([], {"--model": [TINY], "--text": ["Old dogs bark."]}),
+    "phrases": ([], {"--model": [TINY], "--text": ["Old dogs bark."]}),
+    "slot": ([], {"--model": [TINY], "--tagger": ["none"], "--text": ["Old _ bark."]}),
+    "frames": ([], {"--model": [TINY], "--frame": ["_ bark.", "Old _ bark."], "--words": ["dogs"]}),
+    "handout": ([EXAMPLE], {"--model": [TINY], "--limit": [1], "--output": ["out.tex"]}),
     "fit": (["ensembles", EXAMPLE], {"--model": [TINY], "--limit": [2], "--output": ["fitted.npz"]}),
 }
 FIGURE, SVG = {"--figure": ["plots.svg"]}, {"--format": ["svg"]}
@@ -71,6 +75,14 @@ VALUES = {flag: [] for flag in [*FLAGS.split(), "--incremental", "--explain", "-
     "--label-column": ["label"],
     "--credit": ["mine"],
     "--reads": ["attention"],
+    "--span": ["1-2"],
+    "--replacements": ["big cats"],
+    "--proforms": ["it,do so"],
+    "--position": [1],
+    "--before": [1],
+    "--words": ["dogs,cats"],
+    "--frame": ["_ bark.", "_ sleep."],
+    "--title": ["Week 1"],
 }
 
 
@@ -125,8 +137,17 @@ def command_with(command, option):
         "--method": {"--k": None},
         "--weights": {"--recipe": ["tuned"], "--model": ["tiny"]},
         "--regions": {"--pair": [1, 2]},
+        "--replacements": {"--span": ["1-2"]},
     }
     options |= needed.get(option, {})
+    if (command, option) == ("phrases", "--format"):
+        options |= {"--format": ["forest"]}
+    if (command, option) == ("slot", "--text") or (command == "slot" and option in ("--spaces", "--no-notation")):
+        options |= {"--position": [1]}
+    if command == "handout":
+        options |= {"--output": ["out.tex"]}
+        if option in ("--text", "--spaces", "--no-notation", "--one-per-line"):  # these need a parser's tree
+            files, options = [], options | {"--text": ["Dogs bark."], "--model": None}
     if (command, option) == ("fit", "--tagger"):
         files = ["guided", RELEASED.parent / "d7a2436" / "text.txt"]
         options |= {"--tagger": ["builtin"], "--limit": None}

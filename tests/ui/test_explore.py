@@ -4,9 +4,9 @@ from streamlit.testing.v1 import AppTest
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.io.text import read_text
 from ssud_core.readout.diagram_data import explorer_data
+from ssud_core.running.best_parser import best_parser
 from ssud_core.running.serving import worker
 from ssud_core.syntax import accuracy
-from ssud_core.running.best_parser import best_parser
 from ssud_core.ui.work import Request
 from tests.helpers import ROOT
 from tests.ui.running import checked

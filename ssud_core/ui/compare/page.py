@@ -103,8 +103,8 @@ def _card(view: View, index: int, parse: Parse) -> None:
     st.selectbox(
         "Method",
         [*variants(), GOLD],
-        format_func=naming.choice,
-        help=f"{naming.method_help()}\n- **gold**: a tree that you paste.",
+        format_func=naming.option,
+        help=f"{naming.method_help()}\n\n**gold** is a tree that you paste.",
         **shell.bound(f"method-{index}", variant_name(choices["method"], choices["recipe"]), choose),
     )
     if parse.is_gold:

@@ -48,15 +48,21 @@ def _bytes(scores: PairScores) -> int:
     return 20_000 + 200 * len(scores.span) ** 2
 
 
-def chosen(view: View, asked: work.Pending[PairScores] | None, noted: Sequence[str] = ()) -> Best:
-    """The reading that the view asks for, held to the user's pins. What is `noted` on the page is not said again."""
+def chosen(
+    view: View, asked: work.Pending[PairScores] | None, noted: Sequence[str] = (), *, number: int | None = None
+) -> Best:
+    """The reading that the view asks for, held to the user's pins. What is `noted` on the page is not said again.
+
+    `number` is that of the sentence. Any but the current one gets its first reading.
+    """
     if asked is None:
         why = (
             f"No directed parser comes with {view.settings.model}. The command “ssud fit guided” makes one from "
             "plain text, which you can upload in the settings."
         )
         return Best(None, {"missing": why})
-    edits = view.current_edits
+    is_current = number in (None, view.sentence)
+    edits, reading = view.edits_of(number or view.sentence), view.reading if is_current else 1
     try:
         scores = asked.wait()
     except SSUDError as error:  # the pair does not depend on it
@@ -67,10 +73,12 @@ def chosen(view: View, asked: work.Pending[PairScores] | None, noted: Sequence[s
         scores = scores.constrained(edits.constraints(directed=True)).rooted(edits.root)
     except SSUDError as error:
         shell.remark(controls.pins_ignored(error, "The best parse"))
-    trees, best = scores.ranked(Tree, view.reading), scores.best(Tree)
+    trees, best = scores.ranked(Tree, reading), scores.best(Tree)
     if trees[-1].heads == best.heads and len(trees) == 1:  # its exports need no rank
         trees = [best]
-    is_last, view.reading = len(trees) < view.reading or view.reading == READINGS, len(trees)
+    is_last = len(trees) < reading or reading == READINGS
+    if is_current:
+        view.reading = len(trees)
     notes = [note for note in trees[-1].sentence.notes if note not in noted]
     if traced := scores.provenance.constraints.traced:
         arcs = Constraints(traced=traced).text(scores.sentence.forms, directed=True)

@@ -13,7 +13,7 @@ from ssud_core.io.language_guess import other_language
 from ssud_core.running.jobs import Dropped
 from ssud_core.sentence import UPOS
 from ssud_core.syntax.accuracy import usual_accuracy
-from ssud_core.ui import controls, diagrams, plain, settings_menu, shell, work
+from ssud_core.ui import controls, diagrams, naming, plain, settings_menu, shell, work
 from ssud_core.ui.explore import best, changes, exports, pair
 from ssud_core.ui.explore.facts import facts
 from ssud_core.ui.offered import EXPLORABLE
@@ -75,7 +75,10 @@ def _surroundings(view: View, request: work.Request) -> dict[str, Any]:
         "identity": hashlib.sha256(repr(request.sentence).encode()).hexdigest()[:16],
         "source": hashlib.sha256(repr(request.settings).encode()).hexdigest()[:16],
         "maxK": DEFAULT_K,
-        "choices": [[name, settings_menu.method_name(name)] for name in EXPLORABLE],
+        "choices": [
+            [name, naming.choice(name), naming.SIDE_EXPERIMENTS if method.is_side_experiment else None]
+            for name, method in EXPLORABLE.items()
+        ],
         "chain": usual_accuracy(Settings(lang=view.settings.lang, method="chain")),
         "tags": list(UPOS),
         "isCorrected": bool(view.current_edits.words),

@@ -152,7 +152,7 @@ def _take_away(
         why = "Each mean, paired difference and interaction, with its interval."
         downloads.button("Contrasts CSV", "contrasts.csv", lambda: to_csv([each.record() for each in found]), why)
         if scene:
-            downloads.plot_buttons(scene)
+            downloads.scene_buttons(scene, "Plots")
     if scene:
         with st.expander("The figure as it is downloaded"):
             downloads.show_svg(render_scene(scene, "svg"))

@@ -1,0 +1,138 @@
+"""A class handout: sentences with spans to test, and an answer key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ssud_core.base.progress import Progress, silent
+from ssud_core.drawing import diagram
+from ssud_core.drawing.handout import Sheet, SheetPart
+from ssud_core.errors import InputError, ModelError, excerpt
+from ssud_core.io.characters import visible
+from ssud_core.methods.statement import supervision
+from ssud_core.methods.substitution_statement import phrases_sentence
+from ssud_core.metrics.attachment import gold_tree
+from ssud_core.running.best_parser import best_parser_for, scores_alone
+from ssud_core.running.phrases import PhraseTester
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.length import parsable
+from ssud_core.syntax.plain_tree import PlainTree, without_mark_edges
+from ssud_core.syntax.spans import (
+    WordSpan,
+    crosses,
+    span_size,
+    span_text,
+    spans_of_size,
+    standing_in,
+    subtrees,
+    typed_spans,
+)
+
+MAX_HANDOUT_SENTENCES, MAX_HANDOUT_WORDS, MAX_HANDOUT_SPANS, MAX_TITLE = 30, 25, 8, 100
+USUAL_TITLE = "Phrases and dependencies"
+_TASK = (
+    "Above each sentence, draw an arrow from each word to the words that depend on it. Then test each span: can one "
+    "short word or phrase stand in its place? If so, write the new sentence."
+)
+_READING_THE_KEY = (
+    "A subtree is a word with all that depends on it. A dependency tree has no subtree for a verb phrase, or for a "
+    "noun with only some of its modifiers, though these can pass the test. A rank of 1 is the span that the model "
+    "finds most like a phrase. Its best replacement is given even where none is grammatical."
+)
+_SUGGESTED_SIZE = 3
+
+
+@dataclass(frozen=True)
+class Question:
+    tree: PlainTree
+    spans: Sequence[WordSpan]
+
+
+def check_handout(sentences: Sequence[Sentence], title: str = USUAL_TITLE) -> None:
+    if not sentences or len(sentences) > MAX_HANDOUT_SENTENCES:
+        raise InputError(f"A handout takes from 1 to {MAX_HANDOUT_SENTENCES} sentences.")
+    if len(title) > MAX_TITLE:
+        raise InputError(f"A handout's title may have up to {MAX_TITLE} characters.")
+    for sentence in map(parsable, sentences):
+        for count, what, most in (
+            (len(sentence.content), "words", MAX_HANDOUT_WORDS),
+            (len(typed_spans(sentence)), "bracketed spans", MAX_HANDOUT_SPANS),
+        ):
+            if count > most:
+                said = f"{excerpt(sentence.text)} has {count} {what}, and a handout takes up to {most} a sentence."
+                raise InputError(said, sentence.line)
+
+
+def usual_spans(tree: PlainTree) -> list[WordSpan]:
+    """Those in typed brackets. Otherwise a subtree and a span that crosses one, in an order that tells nothing."""
+    sentence = tree.sentence
+    if typed := typed_spans(sentence):
+        return typed
+    found = [span for span, head in subtrees(tree).items() if span[0] < span[1] and head != tree.root]
+    if not found:
+        return spans_of_size(sentence, 2)[:2] if len(sentence.content) > 2 else []
+    chosen = min(found, key=lambda span: abs(span_size(sentence, span) - _SUGGESTED_SIZE))
+    rivals = [span for span in spans_of_size(sentence, span_size(sentence, chosen)) if crosses(span, chosen)]
+    return sorted([chosen, *rivals[:1]])
+
+
+def questions_for(pipeline: Pipeline, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Question]:
+    """A sentence that comes with heads keeps its tree. The others get the best parse."""
+    trees = {n: gold_tree(each) for n, each in enumerate(sentences) if any(word.head != "_" for word in each.words)}
+    if bare := [number for number in range(len(sentences)) if number not in trees]:
+        settings = best_parser_for(pipeline.settings)
+        if settings is None:
+            raise ModelError(f"No directed parser comes with {pipeline.settings.model}. Give the trees as CoNLL-U.")
+        parser = Pipeline(settings, pipeline.cache, follows_traces=True)
+        for number, scores in zip(bare, scores_alone(parser, [sentences[n] for n in bare], progress), strict=True):
+            trees[number] = scores.best(PlainTree)
+    return [Question(tree, usual_spans(tree)) for _, tree in sorted(trees.items())]
+
+
+def handout(
+    questions: Sequence[Question], tester: PhraseTester, title: str, progress: Progress = silent
+) -> list[Sheet]:
+    """The students' sheet, and the key."""
+    title, tasks, answers = visible(title) or USUAL_TITLE, [], []
+    for number, question in enumerate(questions, 1):
+        tree, heading = question.tree, f"Sentence {number}"
+        sentence = tree.sentence
+        spans = [f"{chr(ord('a') + n)}. “{span_text(sentence, span)}”" for n, span in enumerate(question.spans)]
+        blank = diagram.panel(tree, diagram.Side("", (), diagram.INK))
+        room = min(4, 1.2 + 0.15 * len(sentence.content))
+        tasks.append(SheetPart(heading=heading, panel=blank, room_cm=room, lines=tuple(spans)))
+        drawn = replace(without_mark_edges(tree), probabilities={}, rank=None)
+        side = replace(diagram.side(drawn), is_constrained=False)
+        verdicts = [f"{name} {said}" for name, said in zip(spans, _verdicts(question, tester, progress), strict=True)]
+        answers.append(SheetPart(heading=heading, panel=diagram.panel(drawn, side), lines=(*verdicts, origin_of(tree))))
+    parsed = [question.tree.provenance for question in questions if question.tree.provenance.model]
+    given = (f"The parser is {each.method}, on {each.reader_name}. {supervision(each)}" for each in parsed)
+    notes = (*dict.fromkeys(given), f"{phrases_sentence(tester.stated(progress))} {tester.reliability}")
+    return [
+        Sheet(title=title, introduction=_TASK, parts=tuple(tasks), is_ruled=True),
+        Sheet(title=f"{title}: answer key", introduction=_READING_THE_KEY, parts=tuple(answers), notes=notes),
+    ]
+
+
+def _verdicts(question: Question, tester: PhraseTester, progress: Progress) -> list[str]:
+    sentence, verdicts = question.tree.sentence, []
+    phrases = tester.of_sizes(sentence, sorted({span_size(sentence, span) for span in question.spans}), progress)
+    for span in question.spans:
+        rank, count = phrases.rank(span) or (0, 0)
+        verdicts.append(
+            f"{standing_in(question.tree, span)}. The model ranks it {rank} of {count} spans of its length, and its "
+            f"best replacement is: {phrases.spans[span].best_replacement.text}"
+        )
+    return verdicts
+
+
+def origin_of(tree: PlainTree) -> str:
+    provenance = tree.provenance
+    if provenance.method == "gold":
+        return "The tree is the teacher's own."
+    changes = list(filter(None, [provenance.edits.corrections_text(), provenance.constraints_text]))
+    if (tree.rank or 1) > 1:
+        changes.append(f"reading {tree.rank}")
+    if not changes:
+        return "The tree is the parser's, uncorrected."
+    return f"The tree is the parser's, with the teacher's changes ({'; '.join(changes)})."

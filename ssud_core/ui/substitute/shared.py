@@ -1,0 +1,63 @@
+"""What the page's views share: the settings, the list of pro-forms, and fields that the address keeps."""
+
+import functools
+import hashlib
+from typing import Any
+
+import streamlit as st
+
+from ssud_core.base.settings import OF_THE_MODEL, Settings
+from ssud_core.io.word_lists import split_list
+from ssud_core.running.phrases import MAX_PROFORMS, PhraseTester
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.languages import PROFORMS
+from ssud_core.ui import checks, shell, work
+from ssud_core.ui.control_names import TEXT_OPTIONS
+from ssud_core.ui.kept import Kept
+from ssud_core.ui.offered import MAX_TEXT
+from ssud_core.ui.view import View, encoded
+
+APPLYING = (*OF_THE_MODEL, "proposer", "tagger", *TEXT_OPTIONS)
+"""The settings that a view of a sentence offers."""
+POSITION = checks.number(0, 999)
+_PROFORMS = Kept("substitute.proforms", "", checks.text(MAX_TEXT))
+_NO_PROFORMS = Kept("substitute.fillers", False, checks.flag)
+
+
+def settings_of(view: View) -> Settings:
+    return view.settings_for("attention", recipe=Settings.recipe, fast=False, punctuation=Settings.punctuation)
+
+
+def name_of(sentence: Sentence) -> str:
+    """Positions mean something only for the words that they were chosen among."""
+    return hashlib.sha256(encoded(sentence.forms).encode()).hexdigest()[:8]
+
+
+def text_field(view: View, kept: Kept[str]) -> dict[str, Any]:
+    return shell.field(kept.name, kept.get(view), functools.partial(kept.set, view))
+
+
+def proforms_of(view: View) -> tuple[str, ...] | None:
+    """The user's list; None for the language's own."""
+    if _NO_PROFORMS.get(view):
+        return ()
+    return tuple(filter(str.strip, split_list(_PROFORMS.get(view)))) or None
+
+
+def proforms_menu(view: View) -> None:
+    usual = ", ".join(PROFORMS.get(view.settings.lang, ()))
+    with st.popover("Pro-forms" if proforms_of(view) is None else "Pro-forms (your choice)", key="proforms"):
+        st.text_input(
+            "Your own list",
+            placeholder=usual or "This language has no list, so the model's fillers are used.",
+            help=f"Up to {MAX_PROFORMS}, between commas. For each span, the likeliest few make its score.",
+            disabled=_NO_PROFORMS.get(view),
+            width=560,
+            **text_field(view, _PROFORMS),
+        )
+        why = "Each span is replaced by the words that the model would put there, and is also left out."
+        st.toggle("Use no list, but the model's own fillers", help=why, **_NO_PROFORMS.bound(view))
+
+
+def tester(settings: Settings, proforms: tuple[str, ...] | None) -> PhraseTester:
+    return PhraseTester(settings, work.cache(), proforms)

@@ -1,0 +1,53 @@
+import pytest
+
+from tests.helpers import compiled, pdf_text
+
+pytestmark = pytest.mark.slow
+ROWS = [("She", 2, "nsubj"), ("saw", 0, "root"), ("the", 4, "det"), ("m&n", 2, "obj"), ("#5", 4, "appos")]
+CORRECTED = "".join(f"{n}\t{w}\t_\t_\t_\t_\t{h}\t{r}\t_\t_\n" for n, (w, h, r) in enumerate(ROWS, 1)) + "\n"
+
+
+def sheets(text):
+    task, key = " ".join(text.split()).split("answer key")
+    return task, key
+
+
+@pytest.mark.parametrize("form", ["pdf", "tex"])
+def test_the_key_has_the_teachers_trees_and_the_students_sheet_has_no_answer(ssud, tiny, tmp_path, form):
+    (tmp_path / "trees.conllu").write_text(CORRECTED)
+    out = tmp_path / f"handout.{form}"
+    ran = ssud("handout", tmp_path / "trees.conllu", "--model", tiny, "--title", "Week #1 $x *y*", "-o", out)
+    assert ran.status == 0, ran.err
+    task, key = sheets(pdf_text(out) if form == "pdf" else compiled(out.read_text(), tmp_path))
+    assert "Week #1 $x *y*" in task
+    assert "a. “She saw the” b. “the m&n #5”" in task
+    assert not {"nsubj", "appos", "subtree"} & set(task.split())
+    assert "“She saw the” cuts across the subtree “the m&n #5”" in key
+    assert "“the m&n #5” is a subtree (obj)" in key
+    assert "appos" in key
+    assert "The tree is the teacher" in key
+    assert "has not been measured" in key
+
+
+def test_typed_sentences_get_the_best_parse_and_their_own_brackets(ssud, tmp_path):
+    text = "*John [gave the] book to [PP his sister].\nDogs bark."
+    assert ssud("handout", "--text", text, "-o", tmp_path / "out.pdf").status == 0
+    task, key = sheets(pdf_text(tmp_path / "out.pdf"))
+    assert "*John" in task
+    assert "a. “gave the” b. “his sister” Sentence 2" in task
+    assert key.count("The tree is the parser's, uncorrected.") == 2
+    assert "so it is supervised" in key
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "why"),
+    [
+        ("Dogs bark.", "out.docx", "Name a PDF or LaTeX file"),
+        ("Dogs bark.\n" * 31, "out.pdf", "from 1 to 30 sentences"),
+        ("dogs " * 26, "out.pdf", "has 26 words"),
+        ("[old dogs] " * 9, "out.pdf", "has 9 bracketed spans"),
+    ],
+)
+def test_limits(ssud, passes, tmp_path, text, name, why):
+    assert why in ssud("handout", "--text", text, "-o", tmp_path / name).complaint
+    assert (passes, list(tmp_path.iterdir())) == ([], [])
