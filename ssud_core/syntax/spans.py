@@ -59,6 +59,11 @@ def span_text(sentence: Sentence, span: WordSpan) -> str:
     return spelt_out(sentence).only(inside).text.strip()
 
 
+def span_label(sentence: Sentence, span: WordSpan) -> str:
+    """Its positions tell it from the same words elsewhere."""
+    return f"{span_text(sentence, span)} ({span[0] + 1}–{span[1] + 1})"
+
+
 def crosses(one: WordSpan, other: WordSpan) -> bool:
     """Whether they overlap, and neither holds the other."""
     earlier, later = sorted([one, other])

@@ -21,7 +21,7 @@ SIDE_EXPERIMENTS = "The paper's other experiments"
 
 
 def method_help() -> str:
-    main, others = [], []
+    main, others = list[str](), list[str]()
     for name, method in variants().items():
         lines = others if method.is_side_experiment else main
         lines.append(f"- **{name}**: {method.summary} *{method.supervision}*")

@@ -18,7 +18,7 @@ from ssud_core.running.handout import (
     usual_spans,
 )
 from ssud_core.syntax.plain_tree import without_mark_edges
-from ssud_core.syntax.spans import WordSpan, all_spans, span_text
+from ssud_core.syntax.spans import WordSpan, all_spans, span_label
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, diagrams, downloads, naming, shell, work
 from ssud_core.ui.explore import best
@@ -80,9 +80,6 @@ def _question(view: View, number: int, tree: Tree) -> Question:
     def keep(chosen: list[WordSpan]) -> None:
         _SPANS.set(view, list((dict(_SPANS.get(view)) | {name: tuple(chosen)}).items()))
 
-    def label(span: WordSpan) -> str:
-        return f"{span_text(sentence, span)} ({span[0] + 1}–{span[1] + 1})"
-
     left, right = st.container(border=True).columns([1.6, 1], gap="medium")
     with left:
         diagrams.trees([without_mark_edges(tree)], [f"Sentence {number}. {origin_of(tree)}"], f"key-{number}")
@@ -90,7 +87,7 @@ def _question(view: View, number: int, tree: Tree) -> Question:
         st.multiselect(
             "Spans to test",
             offered,
-            format_func=label,
+            format_func=functools.partial(span_label, sentence),
             max_selections=MAX_HANDOUT_SPANS,
             help="At first, those in your brackets, or else a subtree and a span that cuts across it.",
             **shell.bound(f"spans-{number}-{name}", spans, keep),

@@ -1,6 +1,7 @@
 """Is this a phrase? One span's replacements at once, and the chart of all spans as it grows."""
 
 import contextlib
+import functools
 import time
 
 import streamlit as st
@@ -17,7 +18,7 @@ from ssud_core.running.phrases import MAX_REPLACEMENTS, check_chartable, checked
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.phrase import Phrase
 from ssud_core.syntax.rewriting import NOTHING
-from ssud_core.syntax.spans import WordSpan, checked_span, span_size, span_text, standing_in, typed_spans
+from ssud_core.syntax.spans import WordSpan, checked_span, span_label, span_size, standing_in, typed_spans
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, plain, shell, work
 from ssud_core.ui.explore import best
@@ -92,26 +93,26 @@ def _keep_span(view: View, sentence: Sentence, span: WordSpan) -> None:
 
 
 def _span_controls(view: View, sentence: Sentence, span: WordSpan) -> None:
-    name, typed = shared.name_of(sentence), typed_spans(sentence)
+    name = shared.name_of(sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
             diagrams.picker("span", sentence, name, span, lambda chosen: _keep_span(view, sentence, chosen))
-        if len(typed) > 1:
-            st.selectbox(
-                "Your brackets",
-                typed,
-                None,
-                lambda each: span_text(sentence, each),
-                placeholder="Your brackets",
-                label_visibility="collapsed",
-                width=240,
-                **shell.bound(
-                    "typed-span", span if span in typed else None, lambda s: s and _keep_span(view, sentence, s)
-                ),
-            )
+        if len(typed_spans(sentence)) > 1:
+            _typed_spans_menu(view, sentence, span)
         else:
             st.caption("Drag across words, or type [brackets].", width="content")
         shared.proforms_menu(view)
+
+
+def _typed_spans_menu(view: View, sentence: Sentence, span: WordSpan) -> None:
+    def keep(chosen: WordSpan | None) -> None:
+        if chosen:
+            _keep_span(view, sentence, chosen)
+
+    typed, label = typed_spans(sentence), "Your brackets"
+    binding = shell.bound("typed-span", span if span in typed else None, keep)
+    named = functools.partial(span_label, sentence)
+    st.selectbox(label, typed, None, named, placeholder=label, label_visibility="collapsed", width=240, **binding)
 
 
 def _own_replacements(view: View) -> tuple[str, ...]:

@@ -97,6 +97,8 @@ def test_words_edges_and_substitutes_by_keyboard(visit, parser, analysis):
     expect(inspector.get_by_role("heading")).to_have_text("The edge “kids – run”")
     expect(inspector).to_contain_text(f"is {expected.scores[1, 2]:.3f}")
     expect(inspector).to_contain_text("would take its place. It wins by a margin of 0.")
+    expect(page.locator(".matrix:visible")).to_have_count(0)
+    inspector.get_by_text("Where it survives").click()
     inspector.get_by_role("button", name="Layer 4, k = 2:").click()
     expect(slider(page, "Layer")).to_have_value("4")
 

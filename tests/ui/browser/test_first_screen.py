@@ -132,7 +132,10 @@ def test_a_changed_edge_names_the_substitutes_that_moved_it(visit, parser):
     left, right = min({*analysis.tree().edges} - {*analysis.tree(k=0).edges})
     page.locator(f'[data-tree="{SSUD}"] [data-edge="{left}-{right}"]').press("Enter")
     strongest = analysis.movers((left, right))[0]
-    expect(page.locator(".movers caption")).to_contain_text("brought it in")
+    expect(page.locator(".movers table")).to_be_hidden()
+    page.get_by_text("The substitutes that brought it in").click()
+    expect(page.locator(".movers")).to_contain_text("add up to 100%")
+    expect(page.locator(".movers table")).to_be_visible()
     expect(page.locator(".movers tr").first).to_have_text(
         f"{strongest.word} for {analysis.sentence.forms[strongest.position]}{strongest.share:.0%}"
     )
@@ -242,7 +245,7 @@ def test_an_uploaded_fitted_file_is_used_and_outlasts_a_reload(visit, tmp_path):
 def test_a_model_with_no_directed_parser_says_so_and_a_failing_method_can_be_left(visit):
     page = visit(text="Dogs bark.", model="distilbert-base-uncased", method="guided", tagger="none")
     expect(page.get_by_role("alert")).to_contain_text("No weights for guided")
-    choose(page, "Method", "The paper's equation")
+    choose(page, "Method", "other experiments: equation")
     settled(page)
     expect(page.locator(".best")).to_contain_text("No directed parser comes with distilbert")
     expect(page.locator(".pair")).to_contain_text("No gold trees and no tagger.")
