@@ -15,7 +15,7 @@ def to_forest(bracketings: Sequence[Bracketing]) -> str:
             "".join(f"[{writer.line(label)} " for label in opening) + f"[{writer.line(form)}]" + "]" * closing
             for opening, form, closing in bracketing.parts()
         )
-        style = "where n children=0{tier=word}{}, for tree={parent anchor=south, child anchor=north}"
+        style = "for tree={parent anchor=south, child anchor=north}"
         if bracketing.sentence.right_to_left:
             style += ", for tree={reversed}"
         body.append("\n".join([r"\begin{forest}", f"  {style}", f"  {nodes}", r"\end{forest}"]))

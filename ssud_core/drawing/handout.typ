@@ -2,7 +2,7 @@
 #import "picture.typ": job, picture
 
 #set page(paper: "a4", margin: 2cm, numbering: "1")
-#set text(font: job.families, size: 10.5pt)
+#set text(font: job.families, size: 10pt)
 
 #for (number, sheet) in job.sheets.enumerate() {
   if number > 0 { pagebreak() }

@@ -70,8 +70,8 @@ def crosses(one: WordSpan, other: WordSpan) -> bool:
     return earlier[0] < later[0] <= earlier[1] < later[1]
 
 
-def subtrees(tree: PlainTree) -> dict[WordSpan, int]:
-    """Each word with all that depends on it, where that is an unbroken stretch. The value is that word."""
+def _words_under(tree: PlainTree) -> dict[int, list[int]]:
+    """Each word with all that depends on it, in order and punctuation aside."""
     content = tree.sentence.content
     under: dict[int, list[int]] = {position: [] for position in content}
     for position in content:
@@ -80,9 +80,14 @@ def subtrees(tree: PlainTree) -> dict[WordSpan, int]:
             if ancestor in under:
                 under[ancestor].append(position)
             ancestor = tree.heads[ancestor]
+    return under
+
+
+def subtrees(tree: PlainTree) -> dict[WordSpan, int]:
+    """Those that are an unbroken stretch of words, each with its top word."""
     return {
         (words[0], words[-1]): head
-        for head, words in under.items()
+        for head, words in _words_under(tree).items()
         if len(words) == span_size(tree.sentence, (words[0], words[-1]))
     }
 
@@ -92,6 +97,13 @@ def standing_in(tree: PlainTree, span: WordSpan) -> str:
     sentence, found = tree.sentence, subtrees(tree)
     if span in found:
         return f"is a subtree ({tree.relations[found[span]]})"
+    inside = [position for position in sentence.content if span[0] <= position <= span[1]]
+    for head, words in _words_under(tree).items():
+        if head in inside and set(inside) < set(words):
+            others = [word for word in words if word not in inside]
+            if all(span_size(sentence, (min(word, span[0]), max(word, span[1]))) > len(inside) + 1 for word in others):
+                apart = " ".join(sentence.forms[word] for word in others)
+                return f"is a subtree ({tree.relations[head]}) but for “{apart}”, which stands apart"
     if crossed := [other for other in found if crosses(span, other)]:
         smallest = min(crossed, key=lambda other: span_size(sentence, other))
         return f"cuts across the subtree “{span_text(sentence, smallest)}”"

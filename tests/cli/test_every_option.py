@@ -21,7 +21,7 @@ COMMANDS = {
     "surprisal": ([], {"--model": [TINY], "--text": ["Old dogs bark."]}),
     "phrases": ([], {"--model": [TINY], "--text": ["Old dogs bark."]}),
     "slot": ([], {"--model": [TINY], "--tagger": ["none"], "--text": ["Old _ bark."]}),
-    "frames": ([], {"--model": [TINY], "--frame": ["_ bark.", "Old _ bark."], "--words": ["dogs"]}),
+    "frames": ([], {"--model": [TINY], "--frame": ["_ bark.", "Old _ bark."], "--words": ["the"]}),
     "handout": ([EXAMPLE], {"--model": [TINY], "--limit": [1], "--output": ["out.tex"]}),
     "fit": (["ensembles", EXAMPLE], {"--model": [TINY], "--limit": [2], "--output": ["fitted.npz"]}),
 }
@@ -80,7 +80,7 @@ VALUES = {flag: [] for flag in [*FLAGS.split(), "--incremental", "--explain", "-
     "--proforms": ["it,do so"],
     "--position": [1],
     "--before": [1],
-    "--words": ["dogs,cats"],
+    "--words": ["the,a"],
     "--frame": ["_ bark.", "_ sleep."],
     "--title": ["Week 1"],
 }

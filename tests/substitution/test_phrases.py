@@ -149,3 +149,14 @@ def test_the_command(ssud, tiny, small, tmp_path):
 def test_what_is_refused_before_the_model_runs(ssud, passes, arguments, why):
     assert why in ssud("phrases", *arguments).complaint
     assert passes == []
+
+
+def test_the_model_does_what_the_lesson_says(parser):
+    book = parser.phrases(BOOK)
+    assert (book.rank((3, 4)), book.spans[1, 3].proform) == ((5, 6), "did so")
+    for text in ("She ran up the hill.", "She turned off the light."):
+        found = parser.phrases(text)
+        assert (found.rank((2, 4)), (2, 4) in found.brackets) == ((1, 3), True)
+    assert found.spans[2, 4].best_replacement.text == "She turned it."
+    assert [each.word for each in parser.fillers("The man I saw left.", 4).likeliest[:2]] == ["today", "earlier"]
+    assert parser.fillers("The man that I saw has left.", 6).shares["VERB"] > 0.5

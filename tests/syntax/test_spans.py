@@ -36,6 +36,8 @@ def test_subtrees_leave_out_punctuation_and_broken_stretches():
     assert subtrees(SAW) == {(0, 0): 0, (0, 6): 1, (2, 2): 2, (3, 3): 3, (2, 4): 4, (6, 6): 6}
     extraposed = directed("A man came who sang", [1, 2, None, 4, 1])
     assert 1 not in subtrees(extraposed).values()
+    assert standing_in(extraposed, (0, 1)) == "is a subtree (dep) but for “who sang”, which stands apart"
+    assert standing_in(extraposed, (1, 2)) == "is no subtree, and cuts across none"
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,11 @@ def show(view: View) -> None:
     controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
     settings, proforms, span = shared.settings_of(view), shared.proforms_of(view), _span(view, sentence)
     _span_controls(view, sentence, span)
-    left, right = st.columns([1.3, 1], gap="medium")
+    left, right = st.columns([1.6, 1], gap="medium")
     with left:
         verdict, table = shell.fresh("verdict", (settings, sentence)), shell.fresh("table", (settings, sentence))
         own = _own_replacements(view)
+        key = st.container()
     with right:
         chart_place = shell.fresh("chart", (settings, sentence, proforms))
     rest, waiting = shell.fresh("bracketings", (settings, sentence, proforms)), st.container(key="waiting")
@@ -67,7 +68,9 @@ def show(view: View) -> None:
         for note in tested.sentence.notes:
             plain.note(note)
     with table:
-        _table(tested.spans[span], trees)
+        _table(tested.spans[span])
+    with key:
+        _key(trees)
     whole = phrases if phrases and phrases.is_complete else None
     with rest:
         phrase_exports.show(view, tested, whole, parse)
@@ -191,7 +194,7 @@ def _verdict(phrase: Phrase, sentence: Sentence, phrases: Phrases | None, tree: 
     plain.text(said)
 
 
-def _table(phrase: Phrase, trees: Settings) -> None:
+def _table(phrase: Phrase) -> None:
     rows = [
         {
             "in its place": f"{each.words}{' •' if each.in_score else ''}",
@@ -204,6 +207,9 @@ def _table(phrase: Phrase, trees: Settings) -> None:
     ]
     with st.container(key="replacements"):
         plain.table(rows)
+
+
+def _key(trees: Settings) -> None:
     method = METHODS[trees.method]
     which = f"the best parse ({method.name}), without your pins" if method.is_parser else "the target-only tree"
     st.caption(

@@ -31,7 +31,7 @@ def show(view: View, tested: Phrases, whole: Phrases | None, parse: Best) -> Non
         st.subheader("The best bracketing", anchor=False)
         if scored:
             _bracketed(scored)
-        st.caption("From the chart's scores alone, once all are in. It was given no tree and no tag.")
+        st.caption("From the chart's scores alone. They were given any list of pro-forms, and no tree or tag.")
     with right:
         st.subheader("The best parse's subtrees", anchor=False)
         if parse.tree and parsed:

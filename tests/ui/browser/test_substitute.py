@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -58,7 +59,7 @@ def test_a_dragged_span_reaches_the_screen_the_link_and_the_exports(visit, parse
     assert download(page, "Chart PDF").startswith(b"%PDF")
     expect(page.locator(".heatmap .outlined")).to_have_count(len(found.brackets))
 
-    page.get_by_role("button", name="book to →").click()
+    page.get_by_role("button", name=re.compile("^book to →")).click()
     expect(page.get_by_text("“book to” scores")).to_contain_text("cuts across the subtree “the book”")
     word(page, 5).press("Enter")
     expect(page.get_by_text("“to” scores")).to_be_visible()
