@@ -18,7 +18,7 @@ from ssud_core.model.hub import locate
 
 _EXAMPLES = json.loads(asset("frame-examples.json"))
 _RESAMPLES, _ROUNDS = 2_000, 5
-_SEVERAL_PIECES = ["endeavoured", "somersaulted", "bequeathed", "solidified", "turned out"]
+_SEVERAL_PIECES = ["endeavoured", "somersaulted", "bequeathing", "solidified", "turned out"]
 
 
 def _ordered(fitting: np.ndarray, others: np.ndarray) -> str:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -37,6 +37,15 @@ class Contest:
     by_place: int
     is_inside: bool
     """Whether neither span touches an end of the sentence."""
+
+
+class Setup(NamedTuple):
+    name: str
+    sentences: Sequence[Sentence]
+    settings: Settings = Settings()
+    proforms: Sequence[str] | None = None
+    is_stated: bool = False
+    """Whether the app gives this figure for these settings."""
 
 
 def _sentences(path: Path, longest: int = 20) -> list[Sentence]:
@@ -70,7 +79,7 @@ def _contests(tester: PhraseTester, sentence: Sentence) -> list[Contest]:
         if crossing := [other for other in alike if any(crosses(other, each) for each in gold)]:
             pairs.append((span, generator.choice(crossing)))
     spans = sorted({span for pair in pairs for span in pair})
-    scores = {phrase.span: phrase.score for phrase in tester.of_spans(sentence, spans)}
+    scores = {phrase.span: phrase.score for phrase in tester.scored(sentence, spans)}
 
     def at_ends(span: WordSpan) -> tuple[bool, bool]:
         return span[1] == sentence.content[-1], span[0] == sentence.content[0]
@@ -99,18 +108,19 @@ def _won(found: Sequence[Sequence[Contest]], among: Callable[[Contest], bool], b
 
 def preference(folder: Path) -> None:
     english, german = _sentences(folder / _PUD), _sentences(folder / "test/de_pud-ud-test.conllu.gz")
-    setups: list[tuple[str, Sequence[Sentence], Settings, tuple[()] | None]] = [
-        ("English, EWT dev", _sentences(folder / "fit/en_ewt-ud-dev.conllu.gz")[::6], Settings(), None),
-        ("**English PUD**", english, Settings(), None),
-        ("a third of it", english[::3], Settings(), None),
-        ("that third, untrained (seed 0)", english[::3], Settings(untrained=0), None),
-        ("that third, with no pro-forms", english[::3], Settings(), ()),
-        ("that third, GPT-2", english[::3], Settings(model=CAUSAL_MODEL), None),
-        ("German PUD, a third", german[::3], Settings(lang="de"), None),
-        ("Turkish PUD, a fifth", _sentences(folder / "test/tr_pud-ud-test.conllu.gz")[::5], Settings(lang="tr"), None),
+    turkish = _sentences(folder / "test/tr_pud-ud-test.conllu.gz")
+    setups = [
+        Setup("English, EWT dev", _sentences(folder / "fit/en_ewt-ud-dev.conllu.gz")[::6]),
+        Setup("**English PUD**", english, is_stated=True),
+        Setup("a third of it", english[::3]),
+        Setup("that third, untrained (seed 0)", english[::3], Settings(untrained=0)),
+        Setup("that third, with no pro-forms", english[::3], proforms=()),
+        Setup("that third, GPT-2", english[::3], Settings(model=CAUSAL_MODEL), is_stated=True),
+        Setup("German PUD, a third", german[::3], Settings(lang="de"), is_stated=True),
+        Setup("Turkish PUD, a fifth", turkish[::5], Settings(lang="tr"), is_stated=True),
     ]
     rows, in_app = [], {}
-    for name, sentences, settings, proforms in setups:
+    for name, sentences, settings, proforms, is_stated in setups:
         tester = PhraseTester(settings, Cache(), proforms)
         found = [_contests(tester, sentence) for sentence in tqdm(sentences, name, disable=None, leave=False)]
         pairs = [contest for contests in found for contest in contests]
@@ -126,7 +136,7 @@ def preference(folder: Path) -> None:
         print(rows[-1], flush=True)
         if sentences is english:
             publish("phrase-kinds", _by_kind(found))
-        if "PUD" in name or settings.model == CAUSAL_MODEL:
+        if is_stated:
             in_app[setup_name(settings)] = round(50 * sum(contest.by_score for contest in pairs) / len(pairs), 1)
     publish("phrases", rows)
     (ROOT / "assets" / "phrase-accuracy.json").write_text(json.dumps(in_app, indent=1) + "\n")

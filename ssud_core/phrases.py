@@ -27,10 +27,15 @@ class Phrases:
     @checks_arguments
     def rank(self, span: WordPair) -> tuple[int, int] | None:
         """Its place among the spans of its length, and their number. None unless all of those were scored."""
-        scores = self._scores_by_size.get(span_size(self.sentence, span))
-        if scores is None or span not in self.spans:
-            return None
-        return 1 + sum(score > self.spans[span].score for score in scores), len(scores)
+        return self.ranks.get(span)
+
+    @cached_property
+    def ranks(self) -> dict[WordSpan, tuple[int, int]]:
+        ranks = {}
+        for span, phrase in self.spans.items():
+            if scores := self._scores_by_size.get(span_size(self.sentence, span)):
+                ranks[span] = 1 + sum(score > phrase.score for score in scores), len(scores)
+        return ranks
 
     @cached_property
     def advantages(self) -> dict[WordSpan, float]:

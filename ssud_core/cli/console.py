@@ -32,6 +32,7 @@ from ssud_core.sentence import Sentence
 from ssud_core.syntax.length import ONLY_PUNCTUATION, check_length
 
 T = TypeVar("T")
+MAX_DRAWN = 50
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
@@ -44,6 +45,11 @@ def plan_of(arguments: argparse.Namespace) -> Plan:
         ks = method_of(readers[0].method, readers[0].recipe).default_ks
     text = TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
     return Plan(with_controls(readers, given.get("control")), ks, given.get("layer"), text)
+
+
+def check_drawn(trees: int) -> None:
+    if trees > MAX_DRAWN:
+        raise InputError(f"A figure may hold up to {MAX_DRAWN} trees. Choose fewer, or use --limit.")
 
 
 def require_fp32(arguments: argparse.Namespace) -> None:

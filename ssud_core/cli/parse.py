@@ -9,7 +9,7 @@ from typing import Any
 from ssud_core.base.settings import check_range
 from ssud_core.cli import incremental
 from ssud_core.cli.arguments import FORMATS
-from ssud_core.cli.console import Console
+from ssud_core.cli.console import MAX_DRAWN, Console, check_drawn
 from ssud_core.cli.movers import HEADER, mover_rows
 from ssud_core.decoding.pair_scores import MAX_BEST, PairScores
 from ssud_core.drawing.diagram import Figure
@@ -26,7 +26,6 @@ from ssud_core.sentence import Sentence
 from ssud_core.tree import Tree
 
 _FIGURES = ("svg", "png", "pdf", "tikz")
-_MAX_DRAWN = 50
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -88,10 +87,9 @@ def _input(console: Console, form: str) -> Iterable[Entry]:
     arguments = console.arguments
     items = console.given_sentences()
     if form not in ("conllu", "json"):
-        items = list(itertools.islice(items, _MAX_DRAWN + 1))
+        items = list(itertools.islice(items, MAX_DRAWN + 1))
         trees = (len(item) if arguments.incremental and isinstance(item, Sentence) else 1 for item in items)
-        if sum(trees) * (arguments.best or 1) > _MAX_DRAWN:
-            raise InputError(f"A figure may hold up to {_MAX_DRAWN} trees. Choose fewer, or use --limit.")
+        check_drawn(sum(trees) * (arguments.best or 1))
     return items
 
 

@@ -4,17 +4,15 @@ import argparse
 import itertools
 from collections.abc import Iterable, Iterator
 
-from ssud_core.cli.console import Console, require_fp32
+from ssud_core.cli.console import MAX_DRAWN, Console, check_drawn, require_fp32
 from ssud_core.drawing.forest import to_forest
-from ssud_core.errors import InputError, SettingError
+from ssud_core.errors import SettingError
 from ssud_core.io.csv_out import record_lines
 from ssud_core.phrases import Phrases, bracketing_of
 from ssud_core.readout.substitution_tables import phrase_rows, replacement_rows
 from ssud_core.running.best_parser import target_trees
 from ssud_core.running.phrases import PhraseTester, checked_replacements
 from ssud_core.sentence import Sentence
-
-_MAX_DRAWN = 50
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -34,17 +32,14 @@ def run(arguments: argparse.Namespace) -> int:
         def test(sentence: Sentence) -> tuple[Sentence, list[Phrases]]:
             if arguments.span:
                 found = tester.one(sentence, arguments.span, own, trees, console.progress)
-            elif len(sentence.content) == 1:
-                raise InputError("This sentence has only one word, and so no span to test.")
             else:
                 found = tester.every(sentence, console.progress)
             return found.sentence, [found]
 
         entries = console.given_sentences()
         if form == "forest":
-            entries = list(itertools.islice(entries, _MAX_DRAWN + 1))
-            if len(entries) > _MAX_DRAWN:
-                raise InputError(f"A figure may hold up to {_MAX_DRAWN} trees. Choose fewer, or use --limit.")
+            entries = list(itertools.islice(entries, MAX_DRAWN + 1))
+            check_drawn(len(entries))
         with console.output() as file:
             console.write(file, _written(console.one_by_one(entries, test), form, by_replacement=trees is not None))
         return console.status

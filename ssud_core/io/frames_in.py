@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ssud_core.base.wording import counted
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.text import TextOptions, read_text
+from ssud_core.io.typed.boundaries import ends_sentence
 from ssud_core.io.word_lists import checked_list
 from ssud_core.syntax.frames import Frame
 from ssud_core.syntax.scripts import UNSPACED
@@ -16,7 +17,6 @@ _BLANK = re.compile(rf"(?:(?<![\w\]])|(?<={UNSPACED.pattern}))[_＿]+(?![_＿{{]
 """An underscore on a word, or with an index, is notation."""
 _STAND_IN = "Qslotq"
 _FILLED = re.compile(rf"(.*){_STAND_IN}((?:(?!{UNSPACED.pattern})\w)*)(.*)")
-_CLOSED = re.compile(r"[.?!…。？！؟।۔։።][\"'”’»)」]*$")
 
 
 def read_frames(lines: Iterable[str], lang: str) -> list[Frame]:
@@ -35,7 +35,7 @@ def _frame(typed: str, lang: str) -> Frame:
     text = " ".join(sentence.readings)
     if sentence.brackets:
         text = " ".join(re.sub(r"[\[\]]", "", text).split())
-    if not _CLOSED.search(text):
+    if not ends_sentence(text):
         text += "。" if lang in ("zh", "ja") else "."
     parts = _FILLED.fullmatch(text)
     if parts is None:

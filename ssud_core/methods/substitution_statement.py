@@ -41,7 +41,7 @@ def fillers_sentence(stated: Stated) -> str:
             f" The {FILLERS_TAGGED} likeliest were tagged, each in its own sentence, by a supervised tagger "
             f"({stated['tagger']})."
         )
-    return f"{said} The original word's tag was given." if "tags" in stated else said
+    return f"{said} The original word's tag was given." if stated["tags"] else said
 
 
 def frames_sentence(stated: Stated) -> str:

@@ -178,7 +178,9 @@ class Vocabulary:
         word = self.spell(piece)
         return bool(word) and piece not in self.special_ids and self.word_ids(word, first) == (piece,)
 
+    def can_spell(self, word: str) -> bool:
+        return self._tokenizer.unk_token_id not in self.word_ids(word, False)
+
     def hardly_knows(self, word: str) -> bool:
         """Whether the word is unknown, or has to be spelt out letter by letter."""
-        ids = self.word_ids(word, False)
-        return self._tokenizer.unk_token_id in ids or len(ids) >= len(word) > 2
+        return not self.can_spell(word) or len(self.word_ids(word, False)) >= len(word) > 2

@@ -25,7 +25,7 @@ def span_chart(phrases: Phrases) -> Heatmap:
     brackets = phrases.brackets if phrases.is_complete else ()
 
     def tile(span: WordSpan) -> Tile | None:
-        if span not in phrases.spans or not (rank := phrases.rank(span)):
+        if not (rank := phrases.ranks.get(span)):
             return None
         phrase, shade = phrases.spans[span], float(np.clip(phrases.advantages[span] / _FULL_ADVANTAGE, -1, 1))
         told = f"{phrase.words} → {phrase.proform}: score {phrase.score:.2f}, rank {rank[0]} of {rank[1]}"

@@ -20,13 +20,13 @@ def _of_span(phrases: Phrases, phrase: Phrase) -> Record:
 
 def phrase_rows(phrases: Phrases) -> list[Record]:
     """What compares spans is empty where those were not scored."""
-    rows = []
+    rows, is_complete = [], phrases.is_complete
     for span, phrase in phrases.spans.items():
-        rank, count = phrases.rank(span) or (None, None)
+        rank, count = phrases.ranks.get(span, (None, None))
         compared = {
             "rank": rank,
             "spans_of_its_length": count,
-            "in_bracketing": int(span in phrases.brackets) if phrases.is_complete else None,
+            "in_bracketing": int(span in phrases.brackets) if is_complete else None,
         }
         rows.append({**_of_span(phrases, phrase), **compared, **phrases.settings})
     return rows

@@ -1,6 +1,7 @@
 """The most accurate directed parser that some settings allow."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import OF_THE_MODEL, Settings
@@ -32,8 +33,9 @@ def best_parser_for(settings: Settings) -> Settings | None:
 
 
 def target_trees(pipeline: Pipeline) -> Pipeline:
-    """What parses a sentence before and after a replacement: the best parser, or else the pipeline's own method."""
-    return Pipeline(best_parser_for(pipeline.settings) or pipeline.settings, pipeline.cache)
+    """What parses a sentence before and after a replacement: the best parser, or else the paper's method."""
+    papers = replace(pipeline.settings, method=Settings.method, recipe=Settings.recipe, weights="")
+    return Pipeline(best_parser_for(pipeline.settings) or papers, pipeline.cache)
 
 
 def scores_alone(pipeline: Pipeline, sentences: Sequence[Sentence], progress: Progress) -> list[PairScores]:

@@ -1,5 +1,6 @@
 """A class handout: sentences with spans to test, and an answer key."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ from ssud_core.drawing import diagram
 from ssud_core.drawing.handout import Sheet, SheetPart
 from ssud_core.errors import InputError, ModelError, excerpt
 from ssud_core.io.characters import visible
+from ssud_core.io.typed.brackets import brackets_as_notation, without_bracket_notation
 from ssud_core.methods.statement import supervision
 from ssud_core.methods.substitution_statement import phrases_sentence
 from ssud_core.metrics.attachment import gold_tree
@@ -35,8 +37,8 @@ _TASK = (
     "short word or phrase stand in its place? If so, write the new sentence."
 )
 _READING_THE_KEY = (
-    "A subtree is a word with all that depends on it. A dependency tree has no subtree for a verb phrase, or for a "
-    "noun with only some of its modifiers, though these can pass the test. A rank of 1 is the span that the model "
+    "A subtree is a word with all that depends on it. These trees have none for a verb phrase, a preposition's object, "
+    "or a noun with only some of its modifiers, though those can pass the test. A rank of 1 is the span that the model "
     "finds most like a phrase. Its best replacement is given even where none is grammatical."
 )
 _SUGGESTED_SIZE = 3
@@ -73,12 +75,16 @@ def usual_spans(tree: PlainTree) -> list[WordSpan]:
         return spans_of_size(sentence, 2)[:2] if len(sentence.content) > 2 else []
     chosen = min(found, key=lambda span: abs(span_size(sentence, span) - _SUGGESTED_SIZE))
     rivals = [span for span in spans_of_size(sentence, span_size(sentence, chosen)) if crosses(span, chosen)]
-    return sorted([chosen, *rivals[:1]])
+    generator = random.Random(sentence.text)
+    pair = [chosen, generator.choice(rivals)]
+    generator.shuffle(pair)
+    return pair
 
 
 def questions_for(pipeline: Pipeline, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Question]:
     """A sentence that comes with heads keeps its tree. The others get the best parse."""
-    trees = {n: gold_tree(each) for n, each in enumerate(sentences) if any(word.head != "_" for word in each.words)}
+    sentences = list(map(brackets_as_notation, sentences))
+    trees = {n: _given_tree(each) for n, each in enumerate(sentences) if any(word.head != "_" for word in each.words)}
     if bare := [number for number in range(len(sentences)) if number not in trees]:
         settings = best_parser_for(pipeline.settings)
         if settings is None:
@@ -87,6 +93,16 @@ def questions_for(pipeline: Pipeline, sentences: Sequence[Sentence], progress: P
         for number, scores in zip(bare, scores_alone(parser, [sentences[n] for n in bare], progress), strict=True):
             trees[number] = scores.best(PlainTree)
     return [Question(tree, usual_spans(tree)) for _, tree in sorted(trees.items())]
+
+
+def _given_tree(sentence: Sentence) -> PlainTree:
+    if any(comment.startswith("# ssud_direction = not induced") for comment in sentence.comments):
+        raise InputError(
+            "This tree was induced with no direction, so its subtrees mean nothing. Use the method weighted, or "
+            "correct the tree and delete its ssud_direction line.",
+            sentence.line,
+        )
+    return gold_tree(sentence)
 
 
 def handout(
@@ -98,10 +114,12 @@ def handout(
         tree, heading = question.tree, f"Sentence {number}"
         sentence = tree.sentence
         spans = [f"{chr(ord('a') + n)}. “{span_text(sentence, span)}”" for n, span in enumerate(question.spans)]
-        blank = diagram.panel(tree, diagram.Side("", (), diagram.INK))
+        blank = diagram.panel(
+            replace(tree, sentence=without_bracket_notation(sentence)), diagram.Side("", (), diagram.INK)
+        )
         room = min(4, 1.2 + 0.15 * len(sentence.content))
         tasks.append(SheetPart(heading=heading, panel=blank, room_cm=room, lines=tuple(spans)))
-        drawn = replace(without_mark_edges(tree), probabilities={}, rank=None)
+        drawn = replace(without_mark_edges(tree), probabilities={})
         side = replace(diagram.side(drawn), is_constrained=False)
         verdicts = [f"{name} {said}" for name, said in zip(spans, _verdicts(question, tester, progress), strict=True)]
         answers.append(SheetPart(heading=heading, panel=diagram.panel(drawn, side), lines=(*verdicts, origin_of(tree))))
@@ -118,7 +136,7 @@ def _verdicts(question: Question, tester: PhraseTester, progress: Progress) -> l
     sentence, verdicts = question.tree.sentence, []
     phrases = tester.of_sizes(sentence, sorted({span_size(sentence, span) for span in question.spans}), progress)
     for span in question.spans:
-        rank, count = phrases.rank(span) or (0, 0)
+        rank, count = phrases.ranks[span]
         verdicts.append(
             f"{standing_in(question.tree, span)}. The model ranks it {rank} of {count} spans of its length, and its "
             f"best replacement is: {phrases.spans[span].best_replacement.text}"
@@ -129,10 +147,8 @@ def _verdicts(question: Question, tester: PhraseTester, progress: Progress) -> l
 def origin_of(tree: PlainTree) -> str:
     provenance = tree.provenance
     if provenance.method == "gold":
-        return "The tree is the teacher's own."
+        return "The tree is as the input file gave it."
     changes = list(filter(None, [provenance.edits.corrections_text(), provenance.constraints_text]))
-    if (tree.rank or 1) > 1:
-        changes.append(f"reading {tree.rank}")
     if not changes:
         return "The tree is the parser's, uncorrected."
-    return f"The tree is the parser's, with the teacher's changes ({'; '.join(changes)})."
+    return f"The tree is the parser's, with what the teacher put in ({'; '.join(changes)})."

@@ -7,9 +7,10 @@ from dataclasses import asdict, replace
 
 from ssud_core.base.progress import Progress, silent
 from ssud_core.base.settings import Settings, default_layer
-from ssud_core.errors import InputError
+from ssud_core.errors import InputError, excerpt
 from ssud_core.io.bundles import Bundle
 from ssud_core.io.text import TextOptions, read_text
+from ssud_core.io.typed.brackets import brackets_as_notation
 from ssud_core.io.word_lists import checked_list
 from ssud_core.methods import variant_name
 from ssud_core.phrases import Phrases
@@ -23,7 +24,7 @@ from ssud_core.syntax.languages import PROFORMS
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.phrase import FILLERS_TRIED, OWN_FILLERS, PROFORMS_SCORED, Phrase, Replacement, ReplacementKind
 from ssud_core.syntax.rewriting import NOTHING, Rewriting, outer_edges
-from ssud_core.syntax.spans import WordSpan, checked_span, span_text, spans_of_size, unbracketed
+from ssud_core.syntax.spans import WordSpan, checked_span, span_text, spans_of_size
 from ssud_core.syntax.written import WrittenWords
 from ssud_core.tree import Tree
 
@@ -37,6 +38,8 @@ _Choice = tuple[str, ReplacementKind, bool]
 
 def check_chartable(sentence: Sentence) -> None:
     count = len(parsable(sentence).content)
+    if count == 1:
+        raise InputError("This sentence has only one word, and so no spans to compare.")
     if count > MAX_CHART_WORDS:
         raise InputError(
             f"This sentence has {count} words, and all spans are scored for up to {MAX_CHART_WORDS}. Shorten it, or "
@@ -71,8 +74,8 @@ class PhraseTester:
         measured = "How often the score is wrong has not been measured with these settings."
         if right is not None:
             measured = (
-                f"On {PUD_TEXT}, the score is wrong {round(100 - right)} times in 100: it puts a span that cuts across "
-                "a phrase above a true phrase of that length."
+                f"In {PUD_TEXT} sentences of 8 to 20 words, the score is wrong {round(100 - right)} times in 100: it "
+                "puts a span that cuts across a phrase above a true phrase of that length."
             )
         return f"{measured} It is evidence about the model, and no verdict on the grammar."
 
@@ -85,9 +88,10 @@ class PhraseTester:
         progress: Progress = silent,
     ) -> Phrases:
         """With `trees`, the model's fillers and the user's `own` replacements are tried too, and all are parsed."""
-        span, own = checked_span(parsable(sentence), *span), checked_replacements(own)
+        sentence = brackets_as_notation(parsable(sentence))
+        span, own = checked_span(sentence, *span), checked_replacements(own)
         stated = self.stated(progress)
-        [phrase] = self._scored(sentence, [span], own if trees else None, progress)
+        [phrase] = self.scored(sentence, [span], own if trees else None, progress)
         if trees:
             phrase = self._with_trees(sentence, phrase, trees, progress)
             stated["trees"] = variant_name(trees.settings.method, trees.settings.recipe)
@@ -101,7 +105,7 @@ class PhraseTester:
         on_partial: Callable[[Phrases], None] | None = None,
     ) -> Phrases:
         """All spans of these lengths. `on_partial` gets those so far, each time that a length is done."""
-        check_chartable(sentence)
+        sentence = brackets_as_notation(sentence)
         found = Phrases(sentence=sentence, spans={}, settings=self.stated(progress))
         groups = [spans_of_size(sentence, size) for size in sizes]
         total = sum(map(len, groups))
@@ -110,7 +114,7 @@ class PhraseTester:
             progress(stage, len(found.spans) / total)
 
         for spans in groups:
-            scored = {phrase.span: phrase for phrase in self._scored(sentence, spans, None, report)}
+            scored = {phrase.span: phrase for phrase in self.scored(sentence, spans, None, report)}
             found = replace(found, spans=dict(sorted({**found.spans, **scored}.items())))
             if on_partial:
                 on_partial(found)
@@ -119,11 +123,8 @@ class PhraseTester:
     def every(
         self, sentence: Sentence, progress: Progress = silent, on_partial: Callable[[Phrases], None] | None = None
     ) -> Phrases:
+        check_chartable(sentence)
         return self.of_sizes(sentence, range(2, len(sentence.content) + 1), progress, on_partial)
-
-    def of_spans(self, sentence: Sentence, spans: Sequence[WordSpan], progress: Progress = silent) -> list[Phrase]:
-        self.stated(progress)
-        return self._scored(parsable(sentence), spans, None, progress)
 
     @property
     def _layers(self) -> range:
@@ -141,16 +142,20 @@ class PhraseTester:
             notes.append(f"A control: {reader.spec.label} has random weights. A trained model chose the replacements.")
         return sentence.with_notes(*notes)
 
-    def _scored(
-        self, sentence: Sentence, spans: Sequence[WordSpan], own: Sequence[str] | None, progress: Progress
+    def scored(
+        self,
+        sentence: Sentence,
+        spans: Sequence[WordSpan],
+        own: Sequence[str] | None = None,
+        progress: Progress = silent,
     ) -> list[Phrase]:
         """If `own` is None, only what counts in the score is tried."""
         key = cache_key(
             kind="phrases",
-            words=[sentence.forms, sentence.readings, sentence.content, unbracketed(sentence)],
+            words=[sentence.forms, sentence.readings, sentence.content],
             written=WrittenWords.of(sentence).text,
             asked=[spans, own, self.proforms],
-            settings=[self.stated(), self._roles.proposer.files().revision],
+            settings=[self.stated(progress), self._roles.proposer.files().revision],
         )
         if self._cache and (kept := self._cache.get(key)):
             rows = [[Replacement(**each) for each in row] for row in kept.facts["replacements"]]
@@ -166,6 +171,9 @@ class PhraseTester:
         from ssud_core.substitution.replacing import attention_changes, suggestions
 
         proposer, reader = self._roles.proposer.load(progress), self._roles.reader.load(progress)
+        for words in (*self.proforms, *(own or ())):
+            if words != NOTHING and not reader.vocabulary.can_spell(words):
+                raise InputError(f"{reader.name} cannot spell {excerpt(words)}. Leave it out, or choose another model.")
         trials: list[tuple[Rewriting, ReplacementKind, bool]] = []
         for span, found in zip(
             spans, suggestions(proposer, sentence, spans, self.proforms, FILLERS_TRIED), strict=True
@@ -184,10 +192,8 @@ class PhraseTester:
         return [rows[span] for span in spans]
 
     def _with_trees(self, sentence: Sentence, phrase: Phrase, trees: Pipeline, progress: Progress) -> Phrase:
-        """The old sentence is parsed just as the new ones are: with no brackets, traces or pins."""
-        kept = unbracketed(sentence)
-        old = Sentence.from_words([sentence.readings[each] for each in kept], [sentence.tags[each] for each in kept])
-        parsed = [(old, kept)]
+        """The old sentence is parsed just as the new ones are: with no traces or pins."""
+        parsed = [(Sentence.from_words(sentence.readings, sentence.tags), list(range(len(sentence))))]
         for replacement in phrase.replacements:
             rewriting = Rewriting(sentence, phrase.span, replacement.words)
             parsed.append(rewriting.as_sentence(self._forms(rewriting.words)))

@@ -13,7 +13,7 @@ from ssud_core.readout.recipes import ROWS
 from ssud_core.sentence import Sentence
 from ssud_core.substitution.reader import Reader
 from ssud_core.syntax.rewriting import Rewriting, closed, fitted_to
-from ssud_core.syntax.spans import WordSpan, span_text, unbracketed
+from ssud_core.syntax.spans import WordSpan, span_text
 from ssud_core.syntax.written import WrittenWords
 
 _TINY = 1e-30
@@ -30,20 +30,17 @@ def suggestions(
     proposer: LanguageModel, sentence: Sentence, spans: Sequence[WordSpan], proforms: Sequence[str], fillers: int
 ) -> Iterator[Suggestions]:
     """From one mask in the place of each span. A pro-form of several pieces is as likely as its first."""
-    vocabulary, masked, places = proposer.vocabulary, [], []
-    for span in spans:
-        rewriting = Rewriting(sentence, span, "x")
-        places.append(rewriting.kept.index(span[0]))
-        masked.append(vocabulary.encode(rewriting.read, masked=[places[-1]]))
-    for span, place, distribution in zip(spans, places, slot_distributions(proposer, masked), strict=True):
+    vocabulary = proposer.vocabulary
+    masked = [vocabulary.encode(Rewriting(sentence, span, "x").read, masked=[span[0]]) for span in spans]
+    for span, distribution in zip(spans, slot_distributions(proposer, masked), strict=True):
         # A span's own words would change nothing, and so prove nothing.
         itself = span_text(sentence, span).casefold()
         chances = {
-            form: distribution[vocabulary.word_ids(fitted_to(sentence, span[0], form), place == 0)[0]]
+            form: distribution[vocabulary.word_ids(fitted_to(sentence, span[0], form), span[0] == 0)[0]]
             for form in proforms
             if form.casefold() != itself
         }
-        words = (word for word, _ in likeliest_words(vocabulary, distribution, first=place == 0))
+        words = (word for word, _ in likeliest_words(vocabulary, distribution, first=span[0] == 0))
         others = (word for word in words if word.isalpha() and word.casefold() != itself)
         yield Suggestions(sorted(chances, key=lambda form: -chances[form]), list(itertools.islice(others, fillers)))
 
@@ -52,12 +49,11 @@ def attention_changes(
     model: LanguageModel, layers: range, sentence: Sentence, rewritings: Sequence[Rewriting]
 ) -> Iterator[float]:
     """For each rewriting of the sentence, among the words outside its span and the closing mark."""
-    kept = unbracketed(sentence)
-    texts = [closed(WrittenWords.of(sentence).only(kept)), *(rewriting.read for rewriting in rewritings)]
+    texts = [closed(WrittenWords.of(sentence)), *(rewriting.read for rewriting in rewritings)]
     read = Reader(model, ROWS, layers[-1]).targets([model.vocabulary.encode(text) for text in texts])
     target = next(read).matrices[layers[0] - 1 :]
     for rewriting, new in zip(rewritings, read, strict=True):
-        before = _among(target, [kept.index(position) for position in rewriting.outside])
+        before = _among(target, rewriting.outside)
         after = _among(new.matrices[layers[0] - 1 :], [rewriting.kept.index(each) for each in rewriting.outside])
         yield relative_change(before, after)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
-from ssud_core.syntax.spans import WordSpan, subtrees, unbracketed
+from ssud_core.syntax.spans import WordSpan, subtrees
 
 WHOLE, UNNAMED = "S", "XP"
 """The labels of a whole sentence, and of a phrase whose kind is not known."""
@@ -31,7 +31,7 @@ class Bracketing:
 
     def parts(self) -> Iterator[tuple[list[str], str, int]]:
         """For each word: the labels that open before it, its form, and how many brackets close after it."""
-        positions = unbracketed(self.sentence)
+        positions = range(len(self.sentence))
         outer_first = sorted(self.labels, key=lambda span: -span[1])
         for position in positions:
             opening = [self.labels[span] for span in outer_first if span[0] == position]

@@ -1,10 +1,9 @@
 """What a masked model would put in one slot."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.spans import unbracketed
 from ssud_core.syntax.written import WrittenWords, spelt_out
 
 _ALIKE = ({"NOUN", "PROPN", "PRON", "NUM"}, {"DET", "PRON", "NUM"}, {"VERB", "AUX"})
@@ -50,7 +49,7 @@ class Fillers:
             return None
         own = self.original.tag
         alike = {own}.union(*(tags for tags in _ALIKE if own in tags))
-        words = {tag: share for tag, share in self.shares.items() if tag != "PUNCT"}
+        words = {tag: share for tag, share in self.shares.items() if tag not in (None, "PUNCT")}
         others = {tag: share for tag, share in words.items() if tag not in alike}
         if 2 * sum(others.values()) <= sum(words.values()):
             return None
@@ -63,13 +62,13 @@ class Fillers:
     @property
     def text(self) -> str:
         """The sentence with a blank."""
-        written, _ = with_slot(spelt_out(self.sentence), self.sentence, self.position, self.is_gap)
-        return written.text.strip()
+        return with_slot(spelt_out(self.sentence), self.position, self.is_gap).text.strip()
 
 
-def with_slot(written: WrittenWords, sentence: Sentence, position: int, is_gap: bool) -> tuple[WrittenWords, int]:
-    """The sentence's words with a blank among them, and the blank's place."""
-    kept = unbracketed(sentence)
-    before = [written.words[each] for each in kept if each < position]
-    after = [written.words[each] for each in kept if each > position or (is_gap and each == position)]
-    return WrittenWords.as_usual([*before, BLANK, *after]), len(before)
+def with_slot(written: WrittenWords, position: int, is_gap: bool) -> WrittenWords:
+    """With a blank at this position, which is spaced as a word would be."""
+    if is_gap:
+        places = list(range(len(written)))
+        written = written.only([*places[:position], min(position, places[-1]), *places[position:]])
+    spaced = written.with_word(position, "x")
+    return replace(spaced, words=(*spaced.words[:position], BLANK, *spaced.words[position + 1 :]))

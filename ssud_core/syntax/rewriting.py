@@ -6,11 +6,12 @@ from functools import cached_property
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.full_stop import with_full_stop
 from ssud_core.syntax.plain_tree import PlainTree
-from ssud_core.syntax.spans import WordSpan, unbracketed
+from ssud_core.syntax.spans import WordSpan
 from ssud_core.syntax.written import WrittenWords, spelt_out
 
 NOTHING = "∅"
 """The replacement that leaves a span out."""
+_COMMAS = (",", "，", "、", "،")
 _THE_SLOT = -1
 
 
@@ -24,8 +25,16 @@ class Rewriting:
     def kept(self) -> list[int]:
         """The old position of each new word. The whole replacement counts as one, in the place of the span's first."""
         first, last = self.span
-        start = first if self.replacement == NOTHING else first + 1
-        return [position for position in unbracketed(self.sentence) if not start <= position <= last]
+        before, after = list(range(first)), list(range(last + 1, len(self.sentence)))
+        if self.replacement != NOTHING:
+            return [*before, first, *after]
+        # A comma that only set the span off goes with it.
+        words = self.sentence.words
+        if before and words[before[-1]].form in _COMMAS and (not after or words[after[0]].is_punctuation):
+            before.pop()
+        if after and words[after[0]].form in _COMMAS and first == self.sentence.content[0]:
+            after.pop(0)
+        return before + after
 
     @property
     def outside(self) -> list[int]:
@@ -49,9 +58,13 @@ class Rewriting:
 
     def _in(self, written: WrittenWords) -> WrittenWords:
         kept = written.only(self.kept)
-        if self.replacement == NOTHING:
-            return kept
-        return kept.with_word(self.kept.index(self.span[0]), self.words)
+        if self.replacement != NOTHING:
+            return kept.with_word(self.span[0], self.words)
+        if self.outside and self.span[0] == self.sentence.content[0]:
+            opening = self.kept.index(self.outside[0])
+            word = fitted_to(self.sentence, self.span[0], kept.words[opening])
+            return kept if word == kept.words[opening] else kept.with_word(opening, word)
+        return kept
 
     def as_sentence(self, forms: list[str]) -> tuple[Sentence, list[int]]:
         """With the replacement split into these words. The list has each word's old position, or the span's first."""

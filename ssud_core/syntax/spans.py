@@ -48,15 +48,8 @@ def typed_spans(sentence: Sentence) -> list[WordSpan]:
     return list(dict.fromkeys(spans))
 
 
-def unbracketed(sentence: Sentence) -> list[int]:
-    """All positions but those of typed square brackets, which mark a span and would give it away to a model."""
-    marks = ("[", "]") if sentence.brackets else ()
-    return [position for position, form in enumerate(sentence.forms) if form not in marks]
-
-
 def span_text(sentence: Sentence, span: WordSpan) -> str:
-    inside = [position for position in unbracketed(sentence) if span[0] <= position <= span[1]]
-    return spelt_out(sentence).only(inside).text.strip()
+    return spelt_out(sentence).only(range(span[0], span[1] + 1)).text.strip()
 
 
 def span_label(sentence: Sentence, span: WordSpan) -> str:

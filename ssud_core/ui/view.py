@@ -42,7 +42,7 @@ class View:
     fitted: tuple[str, ...] = ()
     """The digests of uploaded files."""
     edits: dict[str, Edits] = field(default_factory=dict)
-    """By `_name`, which stays the same when other lines change."""
+    """By `sentence_name`, which stays the same when other lines change."""
     head: tuple[int, int] | None = None
     heads: tuple[tuple[int, int], ...] = ()
     pair: tuple[int, int] | None = None
@@ -156,7 +156,7 @@ class View:
     def names(self) -> list[str]:
         """Of the sentences, as `edits` has them."""
         try:
-            return list(map(_name, self.typed()))
+            return list(map(sentence_name, self.typed()))
         except SSUDError:
             return []
 
@@ -166,7 +166,7 @@ class View:
 
     def edits_of(self, number: int) -> Edits:
         typed = self._typed_at(number)
-        return replace(self.edits.get(_name(typed), Edits()), typed=tuple(typed.forms))
+        return replace(self.edits.get(sentence_name(typed), Edits()), typed=tuple(typed.forms))
 
     @property
     def current_edits(self) -> Edits:
@@ -174,7 +174,7 @@ class View:
 
     def edit(self, edits: Edits, number: int | None = None) -> None:
         """Replace a sentence's edits, by default the current one's."""
-        changed = {**self.edits, _name(self._typed_at(number or self.sentence)): replace(edits, typed=())}
+        changed = {**self.edits, sentence_name(self._typed_at(number or self.sentence)): replace(edits, typed=())}
         self.edits = {name: kept for name, kept in changed.items() if kept != Edits()}
 
     def keep_other_edits(self, earlier: "View") -> None:
@@ -188,7 +188,7 @@ def _read(text: str, lang: str, lines: bool, options: TextOptions) -> tuple[Sequ
     return read_paste(text, lang=lang, one_per_line=lines, options=options)
 
 
-def _name(sentence: Sentence) -> str:
+def sentence_name(sentence: Sentence) -> str:
     """Edits count words, so the same text split another way is another sentence."""
     return hashlib.sha256(encoded([sentence.typed, sentence.forms]).encode()).hexdigest()[:8]
 

@@ -89,6 +89,8 @@ def test_without_a_list_the_fillers_stand_in_and_a_given_list_is_used(small, tin
     found = small.phrases(BOOK, (2, 3), proforms=["the book", "das", "so etwas"])
     assert {each.words for each in found.spans[2, 3].replacements} == {"das", "so etwas"}
     assert found.settings["proforms"] == "the book, das, so etwas"
+    with pytest.raises(SSUDError, match="cannot spell"):
+        small.phrases(BOOK, (2, 3), proforms=["it", "🦜"])
 
 
 def test_spans_arrive_by_length_and_a_second_run_needs_no_model(tiny, small, passes):

@@ -97,7 +97,7 @@ def test_a_slot_of_another_kind_than_its_word_is_doubted(parser):
     found = parser.fillers("The man I saw left.", 4, own=["somersaulted", "🦜"])
     assert (found.text, found.original.tag, next(iter(found.shares))) == ("The man I saw _.", "VERB", "ADV")
     assert "may be reading the sentence otherwise" in found.doubt
-    assert sum(found.shares.values()) == pytest.approx(sum(each.probability for each in found.likeliest))
+    assert (found.shares["ADV"], found.shares["VERB"]) == pytest.approx((0.51, 0.01), abs=0.02)
     for filler in (found.likeliest[0], found.original, found.own[0]):
         bits = bits_in_slot("google-bert/bert-base-uncased", "The man I saw _.", filler.word)
         assert math.log2(filler.probability) == pytest.approx(bits, abs=0.01)
@@ -137,3 +137,11 @@ def test_the_slot_command(ssud, tiny, passes):
     assert (len(typed), typed[0]["kind"], typed[0]["slot"]) == (51, "your own", "Dogs _ bark.")
     with pytest.raises(SSUDError, match="list of texts"):
         Parser(tiny).fillers("Dogs bark.", 0, own="cats")
+
+
+def test_with_no_tagger_nothing_is_doubted_and_all_rows_have_the_same_columns(ssud, tiny, tmp_path):
+    rows = "1\tDogs\t_\t{}\t_\t_\t_\t_\t_\t_\n2\tbark\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
+    (tmp_path / "two.conllu").write_text(rows.format("_") + rows.format("NOUN"))
+    ran = ssud("slot", tmp_path / "two.conllu", "--model", tiny, "--tagger", "none", "--position", 1)
+    assert "otherwise" not in ran.err
+    assert {row["tags"] for row in rows_of(ran)} == {"", "the word's own from the input"}

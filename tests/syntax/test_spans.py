@@ -11,11 +11,14 @@ from ssud_core import Sentence, SSUDError
 from ssud_core.decoding.nesting import best_nesting
 from ssud_core.drawing.forest import to_forest
 from ssud_core.io.text import read_text
+from ssud_core.io.typed.brackets import brackets_as_notation, without_bracket_notation
 from ssud_core.io.typed.chains import gaps_in
 from ssud_core.syntax.bracketing import Bracketing
+from ssud_core.syntax.fillers import with_slot
 from ssud_core.syntax.plain_tree import PlainTree, from_heads
 from ssud_core.syntax.rewriting import NOTHING, Rewriting, outer_edges
 from ssud_core.syntax.spans import checked_span, crosses, span_text, standing_in, subtrees, typed_spans
+from ssud_core.syntax.written import spelt_out
 from tests.helpers import compiled
 
 
@@ -61,8 +64,11 @@ def test_a_span_loses_the_punctuation_at_its_ends_and_must_hold_a_word():
 
 @pytest.mark.parametrize("text", ["She saw [the [old] man] today.", "(1) She saw [NP the [AP old] man]_i today."])
 def test_typed_brackets_mark_spans_and_reach_no_model(text):
-    sentence = typed(text)
+    sentence = brackets_as_notation(typed(text))
     outer, inner = typed_spans(sentence)
+    assert (sentence.text, outer, inner) == ("She saw the old man today.", (2, 4), (3, 3))
+    assert "[" in sentence.words[2].shown
+    assert not {"[", "]", "N"} & set("".join(word.shown for word in without_bracket_notation(sentence).words))
     assert [span_text(sentence, span) for span in (outer, inner)] == ["the old man", "old"]
     assert Rewriting(sentence, inner, "very tall").read.text == "She saw the very tall man today."
     assert Rewriting(sentence, outer, NOTHING).text == "She saw today."
@@ -75,6 +81,8 @@ def test_typed_brackets_mark_spans_and_reach_no_model(text):
         ("the kids run?", (0, 1), "they", "they run?", "they run?"),
         ("I don't like it.", (2, 3), "want", "I do want it.", "I do want it."),
         ("“The kids run.”", (1, 2), "they", "“They run.”", '"They run.".'),
+        ("At dawn, she left.", (0, 1), NOTHING, "She left.", "She left."),
+        ("She left, at dawn.", (3, 4), NOTHING, "She left.", "She left."),
         ("Dogs bark", (0, 1), NOTHING, "", "."),
     ],
 )
@@ -125,3 +133,12 @@ def test_forest_compiles_and_keeps_text_as_text(tmp_path, word, engine):
     forms = [word, "50%", "[x]", r"\input", "&"]
     tex = to_forest([Bracketing(Sentence.from_words(forms), {(0, 1): "acl:relcl"}, "From $5_a.")])
     assert {*forms, "acl:relcl", "S", "$5_a."} <= set(re.split(r"\s+", compiled(tex, tmp_path, engine)))
+
+
+@pytest.mark.parametrize(
+    ("position", "is_gap", "text"),
+    [(0, False, "_'s well-fed dog."), (0, True, "_ Al's well-fed dog."), (6, True, "Al's well-fed dog _.")],
+)
+def test_a_slot_keeps_the_sentences_own_spaces(position, is_gap, text):
+    sentence = typed("Al's well-fed dog.")
+    assert with_slot(spelt_out(sentence), position, is_gap).text == text

@@ -38,7 +38,7 @@ _CATEGORY = (
     "|Quant|Prt|Nom|Pred|Noun|NOUN|Verb|VERB|DT|NNS?|VB[DGNZ]?|JJ|RB|MD|[SNVCTDPQ]"
 )
 _LABEL = rf"(?:(?:[A-Z][A-Za-z]{{0,4}}P|[a-z]P|{_CATEGORY})(?:-[A-Z]{{3}})?\d?['′’°⁰]?|[AIv]['′’°⁰])"
-_BRACKET = re.compile(
+BRACKET = re.compile(
     rf"\[(?P<label>(?:[_.]?{_LABEL}{SUBSCRIPT}?|[_.][AIv]|_\{{[^{{}}]{{1,12}}\}})(?:\s+|(?=\[)))?"
     rf"|\](?P<closing>_?{_LABEL}(?!\w))?"
 )
@@ -160,7 +160,7 @@ _Pair = tuple[re.Match[str], re.Match[str]]
 def _pairs(line: str) -> list[_Pair]:
     """Matched square brackets with their labels, inner pairs first."""
     opened, pairs = [], []
-    for found in _BRACKET.finditer(line):
+    for found in BRACKET.finditer(line):
         if found[0].startswith("["):
             opened.append(found)
         elif opened:

@@ -8,12 +8,13 @@ from typing import Any
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings
 from ssud_core.decoding.pair_scores import PairScores
-from ssud_core.errors import SSUDError
+from ssud_core.errors import ModelError, SSUDError
 from ssud_core.readout.diagram_data import reading_data
 from ssud_core.running.best_parser import PARSERS, best_parser, scores_alone
 from ssud_core.running.jobs import Priority
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
+from ssud_core.syntax.edits import Edits
 from ssud_core.tree import Tree
 from ssud_core.ui import controls, shell, work
 from ssud_core.ui.control_names import for_page
@@ -48,37 +49,39 @@ def _bytes(scores: PairScores) -> int:
     return 20_000 + 200 * len(scores.span) ** 2
 
 
-def chosen(
-    view: View, asked: work.Pending[PairScores] | None, noted: Sequence[str] = (), *, number: int | None = None
-) -> Best:
-    """The reading that the view asks for, held to the user's pins. What is `noted` on the page is not said again.
-
-    `number` is that of the sentence. Any but the current one gets its first reading.
-    """
+def _held(view: View, asked: work.Pending[PairScores] | None, edits: Edits) -> PairScores:
     if asked is None:
-        why = (
+        raise ModelError(
             f"No directed parser comes with {view.settings.model}. The command “ssud fit guided” makes one from "
             "plain text, which you can upload in the settings."
         )
-        return Best(None, {"missing": why})
-    is_current = number in (None, view.sentence)
-    edits, reading = view.edits_of(number or view.sentence), view.reading if is_current else 1
-    try:
-        scores = asked.wait()
-    except SSUDError as error:  # the pair does not depend on it
-        return Best(None, {"missing": for_page(error)})
-    corrected = replace(edits, added=(), left_out=())
+    scores, corrected = asked.wait(), replace(edits, added=(), left_out=())
     scores = replace(scores, provenance=replace(scores.provenance, edits=corrected))
     try:
-        scores = scores.constrained(edits.constraints(directed=True)).rooted(edits.root)
+        return scores.constrained(edits.constraints(directed=True)).rooted(edits.root)
     except SSUDError as error:
         shell.remark(controls.pins_ignored(error, "The best parse"))
-    trees, best = scores.ranked(Tree, reading), scores.best(Tree)
+        return scores
+
+
+def first_reading(view: View, sentence: Sentence, edits: Edits) -> Best:
+    """For another page, which needs no diagram of it."""
+    try:
+        return Best(_held(view, ask(view, sentence), edits).best(Tree), {})
+    except SSUDError as error:
+        return Best(None, {"missing": for_page(error)})
+
+
+def chosen(view: View, asked: work.Pending[PairScores] | None, noted: Sequence[str] = ()) -> Best:
+    """The reading that the view asks for, held to the user's pins. What is `noted` on the page is not said again."""
+    try:
+        scores = _held(view, asked, view.current_edits)
+    except SSUDError as error:  # the pair does not depend on it
+        return Best(None, {"missing": for_page(error)})
+    trees, best = scores.ranked(Tree, view.reading), scores.best(Tree)
     if trees[-1].heads == best.heads and len(trees) == 1:  # its exports need no rank
         trees = [best]
-    is_last = len(trees) < reading or reading == READINGS
-    if is_current:
-        view.reading = len(trees)
+    is_last, view.reading = len(trees) < view.reading or view.reading == READINGS, len(trees)
     notes = [note for note in trees[-1].sentence.notes if note not in noted]
     if traced := scores.provenance.constraints.traced:
         arcs = Constraints(traced=traced).text(scores.sentence.forms, directed=True)

@@ -7,6 +7,7 @@ import streamlit as st
 from ssud_core.base.progress import Progress
 from ssud_core.drawing.handout import Sheet, render_handout
 from ssud_core.errors import ModelError
+from ssud_core.io.typed.brackets import brackets_as_notation
 from ssud_core.running.handout import (
     MAX_HANDOUT_SPANS,
     MAX_TITLE,
@@ -24,7 +25,7 @@ from ssud_core.ui import checks, controls, diagrams, downloads, naming, shell, w
 from ssud_core.ui.explore import best
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.substitute import shared
-from ssud_core.ui.view import View
+from ssud_core.ui.view import View, sentence_name
 
 _TITLE = Kept("handout.title", "", checks.text(MAX_TITLE))
 _SOME_SPANS = checks.several(checks.pair(shared.POSITION, shared.POSITION), MAX_HANDOUT_SPANS)
@@ -45,14 +46,14 @@ def show(view: View) -> None:
         shared.proforms_menu(view)
     st.caption(
         "Students get each sentence in the box, with room for arcs, and its spans to test. The key has the trees "
-        "below, and what they and the model make of each span. Check every tree before you print."
+        "below, and what they and the model make of each span. Check every tree. To keep another reading, pin it."
     )
-    names = [shared.name_of(sentence) for sentence in sentences]
+    names = [sentence_name(brackets_as_notation(sentence)) for sentence in sentences]
     _SPANS.set(view, [entry for entry in _SPANS.get(view) if entry[0] in names])
     with shell.fresh("questions", (settings, sentences)):
         questions = []
         for number, sentence in enumerate(sentences, 1):
-            parse = best.chosen(view, best.ask(view, sentence), number=number)
+            parse = shared.best_parse(view, sentence, number)
             if parse.tree is None:
                 raise ModelError(parse.data["missing"])
             questions.append(_question(view, number, parse.tree))
@@ -73,7 +74,7 @@ def show(view: View) -> None:
 
 
 def _question(view: View, number: int, tree: Tree) -> Question:
-    sentence, name, usual = tree.sentence, shared.name_of(tree.sentence), usual_spans(tree)
+    sentence, name, usual = tree.sentence, sentence_name(tree.sentence), usual_spans(tree)
     offered = list(dict.fromkeys([*usual, *all_spans(sentence)]))
     spans = [span for span in dict(_SPANS.get(view)).get(name, usual) if span in offered]
 

@@ -9,7 +9,7 @@ import streamlit as st
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError, SSUDError
-from ssud_core.io.language_guess import other_language
+from ssud_core.io.typed.brackets import brackets_as_notation
 from ssud_core.methods import METHODS
 from ssud_core.phrases import Phrases
 from ssud_core.readout.heatmaps import chart_span, span_chart
@@ -20,12 +20,12 @@ from ssud_core.syntax.phrase import Phrase
 from ssud_core.syntax.rewriting import NOTHING
 from ssud_core.syntax.spans import WordSpan, checked_span, span_label, span_size, standing_in, typed_spans
 from ssud_core.tree import Tree
-from ssud_core.ui import checks, controls, plain, shell, work
+from ssud_core.ui import checks, plain, shell, work
 from ssud_core.ui.explore import best
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
 from ssud_core.ui.substitute import diagrams, phrase_exports, shared
-from ssud_core.ui.view import View
+from ssud_core.ui.view import View, sentence_name
 
 _SPAN: Kept[tuple[str, WordSpan] | None] = Kept(
     "substitute.span", None, checks.optional(checks.pair(checks.text(8), checks.pair(shared.POSITION, shared.POSITION)))
@@ -37,8 +37,8 @@ _BYTES_A_SPAN = 5_000
 
 
 def show(view: View) -> None:
-    sentence = controls.current_sentence(view, chooser=False, applying=shared.APPLYING)
-    controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
+    typed = shared.current_sentence(view)
+    sentence = brackets_as_notation(typed)
     settings, proforms, span = shared.settings_of(view), shared.proforms_of(view), _span(view, sentence)
     _span_controls(view, sentence, span)
     left, right = st.columns([1.6, 1], gap="medium")
@@ -52,7 +52,7 @@ def show(view: View) -> None:
     reliability, trees = shared.tester(settings, proforms).reliability, best.parser_of(view) or settings
     with waiting:
         tested = _tested(settings, proforms, trees, sentence, span, own)
-        parse = best.chosen(view, best.ask(view, sentence))
+        parse = shared.best_parse(view, typed, view.sentence)
     chart, phrases = None, None
     with chart_place:
         try:
@@ -61,7 +61,8 @@ def show(view: View) -> None:
             plain.note(error)
         else:
             phrases = chart.job.result() if chart.ends_within(0) else chart.job.partial
-            _chart(view, phrases or Phrases(sentence=sentence, spans={}, settings={}), span)
+            phrases = phrases or Phrases(sentence=sentence, spans={}, settings={})
+            _chart(view, phrases, span)
     with verdict:
         _verdict(tested.spans[span], sentence, phrases, parse.tree)
         st.caption(reliability)
@@ -74,7 +75,7 @@ def show(view: View) -> None:
     whole = phrases if phrases and phrases.is_complete else None
     with rest:
         phrase_exports.show(view, tested, whole, parse)
-    if chart and not whole:
+    if chart and phrases and not whole:
         with waiting:
             _wait_for_more(chart, phrases)
 
@@ -82,7 +83,7 @@ def show(view: View) -> None:
 def _span(view: View, sentence: Sentence) -> WordSpan:
     """The one that was chosen, or else the first in brackets, or else the first two words."""
     kept, content = _SPAN.get(view), sentence.content
-    if kept and kept[0] == shared.name_of(sentence):
+    if kept and kept[0] == sentence_name(sentence):
         with contextlib.suppress(SSUDError):
             return checked_span(sentence, *kept[1])
     return next(iter(typed_spans(sentence)), (content[0], content[:2][-1]))
@@ -90,13 +91,13 @@ def _span(view: View, sentence: Sentence) -> WordSpan:
 
 def _keep_span(view: View, sentence: Sentence, span: WordSpan) -> None:
     try:
-        _SPAN.set(view, (shared.name_of(sentence), checked_span(sentence, *span)))
+        _SPAN.set(view, (sentence_name(sentence), checked_span(sentence, *span)))
     except SSUDError as error:
         shell.remark(str(error))
 
 
 def _span_controls(view: View, sentence: Sentence, span: WordSpan) -> None:
-    name = shared.name_of(sentence)
+    name = sentence_name(sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
             diagrams.picker("span", sentence, name, span, lambda chosen: _keep_span(view, sentence, chosen))
@@ -158,10 +159,13 @@ def _ask_for_chart(settings: Settings, proforms: tuple[str, ...] | None, sentenc
     return work.Pending(key, job, size=lambda found: _BYTES_A_SPAN * len(found.spans))
 
 
-def _wait_for_more(chart: work.Pending[Phrases], shown: Phrases | None) -> None:
+def _wait_for_more(chart: work.Pending[Phrases], shown: Phrases) -> None:
+    def has_grown() -> bool:
+        return chart.job.partial is not None and len(chart.job.partial.spans) > len(shown.spans)
+
     shell.catch_up()
     drawn = time.monotonic()
-    chart.watch(lambda: chart.job.partial is not shown and time.monotonic() > drawn + _SECONDS_A_STEP)
+    chart.watch(lambda: has_grown() and time.monotonic() > drawn + _SECONDS_A_STEP)
     if chart.ends_within(0):
         chart.job.result()  # a failure is not kept, so a rerun would start the work again
     st.rerun()
@@ -175,7 +179,7 @@ def _chart(view: View, phrases: Phrases, span: WordSpan) -> None:
         _keep_span(view, sentence, chart_span(phrases, *tile))
 
     hint = "Click a span to test it." if phrases.is_complete else "The spans are being scored, the shortest first…"
-    diagrams.heatmap("span-chart", span_chart(phrases), shared.name_of(sentence), chosen, keep, hint)
+    diagrams.heatmap("span-chart", span_chart(phrases), sentence_name(sentence), chosen, keep, hint)
 
 
 def _verdict(phrase: Phrase, sentence: Sentence, phrases: Phrases | None, tree: Tree | None) -> None:
@@ -187,6 +191,8 @@ def _verdict(phrase: Phrase, sentence: Sentence, phrases: Phrases | None, tree: 
     if phrases and (rank := phrases.rank(phrase.span)):
         said += f", and ranks {rank[0]} of the {rank[1]} spans of {size} words"
     said += "."
+    if phrases is None or size == 1:
+        said += " Compare that only with the scores of other spans of its length in this sentence."
     if phrases and phrases.is_complete and size > 1:
         said += f" It is {'in' if phrase.span in phrases.brackets else 'not in'} the best bracketing."
     if tree and size > 1:

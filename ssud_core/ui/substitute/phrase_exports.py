@@ -45,8 +45,7 @@ def show(view: View, tested: Phrases, whole: Phrases | None, parse: Best) -> Non
 
 
 def _of_parse(tree: Tree) -> Bracketing:
-    reading = f", reading {tree.rank}" if (tree.rank or 1) > 1 else ""
-    source = f"Subtrees of the best parse{reading}: {tree.provenance.caption()}. {supervision(tree.provenance)}"
+    source = f"Subtrees of the best parse: {tree.provenance.caption()}. {supervision(tree.provenance)}"
     return Bracketing.of_tree(tree, source)
 
 
@@ -61,9 +60,7 @@ def _bracketed(bracketing: Bracketing) -> None:
 
 
 def _about_parse(tree: Tree, parsed: Bracketing, scored: Bracketing | None) -> None:
-    said = [f"As on Explore, with your corrections. {supervision(tree.provenance)}"]
-    if "[" in tree.sentence.forms and tree.sentence.brackets:
-        said.append("It read your brackets as punctuation.")
+    said = [f"Its first reading, with your corrections from Explore. {supervision(tree.provenance)}"]
     said.append("A dependency tree has no verb phrase, and a subtree with a gap in it gets no bracket.")
     if scored and parsed.labels:
         both = len(parsed.labels.keys() & scored.labels.keys())

@@ -1,21 +1,23 @@
 """What the page's views share: the settings, the list of pro-forms, and fields that the address keeps."""
 
 import functools
-import hashlib
 from typing import Any
 
 import streamlit as st
 
 from ssud_core.base.settings import OF_THE_MODEL, Settings
+from ssud_core.io.language_guess import other_language
+from ssud_core.io.typed.brackets import brackets_as_notation, unbracketed
 from ssud_core.io.word_lists import split_list
 from ssud_core.running.phrases import MAX_PROFORMS, PhraseTester
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.languages import PROFORMS
-from ssud_core.ui import checks, shell, work
+from ssud_core.ui import checks, controls, shell, work
 from ssud_core.ui.control_names import TEXT_OPTIONS
+from ssud_core.ui.explore import best
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
-from ssud_core.ui.view import View, encoded
+from ssud_core.ui.view import View
 
 APPLYING = (*OF_THE_MODEL, "proposer", "tagger", *TEXT_OPTIONS)
 """The settings that a view of a sentence offers."""
@@ -28,9 +30,17 @@ def settings_of(view: View) -> Settings:
     return view.settings_for("attention", recipe=Settings.recipe, fast=False, punctuation=Settings.punctuation)
 
 
-def name_of(sentence: Sentence) -> str:
-    """Positions mean something only for the words that they were chosen among."""
-    return hashlib.sha256(encoded(sentence.forms).encode()).hexdigest()[:8]
+def current_sentence(view: View) -> Sentence:
+    """The sentence box, and the sentence in view as it was typed."""
+    sentence = controls.current_sentence(view, chooser=False, applying=APPLYING)
+    controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
+    return sentence
+
+
+def best_parse(view: View, typed: Sentence, number: int) -> best.Best:
+    """Of the sentence of that number, with its corrections from Explore. The parser does not read its brackets."""
+    places = {old: new for new, old in enumerate(unbracketed(typed))}
+    return best.first_reading(view, brackets_as_notation(typed), view.edits_of(number).moved(places))
 
 
 def text_field(view: View, kept: Kept[str]) -> dict[str, Any]:

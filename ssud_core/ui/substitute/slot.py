@@ -5,7 +5,7 @@ import streamlit as st
 from ssud_core.base.progress import Progress
 from ssud_core.errors import InputError
 from ssud_core.io.csv_out import to_csv
-from ssud_core.io.language_guess import other_language
+from ssud_core.io.typed.brackets import brackets_as_notation
 from ssud_core.io.typed.chains import gaps_in
 from ssud_core.io.word_lists import split_list
 from ssud_core.methods.substitution_statement import fillers_sentence
@@ -14,11 +14,11 @@ from ssud_core.running.fillers import MAX_OWN_FILLERS, checked_words, fill
 from ssud_core.running.jobs import Priority
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.fillers import Filler, Fillers
-from ssud_core.ui import checks, controls, downloads, naming, plain, shell, work
+from ssud_core.ui import checks, downloads, naming, plain, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
 from ssud_core.ui.substitute import diagrams, shared
-from ssud_core.ui.view import View
+from ssud_core.ui.view import View, sentence_name
 
 _SLOT: Kept[tuple[str, tuple[int, bool]] | None] = Kept(
     "substitute.slot", None, checks.optional(checks.pair(checks.text(8), checks.pair(shared.POSITION, checks.flag)))
@@ -28,9 +28,8 @@ _SHOWN_A_TAG = 12
 
 
 def show(view: View) -> None:
-    sentence = controls.current_sentence(view, chooser=False, applying=shared.APPLYING)
-    controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
-    settings, name = shared.settings_of(view), _name(sentence)
+    sentence = brackets_as_notation(shared.current_sentence(view))
+    settings, name = shared.settings_of(view), sentence_name(sentence)
     position, is_gap = _slot(view, sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
@@ -60,15 +59,10 @@ def show(view: View) -> None:
         naming.statement([fillers_sentence(found.settings)])
 
 
-def _name(sentence: Sentence) -> str:
-    """A newly typed gap takes the place of the slot that was chosen."""
-    return f"{shared.name_of(sentence)[:6]}{sum(gap + 1 for gap in gaps_in(sentence)) % 100}"
-
-
 def _slot(view: View, sentence: Sentence) -> tuple[int, bool]:
     """The one that was chosen, or else the first typed gap, or else the last word."""
     kept, gaps = _SLOT.get(view), gaps_in(sentence)
-    if kept and kept[0] == _name(sentence):
+    if kept and kept[0] == sentence_name(sentence):
         return kept[1]
     return (gaps[0], True) if gaps else (sentence.content[-1], False)
 
