@@ -2,7 +2,7 @@
 
 const shownWord = (word) => word.shown.map(([part, lowered]) => (lowered ? make("sub", {}, part) : part));
 
-// Drag across words. Or click one, and Shift-click another: on a touch screen and the keyboard too, where Shift goes with Enter.
+// Drag across words. Or click one and Shift-click another; on the keyboard, Enter and Shift+Enter.
 function drawSpanPicker({ words, rightToLeft, chosen }, pick) {
   let anchor = chosen[0];
   let dragged = null;

@@ -1,5 +1,6 @@
 """Small pieces of English that messages share."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 
@@ -23,3 +24,10 @@ def on_lines(lines: Sequence[int]) -> str:
     if len(lines) > 3:
         return f"On line {lines[0]} and {counted(len(lines) - 1, 'other')}"
     return f"On {'lines' if lines[1:] else 'line'} {listed(lines)}"
+
+
+def isolated(text: str) -> str:
+    """Right-to-left words, marked so that they do not reorder the English around them. Others stay as they are."""
+    if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
+        return f"\u200e\u2068{text}\u2069\u200e"
+    return text

@@ -240,6 +240,9 @@ def _add_frames(parser: argparse.ArgumentParser) -> None:
 def _add_handout(parser: argparse.ArgumentParser) -> None:
     _add_substitution_input(parser)
     parser.add_argument("--title", default="", help="at the top of both sheets")
+    parser.add_argument(
+        "--trees-only", action="store_true", help="leave the model's ranks and sentences out of the key"
+    )
     substitution_arguments.add_proforms_option(parser)
 
 

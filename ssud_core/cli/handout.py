@@ -15,6 +15,8 @@ def run(arguments: argparse.Namespace) -> int:
     form = arguments.output.suffix.lower()[1:] if arguments.output else ""
     if form not in HANDOUT_FORMATS:
         raise SettingError("Name a PDF or LaTeX file for the handout, as in -o handout.pdf or -o handout.tex.")
+    if arguments.trees_only and (arguments.proforms is not None or arguments.proposer):
+        raise SettingError("--trees-only replaces no span. Leave out --proforms and --proposer.")
     with Console(arguments) as console:
         pipeline, sentences = console.pipeline, []
         for entry in itertools.islice(console.given_sentences(), MAX_HANDOUT_SENTENCES + 1):
@@ -22,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
                 raise entry
             sentences.append(entry)
         check_handout(sentences, arguments.title)
-        tester = PhraseTester(pipeline.settings, pipeline.cache, arguments.proforms)
+        tester = None if arguments.trees_only else PhraseTester(pipeline.settings, pipeline.cache, arguments.proforms)
         with console.output() as file:
             questions = questions_for(pipeline, sentences, console.progress)
             file.write(render_handout(handout(questions, tester, arguments.title, console.progress), form))

@@ -48,7 +48,7 @@ def _texts(sheets: Sequence[Sheet]) -> Iterator[str]:
 def _as_pdf(sheets: Sequence[Sheet]) -> bytes:
     text = legible(" ".join(_texts(sheets)))
     fonts = choose_fonts([text])
-    check_fonts(fonts)
+    check_fonts(fonts, "LaTeX")
 
     def of_part(part: SheetPart) -> dict[str, object]:
         scene = lay_out(Figure(panels=(part.panel,)))

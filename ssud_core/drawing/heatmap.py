@@ -31,7 +31,7 @@ class Heatmap:
     columns: tuple[str, ...]
     tiles: tuple[tuple[Tile | None, ...], ...]
     key: str
-    """What the numbers and the shades mean."""
+    """What the numbers and the shades mean. It names their colours as (blue) and (orange)."""
     is_narrow: bool = False
     """Whether the columns' names are turned upright, to save width."""
 
@@ -40,7 +40,8 @@ def lay_out_heatmap(heatmap: Heatmap, style: Style, caption: str) -> Scene:
     check_width(style.width_cm)
     ink, muted = text_colours(style.greyscale)
     rows, columns = ([Label(name, _SIZE) for name in names] for names in (heatmap.rows, heatmap.columns))
-    notes = [Label(note, _SMALL_SIZE) for note in ([heatmap.key, caption] if style.caption else [heatmap.key])]
+    key = heatmap.key.replace("(blue)", "(dark)").replace("(orange)", "(light)") if style.greyscale else heatmap.key
+    notes = [Label(note, _SMALL_SIZE) for note in ([key, caption] if style.caption else [key])]
     numbers = {tile.text: Label(tile.text, _SMALL_SIZE) for row in heatmap.tiles for tile in row if tile}
     wrapper = Wrapper([*rows, *columns, *notes, *numbers.values()])
     left, line = _MARGIN + max(map(wrapper.width, rows)) + _GAP, wrapper.leading * _SIZE

@@ -19,6 +19,7 @@ _ESCAPES = {
 _SIGNS = {"∅": r"$\emptyset$", "∗": r"$\ast$", "′": "$'$", "−": "$-$", "√": r"$\surd$"}
 """Common in examples, and no reason to leave pdflatex."""
 _PDFLATEX_EXTRAS = "ıłŁœŒ‘’‚“”„–—…€•"
+_NO_DIRECTION_MARKS = str.maketrans("", "", "\u200e\u2068\u2069")
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 
 
@@ -31,7 +32,7 @@ class LatexWriter:
     """Sets each stretch of text in a font that has its letters. LaTeX has no fallback of its own."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._chars = {char for text in texts for char in text} - set(_SIGNS)
+        self._chars = {char for text in texts for char in text.translate(_NO_DIRECTION_MARKS)} - set(_SIGNS)
         self._fonts: Fonts | None = None if all(map(_pdflatex_has, self._chars)) else choose_fonts(self._chars)
 
     def preamble(self, document: str) -> list[str]:
@@ -64,7 +65,7 @@ class LatexWriter:
         return script_of(char) or ("Signs" + "x" * (spare - 1) if spare else "")
 
     def line(self, text: str) -> str:
-        return self.word([Stretch(text)])
+        return self.word([Stretch(text.translate(_NO_DIRECTION_MARKS))])
 
     def word(self, stretches: Sequence[Stretch], right_to_left: bool = False) -> str:
         parts = []

@@ -55,14 +55,14 @@ def check_scene(scene: Scene, form: str) -> None:
         return
     if form == "png" and scene.width_cm * scene.height_cm * (_DPI / 2.54) ** 2 > _MAX_PIXELS:
         raise InputError("This figure is too large for a PNG. Set a smaller width, or use PDF or SVG.")
-    check_fonts(scene.fonts)
+    check_fonts(scene.fonts, "SVG")
 
 
-def check_fonts(fonts: Fonts) -> None:
+def check_fonts(fonts: Fonts, other_format: str) -> None:
     """Typst would draw an empty box, with no warning."""
     if char := next((char for char in sorted(fonts.missing) if not _is_built_in(char)), None):
         font = noto_font([char]) if script_of(char) else "Noto"
-        raise InputError(f"No installed font can draw {char!r}. Install one, such as {font}, or export SVG.")
+        raise InputError(f"No installed font can draw {char!r}. Install one, such as {font}, or export {other_format}.")
 
 
 @functools.lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ssud_core.base.wording import isolated
 from ssud_core.drawing.heatmap import Heatmap, Tile
 from ssud_core.phrases import Phrases
 from ssud_core.syntax.frames import FrameFits
@@ -28,7 +29,8 @@ def span_chart(phrases: Phrases) -> Heatmap:
         if not (rank := phrases.ranks.get(span)):
             return None
         phrase, shade = phrases.spans[span], float(np.clip(phrases.advantages[span] / _FULL_ADVANTAGE, -1, 1))
-        told = f"{phrase.words} → {phrase.proform}: score {phrase.score:.2f}, rank {rank[0]} of {rank[1]}"
+        replaced = f"{isolated(phrase.words)} → {isolated(phrase.proform)}"
+        told = f"{replaced}: score {phrase.score:.2f}, rank {rank[0]} of {rank[1]}"
         return Tile(str(rank[0]), shade, told, span in brackets)
 
     places = range(len(names) - 1)
@@ -37,7 +39,8 @@ def span_chart(phrases: Phrases) -> Heatmap:
         columns=tuple(names[1:]),
         tiles=tuple(tuple(tile(chart_span(phrases, row, column)) for column in places) for row in places),
         key="Each span runs from its row's word to its column's. The number is its rank among the spans of its "
-        "length, where 1 is most like a phrase. Outlined: the best bracketing.",
+        "length, where 1 is most like a phrase. Shades show how far its score is above (blue) or below (orange) "
+        "the mean for that length. Outlined: the best bracketing.",
         is_narrow=True,
     )
 
@@ -48,12 +51,12 @@ def frame_chart(found: FrameFits) -> Heatmap:
     shades = centred / max(_LEAST_FULL_FIT, float(np.abs(centred).max()))
 
     def tile(word: int, frame: int) -> Tile:
-        sentence, bits = found.sentences[word][frame], found.log_probabilities[word]
+        sentence, bits = isolated(found.sentences[word][frame]), found.log_probabilities[word]
         told = f"{sentence} Log probability of {found.settings['probability_of']}: {_signed(bits[frame])} bits"
         if frame == 0:
             return Tile("base", 0, f"{told}.")
         fit = _signed(found.fits[word, frame])
-        told += f", against {_signed(bits[0])} in “{found.sentences[word][0]}” Its fit is {fit}."
+        told += f", against {_signed(bits[0])} in “{isolated(found.sentences[word][0])}” Its fit is {fit}."
         return Tile(fit, float(shades[word, frame]), told)
 
     order = found.order
@@ -62,7 +65,7 @@ def frame_chart(found: FrameFits) -> Heatmap:
         columns=found.frames,
         tiles=tuple(tuple(tile(word, frame) for frame in range(len(found.frames))) for word in order),
         key="Fit in bits: the log probability in this frame, less that in the base. Higher is better. Compare words "
-        "within a column: shades show how far each is above or below the column's mean.",
+        "within a column: shades show how far each is above (blue) or below (orange) the column's mean.",
     )
 
 

@@ -12,7 +12,7 @@ from ssud_core.io.typed.chains import gaps_in
 from ssud_core.io.word_lists import checked_list
 from ssud_core.running.substituting import exact_roles, masked_proposer, stated_model
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.fillers import FILLERS_TAGGED, Filler, Fillers, with_slot
+from ssud_core.syntax.fillers import BLANK, FILLERS_TAGGED, Filler, Fillers, with_slot
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.rewriting import closed, fitted_to
 from ssud_core.syntax.written import WrittenWords
@@ -68,6 +68,12 @@ def fill(
     stated = stated_model(proposer, settings, progress) | {"tagger": roles.tagger.name}
     stated["tags"] = "the word's own from the input" if given else ""
     notes = []
+    if [gap for gap in gaps_in(sentence) if (gap, True) != (position, is_gap)]:
+        notes.append("One slot is filled at a time. The model read the sentence without its other gaps.")
+    if any(form.startswith(BLANK) for form in sentence.forms):
+        notes.append(
+            "A blank with letters on it is no slot here, and was read as text. Frames take endings such as _ed."
+        )
     if proposer is not roles.reader:
         notes.append(f"These fillers are those of {proposer.name}, which fills slots for {settings.reader.label}.")
     return Fillers(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.base.progress import Progress, silent
+from ssud_core.base.wording import isolated
 from ssud_core.drawing import diagram
 from ssud_core.drawing.handout import Sheet, SheetPart
 from ssud_core.errors import InputError, ModelError, excerpt
@@ -19,13 +20,13 @@ from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.plain_tree import PlainTree, without_mark_edges
+from ssud_core.syntax.span_verdicts import verdict_on
 from ssud_core.syntax.spans import (
     WordSpan,
     crosses,
     span_size,
     span_text,
     spans_of_size,
-    standing_in,
     subtrees,
     typed_spans,
 )
@@ -36,10 +37,13 @@ _TASK = (
     "Above each sentence, draw an arrow from each word to the words that depend on it. Then test each span: can one "
     "short word or phrase stand in its place? If so, write the new sentence."
 )
-_READING_THE_KEY = (
-    "A subtree is a word with all that depends on it. These trees have none for a verb phrase, a preposition's object, "
-    "or a noun with only some of its modifiers, though those can pass the test. A rank of 1 is the span that the model "
-    "finds most like a phrase. Its best replacement is given even where none is grammatical."
+_READING_THE_TREES = (
+    "A subtree is a word with all that depends on it. A span that cuts across one, or is no unit, is no phrase in that "
+    "tree. One that lacks only some dependents may be a phrase, and the test has to decide."
+)
+_READING_THE_MODEL = (
+    "A rank of 1 is the span that the model finds most like a phrase. The sentence that it tried is no answer: it is "
+    "given even where it is not grammatical."
 )
 _SUGGESTED_SIZE = 3
 
@@ -106,42 +110,42 @@ def _given_tree(sentence: Sentence) -> PlainTree:
 
 
 def handout(
-    questions: Sequence[Question], tester: PhraseTester, title: str, progress: Progress = silent
+    questions: Sequence[Question], tester: PhraseTester | None, title: str, progress: Progress = silent
 ) -> list[Sheet]:
-    """The students' sheet, and the key."""
+    """The students' sheet, and the key. With no `tester`, the key has nothing of the substitution scores."""
     title, tasks, answers = visible(title) or USUAL_TITLE, [], []
     for number, question in enumerate(questions, 1):
         tree, heading = question.tree, f"Sentence {number}"
-        sentence = tree.sentence
-        spans = [f"{chr(ord('a') + n)}. “{span_text(sentence, span)}”" for n, span in enumerate(question.spans)]
-        blank = diagram.panel(
-            replace(tree, sentence=without_bracket_notation(sentence)), diagram.Side("", (), diagram.INK)
-        )
-        room = min(4, 1.2 + 0.15 * len(sentence.content))
+        spans = [f"“{isolated(span_text(tree.sentence, span))}”" for span in question.spans]
+        bare = replace(tree, sentence=without_bracket_notation(tree.sentence))
+        blank = diagram.panel(bare, diagram.Side("", (), diagram.INK))
+        room = min(4, 1.2 + 0.15 * len(tree.sentence.content))
         tasks.append(SheetPart(heading=heading, panel=blank, room_cm=room, lines=tuple(spans)))
+        lines = [f"{name} {verdict_on(tree, span)}." for name, span in zip(spans, question.spans, strict=True)]
+        if tester:
+            lines = [f"{line} {more}" for line, more in zip(lines, _of_model(question, tester, progress), strict=True)]
         drawn = replace(without_mark_edges(tree), probabilities={})
         side = replace(diagram.side(drawn), is_constrained=False)
-        verdicts = [f"{name} {said}" for name, said in zip(spans, _verdicts(question, tester, progress), strict=True)]
-        answers.append(SheetPart(heading=heading, panel=diagram.panel(drawn, side), lines=(*verdicts, origin_of(tree))))
+        answers.append(SheetPart(heading=heading, panel=diagram.panel(drawn, side), lines=(*lines, origin_of(tree))))
     parsed = [question.tree.provenance for question in questions if question.tree.provenance.model]
-    given = (f"The parser is {each.method}, on {each.reader_name}. {supervision(each)}" for each in parsed)
-    notes = (*dict.fromkeys(given), f"{phrases_sentence(tester.stated(progress))} {tester.reliability}")
+    given = (f"The parser is the method “{each.method}”, on {each.reader_name}. {supervision(each)}" for each in parsed)
+    introduction, notes = _READING_THE_TREES, list(dict.fromkeys(given))
+    if tester:
+        introduction += f" {_READING_THE_MODEL}"
+        notes.append(f"{phrases_sentence(tester.stated(progress))} {tester.reliability}")
     return [
         Sheet(title=title, introduction=_TASK, parts=tuple(tasks), is_ruled=True),
-        Sheet(title=f"{title}: answer key", introduction=_READING_THE_KEY, parts=tuple(answers), notes=notes),
+        Sheet(title=f"{title}: answer key", introduction=introduction, parts=tuple(answers), notes=tuple(notes)),
     ]
 
 
-def _verdicts(question: Question, tester: PhraseTester, progress: Progress) -> list[str]:
-    sentence, verdicts = question.tree.sentence, []
+def _of_model(question: Question, tester: PhraseTester, progress: Progress) -> list[str]:
+    sentence, said = question.tree.sentence, []
     phrases = tester.of_sizes(sentence, sorted({span_size(sentence, span) for span in question.spans}), progress)
     for span in question.spans:
-        rank, count = phrases.ranks[span]
-        verdicts.append(
-            f"{standing_in(question.tree, span)}. The model ranks it {rank} of {count} spans of its length, and its "
-            f"best replacement is: {phrases.spans[span].best_replacement.text}"
-        )
-    return verdicts
+        (rank, count), replaced = phrases.ranks[span], isolated(phrases.spans[span].best_replacement.text)
+        said.append(f"The model ranks it {rank} of {count} spans of its length, and tried: {replaced}")
+    return said
 
 
 def origin_of(tree: PlainTree) -> str:

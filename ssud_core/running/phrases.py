@@ -31,6 +31,7 @@ from ssud_core.tree import Tree
 MAX_CHART_WORDS = 40
 """For all spans, whose time grows with the cube of the length."""
 MAX_PROFORMS, MAX_REPLACEMENTS, MAX_REPLACEMENT_CHARACTERS = 40, 10, 200
+_FURTHER_PROFORMS = 2
 _LEAST_CHANGE = 1e-9
 _Choice = tuple[str, ReplacementKind, bool]
 """Some words, their kind, and whether they count in the score."""
@@ -93,7 +94,7 @@ class PhraseTester:
         stated = self.stated(progress)
         [phrase] = self.scored(sentence, [span], own if trees else None, progress)
         if trees:
-            phrase = self._with_trees(sentence, phrase, trees, progress)
+            phrase = self._with_trees(sentence, _with_best_proforms(phrase), trees, progress)
             stated["trees"] = variant_name(trees.settings.method, trees.settings.recipe)
         return Phrases(sentence=self._noted(sentence), spans={span: phrase}, settings=stated)
 
@@ -174,6 +175,7 @@ class PhraseTester:
         for words in (*self.proforms, *(own or ())):
             if words != NOTHING and not reader.vocabulary.can_spell(words):
                 raise InputError(f"{reader.name} cannot spell {excerpt(words)}. Leave it out, or choose another model.")
+        progress("Replacing spans", 0)
         trials: list[tuple[Rewriting, ReplacementKind, bool]] = []
         for span, found in zip(
             spans, suggestions(proposer, sentence, spans, self.proforms, FILLERS_TRIED), strict=True
@@ -222,10 +224,22 @@ def _choices(proforms: Sequence[str], fillers: Sequence[str], own: Sequence[str]
         choices.append((NOTHING, "omission", True))
     if own is None:
         return choices
+    choices += [(form, "pro-form", False) for form in proforms[PROFORMS_SCORED:]]
     tried = {words.casefold() for words, _, _ in choices}
     choices += [(word, "filler", False) for word in fillers if word.casefold() not in tried]
     choices += [(words, "your own", False) for words in own]
     return choices
+
+
+def _with_best_proforms(phrase: Phrase) -> Phrase:
+    """Of those outside the score, only the few that beat all in it. One mask after a name never suggests "did so"."""
+    least = phrase.best_replacement.attention_change
+    unscored = [each for each in phrase.replacements if each.kind == "pro-form" and not each.in_score]
+    unscored.sort(key=lambda each: each.attention_change)
+    better = [each for each in unscored[:_FURTHER_PROFORMS] if each.attention_change < least]
+    return replace(
+        phrase, replacements=tuple(each for each in phrase.replacements if each in better or each not in unscored)
+    )
 
 
 def _phrase(sentence: Sentence, span: WordSpan, replacements: Sequence[Replacement]) -> Phrase:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from ssud_core.base.wording import isolated
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.full_stop import with_full_stop
 from ssud_core.syntax.written import WrittenWords, spelt_out
 
 _ALIKE = ({"NOUN", "PROPN", "PRON", "NUM"}, {"DET", "PRON", "NUM"}, {"VERB", "AUX"})
@@ -54,15 +56,15 @@ class Fillers:
         if 2 * sum(others.values()) <= sum(words.values()):
             return None
         return (
-            f"“{self.original.word}” is tagged {own}, but the words that the model expects here are mostly of other "
-            f"kinds, above all {next(iter(others))}. The model may be reading the sentence otherwise, or the slot may "
-            "take both."
+            f"“{isolated(self.original.word)}” is tagged {own}, but the words that the model expects here are mostly "
+            f"of other kinds, above all {next(iter(others))}. The model may be reading the sentence otherwise, or the "
+            "slot may take both."
         )
 
     @property
     def text(self) -> str:
-        """The sentence with a blank."""
-        return with_slot(spelt_out(self.sentence), self.position, self.is_gap).text.strip()
+        """The sentence with a blank, and with the full stop that the model was given."""
+        return with_full_stop(with_slot(spelt_out(self.sentence), self.position, self.is_gap)).text.strip()
 
 
 def with_slot(written: WrittenWords, position: int, is_gap: bool) -> WrittenWords:

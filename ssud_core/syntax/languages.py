@@ -57,7 +57,7 @@ TAGGER_LANGUAGES = ("en", "de", "fr", "ja", "tr")
 
 PROFORMS = {
     "en": (
-        *("it", "they", "them", "he", "him", "one", "that", "this"),
+        *("it", "they", "them", "he", "him", "she", "her", "one", "that", "this"),
         *("there", "then", "so", "do so", "does so", "did so"),
     ),
 }

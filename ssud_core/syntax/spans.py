@@ -1,4 +1,4 @@
-"""Stretches of a sentence, and how they stand to a dependency tree."""
+"""Stretches of a sentence, and the subtrees of a dependency tree among them."""
 
 import itertools
 
@@ -63,7 +63,7 @@ def crosses(one: WordSpan, other: WordSpan) -> bool:
     return earlier[0] < later[0] <= earlier[1] < later[1]
 
 
-def _words_under(tree: PlainTree) -> dict[int, list[int]]:
+def words_under(tree: PlainTree) -> dict[int, list[int]]:
     """Each word with all that depends on it, in order and punctuation aside."""
     content = tree.sentence.content
     under: dict[int, list[int]] = {position: [] for position in content}
@@ -80,24 +80,6 @@ def subtrees(tree: PlainTree) -> dict[WordSpan, int]:
     """Those that are an unbroken stretch of words, each with its top word."""
     return {
         (words[0], words[-1]): head
-        for head, words in _words_under(tree).items()
+        for head, words in words_under(tree).items()
         if len(words) == span_size(tree.sentence, (words[0], words[-1]))
     }
-
-
-def standing_in(tree: PlainTree, span: WordSpan) -> str:
-    """What a directed tree makes of a span, as words that follow "It"."""
-    sentence, found = tree.sentence, subtrees(tree)
-    if span in found:
-        return f"is a subtree ({tree.relations[found[span]]})"
-    inside = [position for position in sentence.content if span[0] <= position <= span[1]]
-    for head, words in _words_under(tree).items():
-        if head in inside and set(inside) < set(words):
-            others = [word for word in words if word not in inside]
-            if all(span_size(sentence, (min(word, span[0]), max(word, span[1]))) > len(inside) + 1 for word in others):
-                apart = " ".join(sentence.forms[word] for word in others)
-                return f"is a subtree ({tree.relations[head]}) but for “{apart}”, which stands apart"
-    if crossed := [other for other in found if crosses(span, other)]:
-        smallest = min(crossed, key=lambda other: span_size(sentence, other))
-        return f"cuts across the subtree “{span_text(sentence, smallest)}”"
-    return "is no subtree, and cuts across none"

@@ -82,6 +82,7 @@ VALUES = {flag: [] for flag in [*FLAGS.split(), "--incremental", "--explain", "-
     "--before": [1],
     "--words": ["the,a"],
     "--frame": ["_ bark.", "_ sleep."],
+    "--trees-only": [],
     "--title": ["Week 1"],
 }
 

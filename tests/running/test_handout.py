@@ -40,7 +40,7 @@ def test_typed_sentences_get_the_best_parse_and_their_own_brackets(ssud, tmp_pat
     assert "*John" in task
     assert not {"[", "]"} & set(task)
     assert "PP" not in task
-    assert "a. “gave the” b. “his sister” Sentence 2" in task
+    assert "“gave the” “his sister” Sentence 2" in task
     assert key.count("The tree is the parser's, uncorrected.") == 2
     assert "so it is supervised" in key
 
@@ -61,8 +61,10 @@ def test_limits(ssud, passes, tmp_path, text, name, why):
 
 def test_brackets_do_not_steer_the_tree_that_judges_them(ssud, tmp_path):
     text = "I saw [the man] with the telescope.\nI saw [NP the man] with the telescope."
-    assert ssud("handout", "--text", text, "-o", tmp_path / "out.pdf").status == 0
-    assert sheets(pdf_text(tmp_path / "out.pdf"))[1].count("“the man” is no subtree") == 2
+    assert ssud("handout", "--text", text, "--trees-only", "-o", tmp_path / "out.pdf").status == 0
+    _, key = sheets(pdf_text(tmp_path / "out.pdf"))
+    assert "rank" not in key
+    assert key.count("“the man” is the subtree of “man” less its nmod") == 2
 
 
 def test_the_subtree_is_not_always_in_the_same_place():

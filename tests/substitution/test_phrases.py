@@ -40,7 +40,7 @@ def test_the_real_model_finds_the_phrases_and_its_numbers_are_stock(parser):
     found = parser.phrases(BOOK)
     assert len(found.spans) == 21
     assert {(2, 3), (4, 6), (5, 6)} <= set(found.brackets)
-    assert found.rank((2, 3)) == (1, 6)
+    assert found.rank((2, 3)) == (2, 6)
     assert found.spans[3, 4].score < found.spans[2, 3].score
     book = found.spans[2, 3]
     assert (book.words, book.proform, book.best_replacement.text) == ("the book", "it", "John gave it to his sister.")
@@ -162,3 +162,8 @@ def test_the_model_does_what_the_lesson_says(parser):
     assert found.spans[2, 4].best_replacement.text == "She turned it."
     assert [each.word for each in parser.fillers("The man I saw left.", 4).likeliest[:2]] == ["today", "earlier"]
     assert parser.fillers("The man that I saw has left.", 6).shares["VERB"] > 0.5
+
+
+def test_a_pro_form_that_the_mask_does_not_suggest_is_shown_if_it_does_best(parser):
+    best = min(parser.replacements(BOOK, (1, 6)), key=lambda each: each.attention_change)
+    assert (best.kind, best.words.endswith(" so"), best.in_score) == ("pro-form", True, False)

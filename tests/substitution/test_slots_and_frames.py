@@ -145,3 +145,9 @@ def test_with_no_tagger_nothing_is_doubted_and_all_rows_have_the_same_columns(ss
     ran = ssud("slot", tmp_path / "two.conllu", "--model", tiny, "--tagger", "none", "--position", 1)
     assert "otherwise" not in ran.err
     assert {row["tags"] for row in rows_of(ran)} == {"", "the word's own from the input"}
+
+
+@pytest.mark.parametrize(("text", "note"), [("The _ dog bit _ me.", "other gaps"), ("She _ed me.", "letters on it")])
+def test_a_blank_that_is_not_filled_is_named(tiny, text, note):
+    [said] = Parser(tiny, tagger="none").fillers(text, 1, gap=True).sentence.notes
+    assert note in said

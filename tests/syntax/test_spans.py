@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -17,7 +18,8 @@ from ssud_core.syntax.bracketing import Bracketing
 from ssud_core.syntax.fillers import with_slot
 from ssud_core.syntax.plain_tree import PlainTree, from_heads
 from ssud_core.syntax.rewriting import NOTHING, Rewriting, outer_edges
-from ssud_core.syntax.spans import checked_span, crosses, span_text, standing_in, subtrees, typed_spans
+from ssud_core.syntax.span_verdicts import verdict_on
+from ssud_core.syntax.spans import checked_span, crosses, span_text, subtrees, typed_spans
 from ssud_core.syntax.written import spelt_out
 from tests.helpers import compiled
 
@@ -39,8 +41,8 @@ def test_subtrees_leave_out_punctuation_and_broken_stretches():
     assert subtrees(SAW) == {(0, 0): 0, (0, 6): 1, (2, 2): 2, (3, 3): 3, (2, 4): 4, (6, 6): 6}
     extraposed = directed("A man came who sang", [1, 2, None, 4, 1])
     assert 1 not in subtrees(extraposed).values()
-    assert standing_in(extraposed, (0, 1)) == "is a subtree (dep) but for “who sang”, which stands apart"
-    assert standing_in(extraposed, (1, 2)) == "is no subtree, and cuts across none"
+    assert verdict_on(extraposed, (0, 1)) == "is the subtree of “man” less its dep"
+    assert verdict_on(extraposed, (0, 2)) == "cuts across the subtree of “man”, which has a gap in it"
 
 
 @pytest.mark.parametrize(
@@ -48,11 +50,18 @@ def test_subtrees_leave_out_punctuation_and_broken_stretches():
     [
         ((2, 4), "is a subtree (obj)"),
         ((1, 2), "cuts across the subtree “the old man”"),
-        ((1, 4), "is no subtree, and cuts across none"),
+        ((1, 4), "is the subtree of “saw” less its nsubj and advmod"),
+        ((1, 6), "is the subtree of “saw” less its nsubj, as a verb phrase is"),
+        ((2, 6), "is no unit: its parts depend separately on words outside it"),
     ],
 )
 def test_what_a_tree_makes_of_a_span(span, said):
-    assert standing_in(SAW, span) == said
+    tagged = SAW.sentence.with_tags(["PRON", "VERB", "DET", "ADJ", "NOUN", "PUNCT", "ADV", "PUNCT"])
+    assert verdict_on(replace(SAW, sentence=tagged), span) == said
+
+
+def test_right_to_left_words_are_isolated_in_a_verdict():
+    assert "\u2068את הספר\u2069" in verdict_on(directed("קרא את הספר", [None, 2, 0]), (0, 1))
 
 
 def test_a_span_loses_the_punctuation_at_its_ends_and_must_hold_a_word():

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from typing import Any
 
 import streamlit as st
 
@@ -11,6 +10,7 @@ from ssud_core.base.settings import OF_THE_MODEL
 from ssud_core.drawing.heatmap import lay_out_heatmap
 from ssud_core.io.csv_out import to_csv
 from ssud_core.io.frames_in import MAX_FRAMES
+from ssud_core.io.language_guess import other_language
 from ssud_core.io.word_lists import split_list
 from ssud_core.methods.substitution_statement import frames_sentence
 from ssud_core.readout.heatmaps import frame_chart
@@ -18,7 +18,7 @@ from ssud_core.readout.substitution_tables import frame_rows
 from ssud_core.running.frames import MAX_FRAME_WORDS, checked_grid, frame_fits
 from ssud_core.syntax.frames import FrameFits
 from ssud_core.syntax.provenance import caption_of
-from ssud_core.ui import checks, downloads, naming, settings_menu, shell, work
+from ssud_core.ui import checks, controls, downloads, naming, settings_menu, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
 from ssud_core.ui.substitute import diagrams, shared
@@ -42,6 +42,8 @@ _CELL: Kept[tuple[str, str] | None] = Kept(
 
 
 def show(view: View) -> None:
+    lang = view.settings.lang
+    controls.language_note(view, other_language(f"{_FRAMES.get(view)} {_WORDS.get(view)}", lang), lang)
     left, right = st.columns([1, 1.7], gap="medium")
     with left:
         _fields(view)
@@ -75,13 +77,12 @@ def _fields(view: View) -> None:
     with st.container(horizontal=True):
         st.menu_button("Examples", list(_EXAMPLES), key="frame_example", on_click=take_example, help="Model-written.")
         settings_menu.model_settings(view, OF_THE_MODEL)
-    area: dict[str, Any] = {"height": 150}
     why = (
         f"Up to {MAX_FRAMES}, each with one _. Choose a base that suits all the words: the others are compared with it."
     )
-    st.text_area("Frames, one a line. The first is the base.", help=why, **area, **shared.text_field(view, _FRAMES))
+    st.text_area("Frames, one a line. The first is the base.", help=why, height=150, **shared.text_field(view, _FRAMES))
     why = f"Up to {MAX_FRAME_WORDS}, inflected as the frames need them. An entry may be several words."
-    st.text_area("Words, between commas", help=why, **area, **shared.text_field(view, _WORDS))
+    st.text_area("Words, between commas", help=why, height=150, **shared.text_field(view, _WORDS))
     st.button("Compare", type="primary", help="Leaving a field does the same.")
     st.caption("A fit is evidence about the model, and no verdict on the grammar. It was given no tree and no tag.")
 

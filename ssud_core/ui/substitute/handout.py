@@ -28,6 +28,7 @@ from ssud_core.ui.substitute import shared
 from ssud_core.ui.view import View, sentence_name
 
 _TITLE = Kept("handout.title", "", checks.text(MAX_TITLE))
+_WITH_MODEL = Kept("handout.model", True, checks.flag)
 _SOME_SPANS = checks.several(checks.pair(shared.POSITION, shared.POSITION), MAX_HANDOUT_SPANS)
 _SPANS: Kept[tuple[tuple[str, tuple[WordSpan, ...]], ...]] = Kept(
     "handout.spans", (), checks.several(checks.pair(checks.text(8), _SOME_SPANS), 999)
@@ -43,7 +44,10 @@ def show(view: View) -> None:
     top = st.container(horizontal=True, vertical_alignment="bottom")
     with top:
         st.text_input("Title", placeholder=USUAL_TITLE, max_chars=MAX_TITLE, **shared.text_field(view, _TITLE))
-        shared.proforms_menu(view)
+        why = "Each span's rank, and the replacement that the model tried, which may not be grammatical."
+        with_model = st.checkbox("The model's answers in the key", help=why, **_WITH_MODEL.bound(view))
+        if with_model:
+            shared.proforms_menu(view)
     st.caption(
         "Students get each sentence in the box, with room for arcs, and its spans to test. The key has the trees "
         "below, and what they and the model make of each span. Check every tree. To keep another reading, pin it."
@@ -61,11 +65,11 @@ def show(view: View) -> None:
     title = _TITLE.get(view)
 
     def sheets(progress: Progress) -> list[Sheet]:
-        return handout(questions, shared.tester(settings, proforms), title, progress)
+        return handout(questions, shared.tester(settings, proforms) if with_model else None, title, progress)
 
     def made(form: str) -> bytes:
         asked = [(each.tree.sentence, each.tree.heads, origin_of(each.tree), *each.spans) for each in questions]
-        key = ("handout", settings, best.parser_of(view), proforms, title, *asked)
+        key = ("handout", settings, best.parser_of(view), proforms, with_model, title, *asked)
         return render_handout(work.wait(key, sheets), form)
 
     with top, st.container(key="downloads", horizontal=True, width="content"):
@@ -75,7 +79,8 @@ def show(view: View) -> None:
 
 def _question(view: View, number: int, tree: Tree) -> Question:
     sentence, name, usual = tree.sentence, sentence_name(tree.sentence), usual_spans(tree)
-    offered = list(dict.fromkeys([*usual, *all_spans(sentence)]))
+    whole = sentence.content[0], sentence.content[-1]
+    offered = [span for span in dict.fromkeys([*usual, *all_spans(sentence)]) if span != whole]
     spans = [span for span in dict(_SPANS.get(view)).get(name, usual) if span in offered]
 
     def keep(chosen: list[WordSpan]) -> None:
@@ -89,11 +94,14 @@ def _question(view: View, number: int, tree: Tree) -> Question:
             "Spans to test",
             offered,
             format_func=functools.partial(span_label, sentence),
+            select_all=False,
             max_selections=MAX_HANDOUT_SPANS,
             help="At first, those in your brackets, or else a subtree and a span that cuts across it.",
             **shell.bound(f"spans-{number}-{name}", spans, keep),
         )
-        if st.button("Correct this tree in Explore", key=f"correct-{number}"):
+        if st.button(
+            "Correct this tree in Explore", key=f"correct-{number}", help="Come back by Substitute, in the menu."
+        ):
             if number != view.sentence:
                 view.go_to(number)
             shell.open_page("Explore", view)

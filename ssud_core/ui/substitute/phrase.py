@@ -3,11 +3,13 @@
 import contextlib
 import functools
 import time
+from typing import get_args
 
 import streamlit as st
 
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings
+from ssud_core.base.wording import isolated
 from ssud_core.errors import InputError, SSUDError
 from ssud_core.io.typed.brackets import brackets_as_notation
 from ssud_core.methods import METHODS
@@ -16,21 +18,24 @@ from ssud_core.readout.heatmaps import chart_span, span_chart
 from ssud_core.running.jobs import Priority
 from ssud_core.running.phrases import MAX_REPLACEMENTS, check_chartable, checked_replacements
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.phrase import Phrase
+from ssud_core.syntax.bracketing import Bracketing
+from ssud_core.syntax.phrase import Phrase, ReplacementKind
 from ssud_core.syntax.rewriting import NOTHING
-from ssud_core.syntax.spans import WordSpan, checked_span, span_label, span_size, standing_in, typed_spans
+from ssud_core.syntax.span_verdicts import verdict_on
+from ssud_core.syntax.spans import WordSpan, checked_span, span_label, span_size, typed_spans
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, plain, shell, work
 from ssud_core.ui.explore import best
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
 from ssud_core.ui.substitute import diagrams, phrase_exports, shared
-from ssud_core.ui.view import View, sentence_name
+from ssud_core.ui.view import View
 
 _SPAN: Kept[tuple[str, WordSpan] | None] = Kept(
     "substitute.span", None, checks.optional(checks.pair(checks.text(8), checks.pair(shared.POSITION, shared.POSITION)))
 )
 _OWN = Kept("substitute.own", "", checks.text(MAX_TEXT))
+_KINDS = get_args(ReplacementKind)
 _SECONDS_A_STEP = 0.8
 """Each step of growth reruns the page, which takes time from the model."""
 _BYTES_A_SPAN = 5_000
@@ -39,7 +44,10 @@ _BYTES_A_SPAN = 5_000
 def show(view: View) -> None:
     typed = shared.current_sentence(view)
     sentence = brackets_as_notation(typed)
-    settings, proforms, span = shared.settings_of(view), shared.proforms_of(view), _span(view, sentence)
+    settings, proforms, waiting = shared.settings_of(view), shared.proforms_of(view), st.container(key="waiting")
+    with waiting:
+        parse = shared.best_parse(view, typed, view.sentence)
+    span = _span(view, sentence, parse.tree)
     _span_controls(view, sentence, span)
     left, right = st.columns([1.6, 1], gap="medium")
     with left:
@@ -48,11 +56,10 @@ def show(view: View) -> None:
         key = st.container()
     with right:
         chart_place = shell.fresh("chart", (settings, sentence, proforms))
-    rest, waiting = shell.fresh("bracketings", (settings, sentence, proforms)), st.container(key="waiting")
+    rest = shell.fresh("bracketings", (settings, sentence, proforms))
     reliability, trees = shared.tester(settings, proforms).reliability, best.parser_of(view) or settings
     with waiting:
         tested = _tested(settings, proforms, trees, sentence, span, own)
-        parse = shared.best_parse(view, typed, view.sentence)
     chart, phrases = None, None
     with chart_place:
         try:
@@ -63,15 +70,19 @@ def show(view: View) -> None:
             phrases = chart.job.result() if chart.ends_within(0) else chart.job.partial
             phrases = phrases or Phrases(sentence=sentence, spans={}, settings={})
             _chart(view, phrases, span)
-    with verdict:
-        _verdict(tested.spans[span], sentence, phrases, parse.tree)
-        st.caption(reliability)
-        for note in tested.sentence.notes:
-            plain.note(note)
-    with table:
-        _table(tested.spans[span])
-    with key:
-        _key(trees)
+    if span_size(sentence, span) == len(sentence.content):
+        with verdict:
+            plain.note("That is the whole sentence, so there is no rest to stay as it was. Choose a part.")
+    else:
+        with verdict:
+            _verdict(tested.spans[span], sentence, phrases, parse.tree)
+            st.caption(reliability)
+            for note in tested.sentence.notes:
+                plain.note(note)
+        with table:
+            _table(tested.spans[span])
+        with key:
+            _key(trees)
     whole = phrases if phrases and phrases.is_complete else None
     with rest:
         phrase_exports.show(view, tested, whole, parse)
@@ -80,31 +91,32 @@ def show(view: View) -> None:
             _wait_for_more(chart, phrases)
 
 
-def _span(view: View, sentence: Sentence) -> WordSpan:
-    """The one that was chosen, or else the first in brackets, or else the first two words."""
+def _span(view: View, sentence: Sentence, tree: Tree | None) -> WordSpan:
+    """The one that was chosen, or else the first in brackets, or else the first subtree, or else two words."""
     kept, content = _SPAN.get(view), sentence.content
-    if kept and kept[0] == sentence_name(sentence):
+    if kept and kept[0] == shared.shape_of(sentence):
         with contextlib.suppress(SSUDError):
             return checked_span(sentence, *kept[1])
-    return next(iter(typed_spans(sentence)), (content[0], content[:2][-1]))
+    parsed = sorted(Bracketing.of_tree(tree, "").labels) if tree else []
+    return [*typed_spans(sentence), *parsed, (content[0], content[:2][-1])][0]
 
 
 def _keep_span(view: View, sentence: Sentence, span: WordSpan) -> None:
     try:
-        _SPAN.set(view, (sentence_name(sentence), checked_span(sentence, *span)))
+        _SPAN.set(view, (shared.shape_of(sentence), checked_span(sentence, *span)))
     except SSUDError as error:
         shell.remark(str(error))
 
 
 def _span_controls(view: View, sentence: Sentence, span: WordSpan) -> None:
-    name = sentence_name(sentence)
+    name = shared.shape_of(sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
             diagrams.picker("span", sentence, name, span, lambda chosen: _keep_span(view, sentence, chosen))
         if len(typed_spans(sentence)) > 1:
             _typed_spans_menu(view, sentence, span)
         else:
-            st.caption("Drag across words, or type [brackets].", width="content")
+            shared.hint("Drag across words, or type [brackets].")
         shared.proforms_menu(view)
 
 
@@ -179,15 +191,12 @@ def _chart(view: View, phrases: Phrases, span: WordSpan) -> None:
         _keep_span(view, sentence, chart_span(phrases, *tile))
 
     hint = "Click a span to test it." if phrases.is_complete else "The spans are being scored, the shortest first…"
-    diagrams.heatmap("span-chart", span_chart(phrases), sentence_name(sentence), chosen, keep, hint)
+    diagrams.heatmap("span-chart", span_chart(phrases), shared.shape_of(sentence), chosen, keep, hint)
 
 
 def _verdict(phrase: Phrase, sentence: Sentence, phrases: Phrases | None, tree: Tree | None) -> None:
     size = span_size(sentence, phrase.span)
-    said = f"“{phrase.words}” scores {phrase.score:.2f}"
-    if size == len(sentence.content):
-        plain.text(f"“{phrase.words}” is the whole sentence, so there is no rest to stay as it was. Choose a part.")
-        return
+    said = f"“{isolated(phrase.words)}” scores {phrase.score:.2f}"
     if phrases and (rank := phrases.rank(phrase.span)):
         said += f", and ranks {rank[0]} of the {rank[1]} spans of {size} words"
     said += "."
@@ -196,7 +205,7 @@ def _verdict(phrase: Phrase, sentence: Sentence, phrases: Phrases | None, tree: 
     if phrases and phrases.is_complete and size > 1:
         said += f" It is {'in' if phrase.span in phrases.brackets else 'not in'} the best bracketing."
     if tree and size > 1:
-        said += f" In the best parse it {standing_in(tree, phrase.span)}."
+        said += f" In the best parse it {verdict_on(tree, phrase.span)}."
     plain.text(said)
 
 
@@ -209,7 +218,7 @@ def _table(phrase: Phrase) -> None:
             "attention changed": f"{100 * each.attention_change:.1f}%",
             "edges kept": f"{each.edges_kept} of {each.edges}",
         }
-        for each in sorted(phrase.replacements, key=lambda each: (not each.in_score, each.attention_change))
+        for each in sorted(phrase.replacements, key=lambda each: (_KINDS.index(each.kind), each.attention_change))
     ]
     with st.container(key="replacements"):
         plain.table(rows)
@@ -217,7 +226,9 @@ def _table(phrase: Phrase) -> None:
 
 def _key(trees: Settings) -> None:
     method = METHODS[trees.method]
-    which = f"the best parse ({method.name}), without your pins" if method.is_parser else "the target-only tree"
+    which = "the target-only tree"
+    if method.is_parser:
+        which = f"the best parse ({method.name}), without your pins: a small network over the model"
     st.caption(
         "• In the score, whether or not it is grammatical. A filler is what the model would put there. Attention and "
         f"edges are those outside the span. The edges are of {which}. {method.supervision}"

@@ -5,7 +5,6 @@ from html import escape
 
 import streamlit as st
 
-from ssud_core.base.wording import counted
 from ssud_core.drawing.forest import to_forest
 from ssud_core.drawing.heatmap import lay_out_heatmap
 from ssud_core.io.csv_out import to_csv
@@ -31,7 +30,7 @@ def show(view: View, tested: Phrases, whole: Phrases | None, parse: Best) -> Non
         st.subheader("The best bracketing", anchor=False)
         if scored:
             _bracketed(scored)
-        st.caption("From the chart's scores alone. They were given any list of pro-forms, and no tree or tag.")
+        st.caption("From the chart's scores alone, which use no tree and no tag.")
     with right:
         st.subheader("The best parse's subtrees", anchor=False)
         if parse.tree and parsed:
@@ -64,7 +63,7 @@ def _about_parse(tree: Tree, parsed: Bracketing, scored: Bracketing | None) -> N
     said.append("A dependency tree has no verb phrase, and a subtree with a gap in it gets no bracket.")
     if scored and parsed.labels:
         both = len(parsed.labels.keys() & scored.labels.keys())
-        said.append(f"The best bracketing has {both} of its {counted(len(parsed.labels), 'bracket')}.")
+        said.append(f"Brackets that the best bracketing has too: {both} of {len(parsed.labels)}.")
     st.caption(" ".join(said))
 
 

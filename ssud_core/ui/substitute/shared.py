@@ -1,6 +1,7 @@
 """What the page's views share: the settings, the list of pro-forms, and fields that the address keeps."""
 
 import functools
+import hashlib
 from typing import Any
 
 import streamlit as st
@@ -8,6 +9,7 @@ import streamlit as st
 from ssud_core.base.settings import OF_THE_MODEL, Settings
 from ssud_core.io.language_guess import other_language
 from ssud_core.io.typed.brackets import brackets_as_notation, unbracketed
+from ssud_core.io.typed.chains import gaps_in
 from ssud_core.io.word_lists import split_list
 from ssud_core.running.phrases import MAX_PROFORMS, PhraseTester
 from ssud_core.sentence import Sentence
@@ -17,7 +19,7 @@ from ssud_core.ui.control_names import TEXT_OPTIONS
 from ssud_core.ui.explore import best
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
-from ssud_core.ui.view import View
+from ssud_core.ui.view import View, encoded
 
 APPLYING = (*OF_THE_MODEL, "proposer", "tagger", *TEXT_OPTIONS)
 """The settings that a view of a sentence offers."""
@@ -43,6 +45,17 @@ def best_parse(view: View, typed: Sentence, number: int) -> best.Best:
     return best.first_reading(view, brackets_as_notation(typed), view.edits_of(number).moved(places))
 
 
+def shape_of(sentence: Sentence) -> str:
+    """A chosen span or slot stays through a minimal pair, and lapses with another length, bracket or gap."""
+    shape = len(sentence), sentence.content, sentence.brackets, gaps_in(sentence)
+    return hashlib.sha256(encoded(shape).encode()).hexdigest()[:8]
+
+
+def hint(text: str) -> None:
+    """Beside the words, where there is room."""
+    st.container(key="hint", width="content").caption(text, width="content")
+
+
 def text_field(view: View, kept: Kept[str]) -> dict[str, Any]:
     return shell.field(kept.name, kept.get(view), functools.partial(kept.set, view))
 
@@ -56,14 +69,18 @@ def proforms_of(view: View) -> tuple[str, ...] | None:
 
 def proforms_menu(view: View) -> None:
     usual = ", ".join(PROFORMS.get(view.settings.lang, ()))
+
+    def keep(typed: str) -> None:
+        _PROFORMS.set(view, "" if typed.strip() == usual else typed)
+
     with st.popover("Pro-forms" if proforms_of(view) is None else "Pro-forms (your choice)", key="proforms"):
         st.text_input(
-            "Your own list",
-            placeholder=usual or "This language has no list, so the model's fillers are used.",
+            "What may stand for a phrase",
+            placeholder="This language has no list, so the model's fillers are used.",
             help=f"Up to {MAX_PROFORMS}, between commas. For each span, the likeliest few make its score.",
             disabled=_NO_PROFORMS.get(view),
             width=560,
-            **text_field(view, _PROFORMS),
+            **shell.field(_PROFORMS.name, _PROFORMS.get(view) or usual, keep),
         )
         why = "Each span is replaced by the words that the model would put there, and is also left out."
         st.toggle("Use no list, but the model's own fillers", help=why, **_NO_PROFORMS.bound(view))

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ssud_core.base.progress import Progress
+from ssud_core.base.wording import isolated
 from ssud_core.errors import InputError
 from ssud_core.io.csv_out import to_csv
 from ssud_core.io.typed.brackets import brackets_as_notation
@@ -18,23 +19,22 @@ from ssud_core.ui import checks, downloads, naming, plain, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
 from ssud_core.ui.substitute import diagrams, shared
-from ssud_core.ui.view import View, sentence_name
+from ssud_core.ui.view import View
 
 _SLOT: Kept[tuple[str, tuple[int, bool]] | None] = Kept(
     "substitute.slot", None, checks.optional(checks.pair(checks.text(8), checks.pair(shared.POSITION, checks.flag)))
 )
 _WORDS = Kept("substitute.words", "", checks.text(MAX_TEXT))
-_SHOWN_A_TAG = 12
 
 
 def show(view: View) -> None:
     sentence = brackets_as_notation(shared.current_sentence(view))
-    settings, name = shared.settings_of(view), sentence_name(sentence)
+    settings, name = shared.settings_of(view), shared.shape_of(sentence)
     position, is_gap = _slot(view, sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
             diagrams.picker("slot", sentence, name, (position, is_gap), lambda slot: _SLOT.set(view, (name, slot)))
-        st.caption("Click a word, or + for a gap, or type _.", width="content")
+        shared.hint("Click a word, or + for a gap, or type _.")
     left, right = st.columns([1.8, 1], gap="medium")
     subject = settings, sentence, position, is_gap
     with right:
@@ -62,7 +62,7 @@ def show(view: View) -> None:
 def _slot(view: View, sentence: Sentence) -> tuple[int, bool]:
     """The one that was chosen, or else the first typed gap, or else the last word."""
     kept, gaps = _SLOT.get(view), gaps_in(sentence)
-    if kept and kept[0] == sentence_name(sentence):
+    if kept and kept[0] == shared.shape_of(sentence):
         return kept[1]
     return (gaps[0], True) if gaps else (sentence.content[-1], False)
 
@@ -101,13 +101,8 @@ def _groups(found: Fillers) -> None:
         plain.note(note)
     rows: list[dict[str, object]] = []
     for tag, share in found.shares.items():
-        words = [
-            f"\u2068{each.word}\u2069 ({_chance(each.probability)})" for each in found.likeliest if each.tag == tag
-        ]
-        more = f" and {len(words) - _SHOWN_A_TAG} more" if len(words) > _SHOWN_A_TAG else ""
-        rows.append(
-            {"tag": tag or "untagged", "share": _chance(share), "words": ", ".join(words[:_SHOWN_A_TAG]) + more}
-        )
+        words = (f"{isolated(each.word)} ({_chance(each.probability)})" for each in found.likeliest if each.tag == tag)
+        rows.append({"tag": tag or "untagged", "share": _chance(share), "words": ", ".join(words)})
     left_over = max(0, 1 - sum(found.shares.values()))
     rows.append({"tag": "the rest", "share": _chance(left_over), "words": "all less likely words, and parts of words"})
     with st.container(key="fillers"):

@@ -40,7 +40,7 @@ def test_a_dragged_span_reaches_the_screen_the_link_and_the_exports(visit, parse
     page.set_viewport_size({"width": 1280, "height": 800})
     ready(page)
     word(page, 4).drag_to(word(page, 3))
-    said = f"“the book” scores {found.spans[2, 3].score:.2f}, and ranks 1 of the 6 spans of 2 words."
+    said = f"“the book” scores {found.spans[2, 3].score:.2f}, and ranks 2 of the 6 spans of 2 words."
     expect(page.get_by_text(said)).to_contain_text("In the best parse it is a subtree (obj).")
     for part in (".heatmap", ".st-key-replacements table"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
