@@ -187,7 +187,9 @@ def speed(_: Path) -> None:
     parser = Parser(cache=False, device="cpu")
     works: dict[str, Callable[[], object]] = {
         "a tree at k = 10": lambda: parser.parse(_TIMED, k=10),
-        "one span: eight replacements, with their trees": lambda: parser.replacements(_TIMED, (3, 7), own=["a novel"]),
+        "one span, with all its replacements and their trees": lambda: parser.replacements(
+            _TIMED, (3, 7), own=["a novel"]
+        ),
         "all 66 spans": lambda: parser.phrases(_TIMED),
     }
     seconds = {name: float("inf") for name in works}

@@ -15,7 +15,7 @@
       v(part.room_cm * 1cm)
       block(picture(part.scene))
       for line in part.lines {
-        block(above: if sheet.is_ruled { 0.55cm } else { 0.25cm }, {
+        block(above: if sheet.is_ruled { 0.55cm } else { 0.35cm }, {
           line
           if sheet.is_ruled { h(0.5em); box(width: 1fr, stroke: (bottom: 0.4pt)) }
         })

@@ -168,7 +168,7 @@ class LanguageModel:
         words = [sentence.words[position].reading for position in sentence.content]
         if 2 * sum(map(self.vocabulary.hardly_knows, words)) > len(words):
             return sentence.with_notes(
-                f"{self.name} hardly knows these words, so the tree means little. Choose a model for their language."
+                f"{self.name} hardly knows these words, so the result means little. Choose a model for their language."
             )
         return sentence
 

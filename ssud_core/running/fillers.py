@@ -77,7 +77,7 @@ def fill(
     if proposer is not roles.reader:
         notes.append(f"These fillers are those of {proposer.name}, which fills slots for {settings.reader.label}.")
     return Fillers(
-        sentence=sentence.with_notes(*notes),
+        sentence=model.checked(sentence).with_notes(*notes),
         position=position,
         is_gap=is_gap,
         original=None if is_gap else fillers[len(best)],

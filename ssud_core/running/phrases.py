@@ -9,13 +9,12 @@ from ssud_core.base.progress import Progress, silent
 from ssud_core.base.settings import Settings, default_layer
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.bundles import Bundle
-from ssud_core.io.text import TextOptions, read_text
 from ssud_core.io.typed.brackets import brackets_as_notation
 from ssud_core.io.word_lists import checked_list
 from ssud_core.methods import variant_name
 from ssud_core.phrases import Phrases
-from ssud_core.running.best_parser import scores_alone
 from ssud_core.running.cache import Cache, cache_key
+from ssud_core.running.kept_edges import with_kept_edges
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.substituting import exact_roles, masked_proposer, stated_model
 from ssud_core.sentence import Sentence
@@ -23,10 +22,9 @@ from ssud_core.syntax.accuracy import PUD_TEXT, phrase_accuracy
 from ssud_core.syntax.languages import PROFORMS
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.phrase import FILLERS_TRIED, OWN_FILLERS, PROFORMS_SCORED, Phrase, Replacement, ReplacementKind
-from ssud_core.syntax.rewriting import NOTHING, Rewriting, outer_edges
+from ssud_core.syntax.rewriting import NOTHING, Rewriting
 from ssud_core.syntax.spans import WordSpan, checked_span, span_text, spans_of_size
 from ssud_core.syntax.written import WrittenWords
-from ssud_core.tree import Tree
 
 MAX_CHART_WORDS = 40
 """For all spans, whose time grows with the cube of the length."""
@@ -94,9 +92,10 @@ class PhraseTester:
         stated = self.stated(progress)
         [phrase] = self.scored(sentence, [span], own if trees else None, progress)
         if trees:
-            phrase = self._with_trees(sentence, _with_best_proforms(phrase), trees, progress)
+            phrase = with_kept_edges(sentence, _with_best_proforms(phrase), trees, progress)
             stated["trees"] = variant_name(trees.settings.method, trees.settings.recipe)
-        return Phrases(sentence=self._noted(sentence), spans={span: phrase}, settings=stated)
+            stated["tags"] = "from the input, for the trees" if any(sentence.tags) else ""
+        return Phrases(sentence=self._noted(sentence, progress), spans={span: phrase}, settings=stated)
 
     def of_sizes(
         self,
@@ -119,7 +118,7 @@ class PhraseTester:
             found = replace(found, spans=dict(sorted({**found.spans, **scored}.items())))
             if on_partial:
                 on_partial(found)
-        return replace(found, sentence=self._noted(sentence))
+        return replace(found, sentence=self._noted(sentence, progress))
 
     def every(
         self, sentence: Sentence, progress: Progress = silent, on_partial: Callable[[Phrases], None] | None = None
@@ -133,7 +132,7 @@ class PhraseTester:
         depth = self._roles.reader.files().layers
         return range(max(1, round(depth / 3)), default_layer(depth) + 1)
 
-    def _noted(self, sentence: Sentence) -> Sentence:
+    def _noted(self, sentence: Sentence, progress: Progress) -> Sentence:
         reader, notes = self._roles.reader, []
         if reader.files().is_causal:
             notes.append(
@@ -141,7 +140,7 @@ class PhraseTester:
             )
         if not reader.spec.is_trained:
             notes.append(f"A control: {reader.spec.label} has random weights. A trained model chose the replacements.")
-        return sentence.with_notes(*notes)
+        return reader.load(progress).checked(sentence).with_notes(*notes)
 
     def scored(
         self,
@@ -177,9 +176,8 @@ class PhraseTester:
                 raise InputError(f"{reader.name} cannot spell {excerpt(words)}. Leave it out, or choose another model.")
         progress("Replacing spans", 0)
         trials: list[tuple[Rewriting, ReplacementKind, bool]] = []
-        for span, found in zip(
-            spans, suggestions(proposer, sentence, spans, self.proforms, FILLERS_TRIED), strict=True
-        ):
+        suggested = suggestions(proposer, sentence, spans, self.proforms, FILLERS_TRIED)
+        for span, found in zip(spans, suggested, strict=True):
             progress("Replacing spans", 0)
             for words, kind, in_score in _choices(found.proforms, found.fillers, own):
                 trials.append((Rewriting(sentence, span, words), kind, in_score))
@@ -193,28 +191,6 @@ class PhraseTester:
             progress("Replacing spans", done / len(trials))
         return [rows[span] for span in spans]
 
-    def _with_trees(self, sentence: Sentence, phrase: Phrase, trees: Pipeline, progress: Progress) -> Phrase:
-        """The old sentence is parsed just as the new ones are: with no traces or pins."""
-        parsed = [(Sentence.from_words(sentence.readings, sentence.tags), list(range(len(sentence))))]
-        for replacement in phrase.replacements:
-            rewriting = Rewriting(sentence, phrase.span, replacement.words)
-            parsed.append(rewriting.as_sentence(self._forms(rewriting.words)))
-        wanted = [new for new, _ in parsed if new.content]
-        scores = iter(scores_alone(trees, wanted, progress))
-        before, *after = (
-            outer_edges(next(scores).best(Tree), positions, phrase.span) if new.content else set()
-            for new, positions in parsed
-        )
-        counted = (
-            replace(replacement, edges=len(before), edges_kept=len(before & edges))
-            for replacement, edges in zip(phrase.replacements, after, strict=True)
-        )
-        return replace(phrase, replacements=tuple(counted))
-
-    def _forms(self, words: str) -> list[str]:
-        [split] = read_text(words, lang=self._settings.lang, one_per_line=True, options=TextOptions(notation=False))
-        return split.readings
-
 
 def _choices(proforms: Sequence[str], fillers: Sequence[str], own: Sequence[str] | None) -> list[_Choice]:
     """A filler suits whatever hole it is asked for, so fillers alone tell less. Leaving the span out helps."""
@@ -224,19 +200,19 @@ def _choices(proforms: Sequence[str], fillers: Sequence[str], own: Sequence[str]
         choices.append((NOTHING, "omission", True))
     if own is None:
         return choices
-    choices += [(form, "pro-form", False) for form in proforms[PROFORMS_SCORED:]]
-    tried = {words.casefold() for words, _, _ in choices}
-    choices += [(word, "filler", False) for word in fillers if word.casefold() not in tried]
+    if proforms:
+        choices += [(form, "pro-form", False) for form in proforms[PROFORMS_SCORED:]]
+        choices += [(word, "filler", False) for word in fillers]
     choices += [(words, "your own", False) for words in own]
     return choices
 
 
 def _with_best_proforms(phrase: Phrase) -> Phrase:
-    """Of those outside the score, only the few that beat all in it. One mask after a name never suggests "did so"."""
+    """Of those outside the score, only a few that do twice as well. One mask after a name never suggests "did so"."""
     least = phrase.best_replacement.attention_change
     unscored = [each for each in phrase.replacements if each.kind == "pro-form" and not each.in_score]
     unscored.sort(key=lambda each: each.attention_change)
-    better = [each for each in unscored[:_FURTHER_PROFORMS] if each.attention_change < least]
+    better = [each for each in unscored[:_FURTHER_PROFORMS] if each.attention_change < least / 2]
     return replace(
         phrase, replacements=tuple(each for each in phrase.replacements if each in better or each not in unscored)
     )

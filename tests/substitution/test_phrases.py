@@ -93,7 +93,12 @@ def test_without_a_list_the_fillers_stand_in_and_a_given_list_is_used(small, tin
         small.phrases(BOOK, (2, 3), proforms=["it", "🦜"])
 
 
-def test_spans_arrive_by_length_and_a_second_run_needs_no_model(tiny, small, passes):
+def test_words_that_the_model_hardly_knows_are_noted(small):
+    for found in (small.phrases("🦜 🐈 ran"), small.fillers("🦜 🐈 ran", 2)):
+        assert "hardly knows" in found.sentence.notes[0]
+
+
+def test_spans_arrive_by_length_and_a_second_run_needs_no_pass(tiny, small, passes):
     sizes = []
     sentence = small.phrases("Old dogs bark loudly.").sentence
     PhraseTester(Settings(model=tiny), None).every(sentence, on_partial=lambda found: sizes.append(len(found.spans)))

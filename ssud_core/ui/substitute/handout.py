@@ -95,6 +95,7 @@ def _question(view: View, number: int, tree: Tree) -> Question:
             offered,
             format_func=functools.partial(span_label, sentence),
             select_all=False,
+            wrap=True,
             max_selections=MAX_HANDOUT_SPANS,
             help="At first, those in your brackets, or else a subtree and a span that cuts across it.",
             **shell.bound(f"spans-{number}-{name}", spans, keep),
