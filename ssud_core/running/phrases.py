@@ -56,6 +56,7 @@ class PhraseTester:
         self._settings, self._cache, self._roles = settings, cache, exact_roles(settings)
         given = PROFORMS.get(settings.lang, ()) if proforms is None else proforms
         self.proforms = checked_list(given, "pro-forms", MAX_PROFORMS)
+        self._has_usual_list = self.proforms == PROFORMS.get(settings.lang, ())
         if NOTHING in self.proforms:
             raise InputError(f"{NOTHING} is no pro-form. To leave a span out, give it as your own replacement.")
 
@@ -69,7 +70,7 @@ class PhraseTester:
     @property
     def reliability(self) -> str:
         """How often the score is wrong, and what it is no evidence of."""
-        right = phrase_accuracy(self._settings) if self.proforms == PROFORMS.get(self._settings.lang, ()) else None
+        right = phrase_accuracy(self._settings) if self._has_usual_list else None
         measured = "How often the score is wrong has not been measured with these settings."
         if right is not None:
             measured = (
@@ -171,12 +172,15 @@ class PhraseTester:
         from ssud_core.substitution.replacing import attention_changes, suggestions
 
         proposer, reader = self._roles.proposer.load(progress), self._roles.reader.load(progress)
-        for words in (*self.proforms, *(own or ())):
+        proforms = self.proforms
+        if self._has_usual_list:  # a small model may lack some of it, which is no fault of the user's
+            proforms = tuple(filter(reader.vocabulary.can_spell, proforms))
+        for words in (*proforms, *(own or ())):
             if words != NOTHING and not reader.vocabulary.can_spell(words):
                 raise InputError(f"{reader.name} cannot spell {excerpt(words)}. Leave it out, or choose another model.")
         progress("Replacing spans", 0)
         trials: list[tuple[Rewriting, ReplacementKind, bool]] = []
-        suggested = suggestions(proposer, sentence, spans, self.proforms, FILLERS_TRIED)
+        suggested = suggestions(proposer, sentence, spans, proforms, FILLERS_TRIED)
         for span, found in zip(spans, suggested, strict=True):
             progress("Replacing spans", 0)
             for words, kind, in_score in _choices(found.proforms, found.fillers, own):

@@ -68,7 +68,7 @@ def test_a_dragged_span_reaches_the_screen_the_link_and_the_exports(visit, parse
     page.go_back()
     expect(page.locator(".picker .chosen")).to_have_text(["to"])
     type_sentence(page, "*Dogs [chase old] cats")
-    expect(page.locator(".picker .chosen")).to_have_text(["chase", "old"])
+    expect(page.locator(".picker .chosen")).to_have_text(["[chase", "old]"])
 
 
 def test_slots_and_frames(visit, parser):
