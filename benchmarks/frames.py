@@ -1,15 +1,13 @@
 """How well the shipped frames sort their verbs, and how long a grid takes against stock transformers."""
 
 import json
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 import transformers
 
-from benchmarks.results import publish, run_parts
+from benchmarks.results import publish, run_parts, seconds_of
 from ssud_core import Parser
 from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
 from ssud_core.base.resources import asset
@@ -45,12 +43,6 @@ def order(_: Path) -> None:
     publish("frames", rows)
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def _timed(model: str, frames: list[str], words: list[str]) -> dict[str, str]:
     parser, folder = Parser(model, cache=False, device="cpu"), locate(model).folder
     auto = transformers.AutoModelForCausalLM if model == CAUSAL_MODEL else transformers.AutoModelForMaskedLM
@@ -62,7 +54,7 @@ def _timed(model: str, frames: list[str], words: list[str]) -> dict[str, str]:
     def stock() -> None:
         network(**tokenizer(texts, padding=True, return_tensors="pt"))
 
-    rounds = [[_seconds(lambda: parser.frames(frames, words)), _seconds(stock)] for _ in range(_ROUNDS)]
+    rounds = [[seconds_of(lambda: parser.frames(frames, words)), seconds_of(stock)] for _ in range(_ROUNDS)]
     ours, theirs = np.min(rounds, 0)
     return {
         "model": model.partition("/")[2],

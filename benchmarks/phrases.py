@@ -2,7 +2,6 @@
 
 import json
 import random
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from benchmarks.results import ROOT, publish, run_parts
+from benchmarks.results import ROOT, publish, run_parts, seconds_of
 from ssud_core import Parser, Sentence, read_treebank
 from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.base.settings import Settings
@@ -19,9 +18,8 @@ from ssud_core.metrics.intervals import paired_bootstrap, with_interval
 from ssud_core.running.cache import Cache
 from ssud_core.running.phrases import PhraseTester
 from ssud_core.syntax.accuracy import setup_name
-from ssud_core.syntax.bracketing import Bracketing
 from ssud_core.syntax.plain_tree import PlainTree
-from ssud_core.syntax.spans import WordSpan, crosses, span_size, spans_of_size, subtrees
+from ssud_core.syntax.spans import WordSpan, crosses, inner_subtrees, span_size, spans_of_size, subtrees
 
 _PUD = "paper/en_pud-ud-test.conllu"
 _TIMED = "Mary will read the long book about syntax after dinner next week."
@@ -164,11 +162,9 @@ def bracketing(folder: Path) -> None:
     ways: dict[str, Callable[[Sentence], Sequence[WordSpan]]] = {
         "right-branching": lambda sentence: [(first, sentence.content[-1]) for first in sentence.content[1:-1]],
         "the scores alone": lambda sentence: tester.every(sentence).brackets,
-        "the best parse (supervised)": lambda sentence: list(
-            Bracketing.of_tree(parser.parse(sentence.forms), "").labels
-        ),
+        "the best parse (supervised)": lambda sentence: list(inner_subtrees(parser.parse(sentence.forms))),
     }
-    golds, rows = [Bracketing.of_tree(gold_tree(sentence), "").labels for sentence in sentences], []
+    golds, rows = [inner_subtrees(gold_tree(sentence)) for sentence in sentences], []
     for name, way in ways.items():
         pairs = list(zip(map(way, tqdm(sentences, name, disable=None, leave=False)), golds, strict=True))
         clear = [sum(not any(crosses(span, each) for each in gold) for span in ours) for ours, gold in pairs]
@@ -195,9 +191,7 @@ def speed(_: Path) -> None:
     seconds = {name: float("inf") for name in works}
     for _round in range(_ROUNDS):
         for name, work in works.items():
-            start = time.perf_counter()
-            work()
-            seconds[name] = min(seconds[name], time.perf_counter() - start)
+            seconds[name] = min(seconds[name], seconds_of(work))
     tree = seconds["a tree at k = 10"]
     rows = [{"work": name, "seconds": f"{s:.2f}", "times the tree": f"{s / tree:.2f}"} for name, s in seconds.items()]
     publish("phrase-speed", rows)

@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -88,6 +89,12 @@ def observed(running: Pipeline, study: Study, ks: Sequence[int] | None = None) -
     if run.problems:
         raise InputError(run.problems[0])
     return run.results
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def beside(ours: float, theirs: float | None = None) -> str:

@@ -1,7 +1,6 @@
 """A suite's surprisal against minicons, on the same sentences and to the same values."""
 
 import functools
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 import transformers
 from minicons import scorer
 
-from benchmarks.results import observed, publish, run_parts
+from benchmarks.results import observed, publish, run_parts, seconds_of
 from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
 from ssud_core.base.settings import Settings
 from ssud_core.io.source import Source
@@ -42,12 +41,6 @@ def _minicons(model: str) -> Callable[[list[str], int], list[float]]:
     return bits
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def compare(folder: Path) -> None:
     suite, rows = read_suite(Source("npz_ambig.json", folder / "suites" / "npz_ambig.json")), []
     passages = [Passage.joining([region.content for region in stimulus.regions]) for stimulus in suite.stimuli]
@@ -57,7 +50,7 @@ def compare(folder: Path) -> None:
         ours = [piece.bits for parts in SurprisalReader(running).passages(passages) for part in parts for piece in part]
         gap = np.abs(np.subtract(ours, theirs(texts, batches[0]))).max()
         works = [functools.partial(observed, running, suite), *(functools.partial(theirs, texts, n) for n in batches)]
-        own, *others = np.min([list(map(_seconds, works)) for _ in range(_ROUNDS[model])], 0)
+        own, *others = np.min([list(map(seconds_of, works)) for _ in range(_ROUNDS[model])], 0)
         rows.append(
             {
                 "model": model.partition("/")[2],

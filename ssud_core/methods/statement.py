@@ -49,9 +49,13 @@ def methods_sentence(provenance: Provenance, *, cells: Sequence[Cell] = ()) -> s
     return " ".join(filter(None, [*_how(provenance, ks, layers), *_given(provenance, any(ks))]))
 
 
+def model_and_revision(stated: Mapping[str, str | int]) -> str:
+    return f"{stated['model']} (revision {str(stated['revision'])[:12]})"
+
+
 def surprisal_sentence(stated: Mapping[str, str | int]) -> str:
     """From the settings that a surprisal states."""
-    model = f"{stated['model']} (revision {str(stated['revision'])[:12]})"
+    model = model_and_revision(stated)
     if stated["measure"] == EXACT:
         start = "after a start token" if stated["start_token"] == "on" else "with no start token"
         space = "it ends" if stated["word_boundary"] == "on" else "follows it"

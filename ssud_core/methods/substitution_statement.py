@@ -2,16 +2,12 @@
 
 from collections.abc import Mapping
 
-from ssud_core.methods.statement import TOOL, option_statements
+from ssud_core.methods.statement import TOOL, model_and_revision, option_statements
 from ssud_core.syntax.fillers import FILLERS_TAGGED
 from ssud_core.syntax.frames import IN_SLOT
 from ssud_core.syntax.phrase import FILLERS_TRIED, OWN_FILLERS, PROFORMS_SCORED
 
 Stated = Mapping[str, str | int]
-
-
-def _model(stated: Stated) -> str:
-    return f"{stated['model']} (revision {str(stated['revision'])[:12]})"
 
 
 def phrases_sentence(stated: Stated) -> str:
@@ -26,15 +22,16 @@ def phrases_sentence(stated: Stated) -> str:
     said = (
         f"Spans were tested by substitution with {TOOL}. Each was {how}. Its score is minus the mean binary log of "
         "the change in attention among the other words (a relative squared Hellinger distance), in all heads of layers "
-        f"{stated['layers']} of {_model(stated)}. Nothing was fitted to gold trees; the measure was chosen on some."
+        f"{stated['layers']} of {model_and_revision(stated)}. Nothing was fitted to gold trees; the measure was "
+        "chosen on some."
     )
     return " ".join([said, *option_statements(stated)])
 
 
 def fillers_sentence(stated: Stated) -> str:
     said = (
-        f"The slot was masked, and its fillers and their probabilities were taken with {TOOL} from {_model(stated)}. "
-        "A word of several pieces was filled in from the left."
+        f"The slot was masked, and its fillers and their probabilities were taken with {TOOL} from "
+        f"{model_and_revision(stated)}. A word of several pieces was filled in from the left."
     )
     if stated["tagger"] != "none":
         said += (
@@ -48,7 +45,7 @@ def frames_sentence(stated: Stated) -> str:
     pieces = ", masked and filled in piece by piece from the left," if stated["probability_of"] == IN_SLOT else ""
     said = (
         f"A word's fit in a frame was computed with {TOOL} as the log probability in bits of "
-        f"{stated['probability_of']}{pieces} under {_model(stated)}, less the same in the base frame "
+        f"{stated['probability_of']}{pieces} under {model_and_revision(stated)}, less the same in the base frame "
         f"“{stated['base']}”."
     )
     return " ".join([said, *option_statements(stated)])

@@ -51,12 +51,13 @@ def replacement_rows(phrases: Phrases) -> list[Record]:
 
 
 def filler_rows(found: Fillers) -> list[Record]:
-    original, shares = [found.original] if found.original else [], found.shares
+    original = [found.original] if found.original else []
+    shares, text = found.shares, found.text
     return [
         {
             "sentence_id": found.sentence.id,
             "position": found.position + 1,
-            "slot": found.text,
+            "slot": text,
             "word": filler.word,
             "kind": kind,
             "probability": None if filler.probability is None else float(f"{filler.probability:.4g}"),

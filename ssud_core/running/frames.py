@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ssud_core.base.progress import Progress, silent
-from ssud_core.errors import InputError, excerpt
+from ssud_core.errors import InputError
 from ssud_core.io.characters import straight
 from ssud_core.io.frames_in import read_frames
 from ssud_core.io.word_lists import checked_list
 from ssud_core.model.lazy import LazyModel
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.running.substituting import exact_roles, stated_model
+from ssud_core.running.substituting import cannot_spell, exact_roles, stated_model
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.syntax.frames import IN_SLOT, OF_SENTENCE, Frame, FrameFits
 from ssud_core.syntax.surprisal import Passage
@@ -62,6 +62,6 @@ def _in_slots(
     for number, nats in enumerate(word_log_probabilities(model, slots, progress)):
         if nats is None:
             word = words[number // len(passages[0])]
-            raise InputError(f"{reader.name} cannot spell {excerpt(word)}. Leave it out, or choose another model.")
+            raise cannot_spell(reader.name, word)
         bits.append(nats / math.log(2))
     return bits

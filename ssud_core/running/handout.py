@@ -24,10 +24,10 @@ from ssud_core.syntax.span_verdicts import verdict_on
 from ssud_core.syntax.spans import (
     WordSpan,
     crosses,
+    inner_subtrees,
     span_size,
     span_text,
     spans_of_size,
-    subtrees,
     typed_spans,
 )
 
@@ -74,7 +74,7 @@ def usual_spans(tree: PlainTree) -> list[WordSpan]:
     sentence = tree.sentence
     if typed := typed_spans(sentence):
         return typed
-    found = [span for span, head in subtrees(tree).items() if span[0] < span[1] and head != tree.root]
+    found = inner_subtrees(tree)
     if not found:
         return spans_of_size(sentence, 2)[:2] if len(sentence.content) > 2 else []
     chosen = min(found, key=lambda span: abs(span_size(sentence, span) - _SUGGESTED_SIZE))

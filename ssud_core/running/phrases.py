@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 from ssud_core.base.progress import Progress, silent
 from ssud_core.base.settings import Settings, default_layer
-from ssud_core.errors import InputError, excerpt
+from ssud_core.errors import InputError
 from ssud_core.io.bundles import Bundle
 from ssud_core.io.typed.brackets import brackets_as_notation
 from ssud_core.io.word_lists import checked_list
@@ -16,7 +16,7 @@ from ssud_core.phrases import Phrases
 from ssud_core.running.cache import Cache, cache_key
 from ssud_core.running.kept_edges import with_kept_edges
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.running.substituting import exact_roles, masked_proposer, stated_model
+from ssud_core.running.substituting import cannot_spell, exact_roles, masked_proposer, stated_model
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.accuracy import PUD_TEXT, phrase_accuracy
 from ssud_core.syntax.languages import PROFORMS
@@ -177,7 +177,7 @@ class PhraseTester:
             proforms = tuple(filter(reader.vocabulary.can_spell, proforms))
         for words in (*proforms, *(own or ())):
             if words != NOTHING and not reader.vocabulary.can_spell(words):
-                raise InputError(f"{reader.name} cannot spell {excerpt(words)}. Leave it out, or choose another model.")
+                raise cannot_spell(reader.name, words)
         progress("Replacing spans", 0)
         trials: list[tuple[Rewriting, ReplacementKind, bool]] = []
         suggested = suggestions(proposer, sentence, spans, proforms, FILLERS_TRIED)

@@ -2,6 +2,7 @@
 
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings
+from ssud_core.errors import InputError, excerpt
 from ssud_core.model.lazy import LazyModel
 from ssud_core.substitution.roles import Roles
 
@@ -23,3 +24,7 @@ def stated_model(model: LazyModel, settings: Settings, progress: Progress) -> di
     if "lang" in settings.changed:
         stated["lang"] = settings.lang
     return stated
+
+
+def cannot_spell(model: str, words: str) -> InputError:
+    return InputError(f"{model} cannot spell {excerpt(words)}. Leave it out, or choose another model.")

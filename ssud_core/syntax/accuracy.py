@@ -38,11 +38,12 @@ def _is_as_measured(settings: Settings) -> bool:
 
 def _measured(settings: Settings) -> dict[str, float]:
     """The benchmarks' UUAS on the language's test set, by recipe or method, if this is the set-up that they ran."""
-    return _benchmarks("languages.json").get(setup_name(settings), {}) if _is_as_measured(settings) else {}
+    by_setup: dict[str, dict[str, float]] = _benchmarks("languages.json")
+    return by_setup.get(setup_name(settings), {}) if _is_as_measured(settings) else {}
 
 
 @functools.cache
-def _benchmarks(name: str) -> dict[str, dict[str, Any]]:
+def _benchmarks(name: str) -> dict[str, Any]:
     return dict(json.loads(asset(name)))
 
 
@@ -56,7 +57,7 @@ def phrase_accuracy(settings: Settings) -> float | None:
     """How many times in 100 a gold subtree outscored a crossing span, with the language's usual replacements."""
     if settings.reader.changes or settings.proposer:
         return None
-    measured: dict[str, float] = json.loads(asset("phrase-accuracy.json"))
+    measured: dict[str, float] = _benchmarks("phrase-accuracy.json")
     return measured.get(setup_name(settings))
 
 

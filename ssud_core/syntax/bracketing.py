@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import PlainTree
-from ssud_core.syntax.spans import WordSpan, subtrees
+from ssud_core.syntax.spans import WordSpan, inner_subtrees
 
 WHOLE, UNNAMED = "S", "XP"
 """The labels of a whole sentence, and of a phrase whose kind is not known."""
@@ -22,25 +22,20 @@ class Bracketing:
     @classmethod
     def of_tree(cls, tree: PlainTree, source: str) -> "Bracketing":
         """Its unbroken subtrees of two words or more, each labelled with its relation."""
-        labels = {
-            span: tree.relations[head]
-            for span, head in subtrees(tree).items()
-            if span[0] < span[1] and head != tree.root
-        }
+        labels = {span: tree.relations[head] for span, head in inner_subtrees(tree).items()}
         return cls(tree.sentence, labels, source)
 
     def parts(self) -> Iterator[tuple[list[str], str, int]]:
         """For each word: the labels that open before it, its form, and how many brackets close after it."""
-        positions = range(len(self.sentence))
         outer_first = sorted(self.labels, key=lambda span: -span[1])
-        for position in positions:
+        for position, form in enumerate(self.sentence.forms):
             opening = [self.labels[span] for span in outer_first if span[0] == position]
             closing = sum(span[1] == position for span in self.labels)
-            if position == positions[0]:
+            if position == 0:
                 opening.insert(0, WHOLE)
-            if position == positions[-1]:
+            if position == len(self.sentence) - 1:
                 closing += 1
-            yield opening, self.sentence.words[position].form, closing
+            yield opening, form, closing
 
     @property
     def text(self) -> str:

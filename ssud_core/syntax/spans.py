@@ -83,3 +83,8 @@ def subtrees(tree: PlainTree) -> dict[WordSpan, int]:
         for head, words in words_under(tree).items()
         if len(words) == span_size(tree.sentence, (words[0], words[-1]))
     }
+
+
+def inner_subtrees(tree: PlainTree) -> dict[WordSpan, int]:
+    """Those that make a bracket: of two words or more, and not the whole tree."""
+    return {span: head for span, head in subtrees(tree).items() if span[0] < span[1] and head != tree.root}

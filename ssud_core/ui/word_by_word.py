@@ -18,6 +18,7 @@ from ssud_core.io.fitted import shipped_path
 from ssud_core.io.sentences import with_unique_ids
 from ssud_core.io.steps_out import step_rows, steps_conllu, steps_json
 from ssud_core.methods import METHODS, RECIPES, variants
+from ssud_core.running.best_parser import PARSERS
 from ssud_core.running.incremental import walk
 from ssud_core.sentence import Sentence
 from ssud_core.studies.same_input import tree_warnings
@@ -33,7 +34,7 @@ GARDEN_PATH = "While the girl painted the fence fell over.\nWhile the girl paint
 """Model-written."""
 MAX_STEPS = 40
 """Every prefix is parsed, so the time grows with the cube of the length once there are substitutes."""
-_OFFERED = {name: method for name, method in METHODS.items() if method.is_parser} | {
+_OFFERED = {name: METHODS[name] for name in PARSERS} | {
     name: method for name, method in variants().items() if name in RECIPES
 }
 """The first that has weights for the model is the default."""

@@ -52,16 +52,21 @@ def chains_in(sentence: Sentence) -> dict[str, Chain]:
 
 def has_bare_gap(sentence: Sentence) -> bool:
     """One with no index, whose filler cannot be known."""
-    return bool(sentence.typed) and any(_BARE_GAP.search(f"{word.before}|{word.after}") for word in sentence.words)
+    return bool(_bare_gaps(sentence))
 
 
 def gaps_in(sentence: Sentence) -> list[int]:
     """For each typed gap or trace, how many words come before it."""
-    gaps = {gap for chain in chains_in(sentence).values() for gap in chain.gaps}
+    traces = {gap for chain in chains_in(sentence).values() for gap in chain.gaps}
+    return sorted(traces | _bare_gaps(sentence))
+
+
+def _bare_gaps(sentence: Sentence) -> set[int]:
+    gaps = set()
     for position, word in enumerate(sentence.words if sentence.typed else ()):
         for found in _BARE_GAP.finditer(f"{word.before}|{word.after}"):
             gaps.add(position if found.start() < len(word.before) else position + 1)
-    return sorted(gaps)
+    return gaps
 
 
 def _plain(index: str) -> str:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import OF_THE_MODEL
-from ssud_core.drawing.heatmap import lay_out_heatmap
+from ssud_core.drawing.heatmap import Heatmap, lay_out_heatmap
 from ssud_core.io.csv_out import to_csv
 from ssud_core.io.frames_in import MAX_FRAMES
 from ssud_core.io.language_guess import other_language
@@ -16,7 +16,6 @@ from ssud_core.methods.substitution_statement import frames_sentence
 from ssud_core.readout.heatmaps import frame_chart
 from ssud_core.readout.substitution_tables import frame_rows
 from ssud_core.running.frames import MAX_FRAME_WORDS, checked_grid, frame_fits
-from ssud_core.syntax.frames import FrameFits
 from ssud_core.syntax.provenance import caption_of
 from ssud_core.ui import checks, controls, downloads, naming, settings_menu, shell, work
 from ssud_core.ui.kept import Kept
@@ -55,14 +54,15 @@ def show(view: View) -> None:
     with chart:
         grid = checked_grid(_FRAMES.get(view).splitlines(), split_list(_WORDS.get(view)), settings.lang)
         found = work.wait(("frames", *subject), lambda progress: frame_fits(work.pipeline(settings), *grid, progress))
-        _heatmap(view, found, hashlib.sha256(repr(subject).encode()).hexdigest()[:8])
+        drawn = frame_chart(found)
+        _heatmap(view, drawn, hashlib.sha256(repr(subject).encode()).hexdigest()[:8])
     with rest:
         st.subheader("Take it away", anchor=False)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             style = downloads.print_options(view, shows_numbers=True)
         with st.container(key="downloads", horizontal=True):
             downloads.button("Fits CSV", "frames.csv", lambda: to_csv(frame_rows(found)), "A row for each cell.")
-            downloads.scene_buttons(lay_out_heatmap(frame_chart(found), style, caption_of(found.settings)), "Heatmap")
+            downloads.scene_buttons(lay_out_heatmap(drawn, style, caption_of(found.settings)), "Heatmap")
         naming.statement([frames_sentence(found.settings)])
 
 
@@ -87,8 +87,8 @@ def _fields(view: View) -> None:
     st.caption("A fit is evidence about the model, and no verdict on the grammar. It was given no tree and no tag.")
 
 
-def _heatmap(view: View, found: FrameFits, about: str) -> None:
-    drawn, cell = frame_chart(found), _CELL.get(view)
+def _heatmap(view: View, drawn: Heatmap, about: str) -> None:
+    cell = _CELL.get(view)
     chosen = None
     if cell and cell[0] in drawn.rows and cell[1] in drawn.columns:
         chosen = drawn.rows.index(cell[0]), drawn.columns.index(cell[1])

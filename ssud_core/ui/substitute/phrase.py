@@ -18,11 +18,10 @@ from ssud_core.readout.heatmaps import chart_span, span_chart
 from ssud_core.running.jobs import Priority
 from ssud_core.running.phrases import MAX_REPLACEMENTS, check_chartable, checked_replacements
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.bracketing import Bracketing
 from ssud_core.syntax.phrase import Phrase, ReplacementKind
 from ssud_core.syntax.rewriting import NOTHING
 from ssud_core.syntax.span_verdicts import verdict_on
-from ssud_core.syntax.spans import WordSpan, checked_span, span_label, span_size, typed_spans
+from ssud_core.syntax.spans import WordSpan, checked_span, inner_subtrees, span_label, span_size, typed_spans
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, plain, shell, work
 from ssud_core.ui.explore import best
@@ -97,7 +96,7 @@ def _span(view: View, sentence: Sentence, tree: Tree | None) -> WordSpan:
     if kept and kept[0] == shared.shape_of(sentence):
         with contextlib.suppress(SSUDError):
             return checked_span(sentence, *kept[1])
-    parsed = sorted(Bracketing.of_tree(tree, "").labels) if tree else []
+    parsed = sorted(inner_subtrees(tree)) if tree else []
     return [*typed_spans(sentence), *parsed, (content[0], content[:2][-1])][0]
 
 
