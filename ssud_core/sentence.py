@@ -192,5 +192,10 @@ class Sentence:
         pairs = zip(self.words, tags, strict=True)
         return replace(self, words=tuple(replace(word, upos=tag) for word, tag in pairs))
 
+    @property
+    def untagged(self) -> "Sentence":
+        """Features go too, since one of them is a tag."""
+        return replace(self, words=tuple(replace(word, upos=None, feats="_") for word in self.words))
+
     def with_notes(self, *notes: str) -> "Sentence":
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))

@@ -255,6 +255,12 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reads", choices=("both", "attention", "states"), help="for weighted: what of the model (default: both)"
     )
+    parser.add_argument(
+        "--adapt",
+        action="store_const",
+        const=True,
+        help="for weighted: start from the shipped weights, and keep those if they do better on held-out trees",
+    )
     parser.add_argument("--tagger", help="for guided: the tagger, as for parse (default: builtin)")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="default: KIND.npz")
     parser.add_argument("--limit", type=_positive, metavar="N", help="use the first N sentences of each file")

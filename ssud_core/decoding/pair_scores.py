@@ -18,6 +18,7 @@ from ssud_core.decoding.readings import likeliest, reading_score
 from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence, universal_label
 from ssud_core.syntax.constraints import Constraints, Pair
+from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.plain_tree import Edge, PlainTree, check_root, edge, usual_root
 from ssud_core.syntax.provenance import Direction, Provenance
 
@@ -66,12 +67,15 @@ class PairScores:
         return [scores._tree(make, heads, rank, free_score) for rank, heads in enumerate(found, 1)]
 
     def rooted(self, root: int | None) -> "PairScores":
-        """A root is a constraint on a directed tree. In an undirected one it only says which way exports point."""
+        """A root is a constraint on a directed tree. In an undirected one with no pins it only says which way exports
+        point."""
         if root is None:
             return self
         check_root(self.sentence, self.span, root)
         rooted = replace(self, root=root)
-        return rooted.constrained(Constraints(annotated=((None, root),))) if self.labels is not None else rooted
+        if self.labels is None and not self.provenance.edits.pinned:
+            return rooted
+        return rooted.constrained(Constraints(annotated=((None, root),)))
 
     def constrained(self, constraints: Constraints) -> "PairScores":
         """The same scores, held to these constraints as well. Edges may cross if they must, or after a trace."""
@@ -88,6 +92,11 @@ class PairScores:
             self.provenance, constraints=wanted, constraints_text=text or None, projective=distribution.kind.projective
         )
         return replace(self, sentence=sentence, distribution=distribution, provenance=provenance)
+
+    def held_to(self, edits: Edits) -> "PairScores":
+        """`edits` come from `held_pins`, so some tree meets them."""
+        edited = replace(self, provenance=replace(self.provenance, edits=edits))
+        return edited.constrained(edits.constraints(directed=self.labels is not None)).rooted(edits.root)
 
     def _with_traces_that_fit(self, constraints: Constraints) -> Constraints:
         """A trace's arcs are the parser's own guess, so whatever else the user gave comes first."""
@@ -189,11 +198,17 @@ class PairScores:
         if self.labels is not None:
             return self.span[int(heads.argmin())], Direction.METHOD if self.root is None else Direction.METHOD_FROM_ROOT
         root, direction = usual_root(self.sentence, edges) if self.root is None else (self.root, Direction.CHOSEN_ROOT)
-        if annotated and self.span:
-            pointed = PlainTree(sentence=self.sentence, edges=tuple(edges), root=root).heads
-            if any(pointed[word] != head for word, head in annotated.items() if word in self.span):
-                return self.span[int(heads.argmin())], Direction.ANNOTATED
-        return root, direction
+        wanted = {word: head for word, head in annotated.items() if word in self.span}
+
+        def points_as_wanted(top: int) -> bool:
+            pointed = PlainTree(sentence=self.sentence, edges=tuple(edges), root=top).heads
+            return all(pointed[word] == head for word, head in wanted.items())
+
+        if not wanted or points_as_wanted(root):
+            return root, direction
+        if self.provenance.edits.pinned:
+            return usual_root(self.sentence, edges, list(filter(points_as_wanted, self.span)))[0], Direction.PINNED
+        return self.span[int(heads.argmin())], Direction.ANNOTATED
 
     def _labelled(self, heads: Heads, scores: LabelScores) -> tuple[Sentence, tuple[str, ...]]:
         """The sentence with tags that suit the labels, and the labels."""
@@ -218,6 +233,10 @@ class PairScores:
         (head, word), chances = map(self.span.index, pair), self._marginals
         either = self.distribution.kind.directed and not directed
         return min(1.0, float(chances[word, head] + (chances[head, word] if either else 0)))
+
+    def chance_of_head(self, word: int, head: int | None) -> float:
+        """For a parser. A head of None is the root."""
+        return self.probability((word if head is None else head, word), directed=True) or 0
 
 
 def _crossing(trees: TreeDistribution) -> TreeDistribution:

@@ -30,11 +30,11 @@ class Exercise:
 
 def exercises_of(language: str, sentences: Sequence[Sentence]) -> list[Exercise]:
     generator = np.random.default_rng(0)
-    exercises = [_exercise(language, sentence, generator) for sentence in sentences]
+    exercises = [exercise_of(language, sentence, generator) for sentence in sentences]
     return [*exercises, *_misleading(exercises, generator)]
 
 
-def _exercise(language: str, sentence: Sentence, generator: np.random.Generator) -> Exercise:
+def exercise_of(language: str, sentence: Sentence, generator: np.random.Generator) -> Exercise:
     """As the read-out will meet it: with a full stop that may be unseen, even after a question."""
     gold, written, tags = gold_tree(sentence), with_full_stop(WrittenWords.of(sentence)), sentence.tags
     heads = [word if head is None else head for word, head in enumerate(gold.heads)]

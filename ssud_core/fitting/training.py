@@ -38,8 +38,8 @@ class Regimen:
         optimizer = torch.optim.AdamW(parameters, lr=self.peak_rate, weight_decay=0.05, fused=True)
         rate = self.schedule(optimizer, epochs * steps_an_epoch)
         for epoch in range(epochs):
-            progress(self.stage, epoch / epochs)
-            for loss in losses():
+            for step, loss in enumerate(losses()):
+                progress(self.stage, (epoch + step / steps_an_epoch) / epochs)
                 optimizer.zero_grad()
                 torch.autograd.backward(loss)
                 optimizer.step()

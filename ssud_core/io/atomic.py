@@ -19,12 +19,15 @@ _ABANDONED_SECONDS = 60
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write beside `path`, then rename over it unless the block raised."""
+def replacing(path: Path, *, durable: bool = False) -> Iterator[IO[bytes]]:
+    """Write beside `path`, then rename over it unless the block raised. `durable` waits for the disk first."""
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("xb") as file:
             yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, partial)
         partial.replace(path)

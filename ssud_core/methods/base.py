@@ -30,7 +30,7 @@ class Fitter:
     kind: str
     needs_trees: bool = False
     options: frozenset[str] = frozenset()
-    """Those that it takes, of k, reads and tagger."""
+    """Those that it takes, of k, reads, adapt and tagger."""
     format: int = 1
     """Of the files that it writes."""
     table: Callable[[Arrays], list[dict[str, object]]] | None = None

@@ -162,6 +162,8 @@ def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
         yield "The gold root was given."
     elif provenance.direction is Direction.CHOSEN_ROOT:
         yield "Direction was not induced: edges point away from a root that the user chose."
+    elif provenance.direction is Direction.PINNED:
+        yield "Direction was not induced: edges point as the user's pins require."
     elif provenance.direction is Direction.METHOD_FROM_ROOT:
         yield "The root was given."
 

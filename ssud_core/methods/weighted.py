@@ -125,7 +125,7 @@ METHOD = Method(
     account="A small network scored and labelled the arcs from the frozen model's {reads}.",
     options=MODEL_OPTIONS | {"weights", "root"},
     kind=TreeKind(directed=True),
-    fitter=Fitter(kind="weighted", needs_trees=True, options=frozenset(["reads"]), format=2),
+    fitter=Fitter(kind="weighted", needs_trees=True, options=frozenset(["reads", "adapt"]), format=2),
     temperature=1.5,
     scorer=WeightedScorer,
 )

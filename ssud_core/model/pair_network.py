@@ -190,3 +190,7 @@ def load_network(arrays: Arrays) -> PairNetwork:
     network = PairNetwork(heads, len(arrays["centre"]), len(arrays["labels"]), arrays["languages"].tolist())
     network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
     return network.eval().requires_grad_(False)
+
+
+def arrays_of(network: PairNetwork) -> Arrays:
+    return {name: value.half().numpy() for name, value in network.state_dict().items()}

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from ssud_core.errors import InputError
 from ssud_core.metrics.attachment import gold_tree
@@ -17,7 +16,9 @@ def against_gold(
 ) -> Iterator[tuple[Grid, PlainTree | InputError] | InputError]:
     """With `words_only` the method sees none of the input's tags. They still say what gold counts as punctuation."""
     given, parsed = itertools.tee(entries)
-    outcomes = runner((_untagged(entry) if words_only else entry for entry in parsed), cells)
+    outcomes = runner(
+        (entry.untagged if words_only and isinstance(entry, Sentence) else entry for entry in parsed), cells
+    )
     for outcome, entry in zip(outcomes, given, strict=True):
         if isinstance(outcome, InputError):
             yield outcome
@@ -29,10 +30,3 @@ def against_gold(
             except InputError as error:
                 gold = error
             yield outcome, gold
-
-
-def _untagged(entry: Entry) -> Entry:
-    """Features go too, since one of them is a tag."""
-    if not isinstance(entry, Sentence):
-        return entry
-    return replace(entry, words=tuple(replace(word, upos=None, feats="_") for word in entry.words))

@@ -20,9 +20,11 @@ class Constraints:
     brackets: tuple[Pair, ...] = ()
     """The first and last word of each stretch that must be a subtree."""
     annotated: tuple[tuple[int | None, int], ...] = ()
-    """Heads that the input had filled in, None for the root. Even an undirected tree keeps their direction."""
+    """Heads that were filled in or pinned, None for the root. Even an undirected tree keeps their direction."""
     traced: tuple[TracedArc, ...] = ()
     """The arcs that typed traces gave their fillers."""
+    labelled: tuple[tuple[int, str], ...] = ()
+    """Words, each with the label that its arc must have."""
 
     def __bool__(self) -> bool:
         return self != Constraints()
@@ -36,10 +38,10 @@ class Constraints:
             yield from (Constraints(**{name: (item,)}) for item in getattr(self, name))
 
     def labels(self, sentence: Sentence) -> dict[int, str]:
-        """By position, those that come with a filled-in head or from a trace."""
+        """By position, those that were chosen, or come with a filled-in head or from a trace."""
         filled = {word: sentence.words[word].deprel for head, word in self.annotated if head is not None}
         traced = {word: label for head, word, label in self.traced if head is not None}
-        return traced | {word: label for word, label in filled.items() if label != "_"}
+        return traced | {word: label for word, label in filled.items() if label != "_"} | dict(self.labelled)
 
     def text(self, forms: Sequence[str], directed: bool) -> str:
         def word(position: int) -> str:
@@ -57,6 +59,7 @@ class Constraints:
                 *(f"{word(d)} as the root" if h is None else arc(h, d, True) for h, d in self.annotated),
                 *([f"by a trace: {traced}"] if traced else []),
                 *(f"required: {arc(*pair)}" for pair in self.required),
+                *(f"{word(dependent)} labelled {label}" for dependent, label in self.labelled),
                 *(f"forbidden: {arc(*pair)}" for pair in self.forbidden),
                 *(f"[{' '.join(forms[first : last + 1])}] as a subtree" for first, last in self.brackets),
             ]

@@ -114,12 +114,16 @@ def check_root(sentence: Sentence, span: Sequence[int], root: int) -> None:
         raise SettingError(f"The root cannot be punctuation, and {excerpt(sentence.words[root].form)} is.")
 
 
-def usual_root(sentence: Sentence, edges: Collection[Edge] = ()) -> tuple[int, Direction]:
+def usual_root(
+    sentence: Sentence, edges: Collection[Edge] = (), among: Sequence[int] | None = None
+) -> tuple[int, Direction]:
     """For a tree that has no root of its own."""
+    among = sentence.content if among is None else among
     for tag, direction in (("VERB", Direction.FIRST_VERB), ("AUX", Direction.FIRST_AUXILIARY)):
-        if tag in sentence.tags:
-            return sentence.tags.index(tag), direction
-    best = max(sentence.content, key=lambda position: sum(position in pair for pair in edges), default=0)
+        for position in among:
+            if sentence.words[position].upos == tag:
+                return position, direction
+    best = max(among, key=lambda position: sum(position in pair for pair in edges), default=0)
     return best, Direction.BEST_CONNECTED
 
 

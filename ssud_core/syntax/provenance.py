@@ -24,6 +24,7 @@ class Direction(Enum):
     BEST_CONNECTED = "not induced; edges point away from the best-connected word"
     CHOSEN_ROOT = "not induced; edges point away from the chosen word"
     ANNOTATED = "not induced; edges point as the input's own heads require"
+    PINNED = "not induced; edges point as the pins require"
     METHOD = "given by the method"
     METHOD_FROM_ROOT = "given by the method, from a given root"
 

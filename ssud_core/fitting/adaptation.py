@@ -1,0 +1,149 @@
+"""Adapting `weighted` to a user's trees, and finding out on held-out ones whether that helps."""
+
+import hashlib
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ssud_core.base.progress import Progress
+from ssud_core.base.settings import Settings
+from ssud_core.base.wording import counted
+from ssud_core.decoding.pair_scores import PairScores
+from ssud_core.errors import InputError, ModelError
+from ssud_core.fitting.further import FurtherFit
+from ssud_core.io.fitted import Fitted, shipped_path, weights_for, write_fitted
+from ssud_core.metrics.attachment import gold_tree
+from ssud_core.metrics.held_out import HeldOutScores, held_out_scores
+from ssud_core.running.best_parser import scores_alone
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.length import parsable
+from ssud_core.syntax.plain_tree import PlainTree
+
+FEWEST_TREES = 5
+_FOLDS = 5
+_ENOUGH_WORDS, _MOST_TREES_A_FOLD = 300, 200
+"""Folds are held out in turn until they have this many words, so that a few trees all get their turn."""
+_TEMPERATURES = (1, 1.25, 1.5, 1.75, 2, 2.5, 3)
+_SENTENCES_AT_ONCE = 8
+_TAUGHT = "taught"
+"""In an adapted file, a digest of the words of each tree that it was taught."""
+
+
+@dataclass(frozen=True)
+class Adapted:
+    fitted: Fitted
+    """The new weights, or the old ones if those scored as well."""
+    scores: HeldOutScores
+
+
+def adapt(settings: Settings, trees: Sequence[Sentence], credit: str, progress: Progress) -> Adapted:
+    """The old weights are those that `settings` name. The new ones start from the shipped ones, if there are any.
+
+    `trees` must be parsable and have whole trees. `credit` says what they are, as in "20 trees of X".
+    """
+    old_parser = Pipeline(replace(settings, method="weighted"), None)
+    old, start = weights_for("weighted", settings), _start(settings)
+    if len(trees) < FEWEST_TREES:
+        raise InputError(f"Learning needs at least {FEWEST_TREES} trees, and has {len(trees)}.")
+    folds = _folds(list(map(parsable, trees)), old)
+    reader = old_parser.roles.reader
+    further = FurtherFit(reader.load(progress), start.arrays, settings.lang, trees, progress)
+    new = Fitted(
+        "weighted",
+        settings.reader.label,
+        f"{start.source}; then adapted to {credit}",
+        {},
+        format=start.format,
+        model_digest=reader.digest(progress),
+    )
+    golds, before, after = list[PlainTree](), list[PairScores](), list[PairScores]()
+    for number, fold in enumerate(folds, 1):
+        stage = _step(progress, "Trying it out on held-out trees", number, len(folds) + 1)
+        held_out = [trees[place] for place in fold]
+        golds += map(gold_tree, held_out)
+        before += _from_words(old_parser, held_out, stage)
+        after += _with_weights(settings, replace(new, arrays=further.without(fold, stage)), held_out, stage)
+    scores = held_out_scores(golds, *([each.best(PlainTree) for each in found] for found in (before, after)))
+    if not scores.is_better:
+        return Adapted(old, scores)
+    arrays = further.without((), _step(progress, "Learning from all the trees", len(folds) + 1, len(folds) + 1))
+    arrays[_TAUGHT] = np.array(sorted(set(map(_digest, trees))))
+    calibrated_on = f"{counted(len(golds), 'held-out tree')} of those that it was adapted to"
+    fitted = replace(new, arrays=arrays, temperature=_temperature(after, golds), calibrated_on=calibrated_on)
+    return Adapted(fitted, scores)
+
+
+def _start(settings: Settings) -> Fitted:
+    has_shipped = shipped_path("weighted", settings.model) is not None
+    start = weights_for("weighted", replace(settings, weights="") if has_shipped else settings)
+    if start.format == 1:
+        raise ModelError("Weights of the earlier format cannot be adapted. `ssud fit weighted` makes new ones.")
+    return start
+
+
+def _digest(sentence: Sentence) -> str:
+    return hashlib.sha256("\t".join(sentence.forms).encode()).hexdigest()[:16]
+
+
+def _folds(trees: Sequence[Sentence], old: Fitted) -> list[list[int]]:
+    """Only trees that the old weights were not taught can show which weights are better. Copies stay together."""
+    taught = set(old.arrays.get(_TAUGHT, np.array([])).tolist())
+    copies: dict[str, list[int]] = {}
+    for place, tree in enumerate(trees):
+        copies.setdefault(_digest(tree), []).append(place)
+    unseen = sorted(copies.keys() - taught)  # digests are in no order that the user chose
+    if len(unseen) < FEWEST_TREES:
+        raise InputError(
+            f"Learning needs at least {FEWEST_TREES} different sentences that the present weights were not taught, "
+            f"and has {len(unseen)}."
+        )
+    size = min(_MOST_TREES_A_FOLD, -(-len(copies) // _FOLDS))
+    folds: list[list[int]] = []
+    for first in range(0, len(unseen), size):
+        if sum(len(trees[place].content) for fold in folds for place in fold) < _ENOUGH_WORDS:
+            folds.append([place for digest in unseen[first : first + size] for place in copies[digest]])
+    return folds
+
+
+def _step(progress: Progress, name: str, number: int, steps: int) -> Progress:
+    return lambda _, share: progress(name, (number - 1 + share) / steps)
+
+
+def _from_words(parser: Pipeline, sentences: Sequence[Sentence], progress: Progress) -> list[PairScores]:
+    found: list[PairScores] = []
+    for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
+        progress("", 1)
+        found += scores_alone(
+            parser, [each.untagged for each in sentences[first : first + _SENTENCES_AT_ONCE]], progress
+        )
+    return found
+
+
+def _with_weights(
+    settings: Settings, fitted: Fitted, sentences: Sequence[Sentence], progress: Progress
+) -> list[PairScores]:
+    """Through a file, so that they are tried just as they would be used."""
+    with tempfile.TemporaryDirectory(prefix="ssud-adapt-") as folder:
+        path = Path(folder) / "weighted.npz"
+        with path.open("wb") as file:
+            write_fitted(file, fitted)
+        parser = Pipeline(replace(settings, method="weighted", weights=str(path)), None)
+        return _from_words(parser, sentences, progress)
+
+
+def _temperature(found: Sequence[PairScores], golds: Sequence[PlainTree]) -> float:
+    """The one under which the probabilities of heads have the least squared error."""
+
+    def error(temperature: float) -> float:
+        total = 0.0
+        for scores, gold in zip(found, golds, strict=True):
+            heads = [word if head is None else head for word, head in enumerate(gold.heads)]
+            chances = replace(scores.distribution, temperature=temperature).marginals
+            total += float(np.square(chances - np.eye(len(heads))[heads]).sum())
+        return total
+
+    return min(_TEMPERATURES, key=error)

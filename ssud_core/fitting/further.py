@@ -1,0 +1,90 @@
+"""Fitting the supervised read-out further, on a few trees of one language."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import torch
+
+from ssud_core.base.progress import Progress
+from ssud_core.fitting.exercises import Exercise, exercise_of
+from ssud_core.fitting.lessons import read_lessons, share_wrong, teach, that_fit_in_memory
+from ssud_core.fitting.stand_ins import stand_ins
+from ssud_core.fitting.training import Regimen
+from ssud_core.io.fitted import Arrays, place_of_language
+from ssud_core.model.language_model import LanguageModel
+from ssud_core.model.pair_network import arrays_of, language_number, load_network
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.ud_rules import relation_of
+
+_EPOCHS = 10
+_LOWEST_RATE, _HIGHEST_RATE = 2e-4, 3.5e-3
+"""The rate follows the share of arcs that are wrong: a new language needs much, and a known one is harmed by it."""
+_NEW_LABEL_BIAS = -2
+"""A new subtype starts as its relation, but rarer."""
+
+
+class FurtherFit:
+    """The model reads the trees once. Then the network can be taught on any part of them, each time from `start`."""
+
+    def __init__(
+        self, model: LanguageModel, start: Arrays, lang: str, trees: Sequence[Sentence], progress: Progress
+    ) -> None:
+        generator = np.random.default_rng(0)
+        exercises = [exercise_of(lang, tree, generator) for tree in trees]
+        numbers = {id(exercise): number for number, exercise in enumerate(exercises)}
+        self._exercises = that_fit_in_memory(exercises, generator)
+        self._numbers = [numbers[id(exercise)] for exercise in self._exercises]
+        self._start = _with_labels(_for_one_language(start, lang), _labels_in(self._exercises))
+        self._lessons = read_lessons(model, self._exercises, self._start["labels"].tolist(), [lang], progress)
+
+    def without(self, held_out: Collection[int], progress: Progress) -> Arrays:
+        """Weights that were taught all but the trees of these numbers."""
+        taught = [place for place, number in enumerate(self._numbers) if number not in held_out]
+        lessons = [self._lessons[place] for place in taught]
+        with torch.random.fork_rng(devices=[]):
+            network = load_network(self._start)
+            rate = max(_LOWEST_RATE, _HIGHEST_RATE * share_wrong(network, lessons))
+            regimen = Regimen(stage="Learning from the trees", min_epochs=_EPOCHS, min_steps=0, peak_rate=rate)
+            torch.manual_seed(0)
+            teach(network.train().requires_grad_(True), lessons, regimen, np.random.default_rng(0), progress)
+        return self._start | arrays_of(network) | self._vocabulary([self._exercises[place] for place in taught])
+
+    def _vocabulary(self, exercises: Sequence[Exercise]) -> Arrays:
+        """What the weights knew of the language, and what the trees add."""
+        start = self._start
+        return {
+            "labels_by_language": start["labels_by_language"] | np.isin(start["labels"], list(_labels_in(exercises))),
+            "stand_ins": np.where(start["stand_ins"] == "", np.array([stand_ins(exercises)]), start["stand_ins"]),
+        }
+
+
+def _labels_in(exercises: Sequence[Exercise]) -> set[str]:
+    return {label for each in exercises for label in each.labels if label}
+
+
+def _for_one_language(arrays: Arrays, lang: str) -> Arrays:
+    """Weights that parse this language as `arrays` do. Teaching it would spoil the others, so they are dropped."""
+    place, number = place_of_language(arrays, lang), language_number(lang, arrays["languages"].tolist())
+    own = {"languages": np.array([lang]), "language.weight": arrays["language.weight"][[number]]}
+    for name in ("labels_by_language", "stand_ins"):
+        own[name] = np.zeros_like(arrays[name][:1]) if place is None else arrays[name][[place]]
+    return arrays | own
+
+
+def _with_labels(arrays: Arrays, labels: Collection[str]) -> Arrays:
+    known = arrays["labels"].tolist()
+    new = sorted(set(labels) - set(known))
+    weight, bias = list(arrays["label.weight"]), list(arrays["label.bias"])
+    for label in new:
+        if relation_of(label) in known:
+            weight.append(weight[known.index(relation_of(label))])
+            bias.append(bias[known.index(relation_of(label))] + _NEW_LABEL_BIAS)
+        else:
+            weight.append(np.zeros_like(weight[0]))
+            bias.append(min(bias))
+    return arrays | {
+        "labels": np.array([*known, *new]),
+        "label.weight": np.array(weight),
+        "label.bias": np.array(bias),
+        "labels_by_language": np.pad(arrays["labels_by_language"], ((0, 0), (0, len(new)))),
+    }

@@ -1,0 +1,101 @@
+"""The parser of a corpus under review: it parses what is unchecked, and learns from what is checked."""
+
+import functools
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+from ssud_core.base.progress import Progress
+from ssud_core.base.settings import Settings
+from ssud_core.base.wording import counted
+from ssud_core.decoding.pair_scores import PairScores
+from ssud_core.errors import InputError, SSUDError
+from ssud_core.fitting.files import check_readable
+from ssud_core.reviewing.draft import Draft
+from ssud_core.reviewing.store import Overtaken, Store
+from ssud_core.running.corpus import score_chunk
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.sentence import Sentence
+from ssud_core.syntax.length import parsable
+
+METHOD = "weighted"
+_WORDS_AT_ONCE = 120
+"""A correction waits for the chunk in hand."""
+
+
+def parser_of(store: Store) -> Pipeline:
+    """It uses no cache, so that deleting a treebank leaves nothing of it."""
+    weights, about = store.weights, store.about
+    settings = Settings(model=about.model, lang=about.lang, method=METHOD, weights=str(weights or ""))
+    return _parser(settings, weights.stat().st_mtime_ns if weights else 0)
+
+
+@functools.lru_cache(maxsize=8)
+def _parser(settings: Settings, time_of_weights: int) -> Pipeline:
+    return Pipeline(settings, None)
+
+
+def scores_of(parser: Pipeline, sentences: Sequence[Sentence], progress: Progress) -> list[PairScores | InputError]:
+    cell, refused = parser.cell(), {}
+    for place, sentence in enumerate(sentences):
+        try:
+            parsable(sentence)
+        except InputError as error:
+            refused[place] = error
+    usable = [sentence for place, sentence in enumerate(sentences) if place not in refused]
+    found = iter(score_chunk(parser, usable, [cell], progress))
+    outcomes = [refused.get(place) or next(found) for place in range(len(sentences))]
+    return [outcome if isinstance(outcome, InputError) else outcome.cells[cell] for outcome in outcomes]
+
+
+def stale(store: Store) -> list[int]:
+    """The unchecked sentences that have not been parsed, or not with the treebank's own weights."""
+    weights = parser_of(store).scorer.weights if store.weights else None
+    return [number for number, draft in enumerate(store.drafts) if _is_stale(draft, weights.digest if weights else "")]
+
+
+def _is_stale(draft: Draft, digest: str) -> bool:
+    if draft.is_checked or "unparsed" in draft.facts:
+        return False
+    return draft.sureness is None or not draft.facts.get("weights", "").startswith(digest)
+
+
+def brought_up_to_date(draft: Draft, scores: PairScores | InputError) -> Draft:
+    """`scores` are those of the draft as the parser reads it."""
+    if isinstance(scores, InputError):
+        return draft.unparsed(str(scores))
+    return draft.parsed(draft.fixed, scores, keeps_note=True)
+
+
+def parse_stale(store: Store, progress: Progress) -> None:
+    """A sentence that is changed meanwhile is left as the user has it."""
+    waiting = stale(store)[::-1]
+    total = len(waiting)
+    while waiting:
+        progress(f"Parsing: {total - len(waiting):,} of {counted(total, 'sentence')}", 1 - len(waiting) / total)
+        chunk: dict[int, Draft] = {}
+        while waiting and sum(len(draft.sentence) for draft in chunk.values()) < _WORDS_AT_ONCE:
+            number = waiting.pop()
+            if not (draft := store.current(number)).is_checked:
+                chunk[number] = draft
+        found = scores_of(parser_of(store), [draft.for_the_parser(draft.fixed) for draft in chunk.values()], progress)
+        for (number, draft), scores in zip(chunk.items(), found, strict=True):
+            with suppress(Overtaken):
+                store.change(number, draft, brought_up_to_date(draft, scores))
+        if store.problem:
+            raise SSUDError(f"Parsing has stopped, since its trees cannot be saved: {store.problem}.")
+
+
+def learn(store: Store, progress: Progress) -> None:
+    """From the checked trees. If the weights get better, what is unchecked becomes stale."""
+    from ssud_core.fitting.adaptation import adapt
+
+    parser, trees = parser_of(store), []
+    reader = parser.roles.reader.load(progress)
+    for draft in store.drafts:
+        if draft.is_checked:
+            with suppress(InputError):  # too long for the model
+                check_readable(reader, draft.sentence)
+                trees.append(parsable(draft.sentence))
+    adapted = adapt(parser.settings, trees, f"{counted(len(trees), 'checked tree')} of {store.about.title}", progress)
+    store.keep_learning(asdict(adapted.scores), adapted.fitted if adapted.scores.is_better else None)
