@@ -45,13 +45,19 @@ const highest = (arcs) => Math.max(0, ...arcs.map((arc) => arc.level));
 const stepOf = (side) => (side.arcs.some((arc) => arc.label) ? 19 : Math.max(9, Math.min(19, 200 / levelsOf(side))));
 const levelsOf = (side) => Math.max(1, side.room ?? 0, highest(side.arcs));
 
+// The height of the words, with their tags and any glosses.
+const rowOf = (view) => (view.glosses ? 62 : 44);
+const translationOf = (translation) => translation && make("p", { class: "translation", dir: "auto" }, `‘${translation}’`);
+
 function layOut(view, arcs = []) {
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = WORD_FONT;
   const boxes = [];
   let edge = 0;
   view.words.forEach((word, position) => {
-    const width = Math.max(word.shown.reduce((sum, [part, lowered]) => sum + ruler.measureText(part).width * (lowered ? 0.7 : 1), 0), word.inTree ? 34 : 8) + 10;
+    const shown = word.shown.reduce((sum, [part, lowered]) => sum + ruler.measureText(part).width * (lowered ? 0.7 : 1), 0);
+    const gloss = (ruler.measureText(view.glosses?.[position] ?? "").width * 13) / 18;
+    const width = Math.max(shown, gloss, word.inTree ? 34 : 8) + 10;
     const room = Math.max(0, ...arcs.filter((arc) => arc.label && arc.left === position - 1 && arc.right === position).map((arc) => arc.room));
     const centre = Math.max(edge + width / 2, room ? boxes.at(-1).centre + ENLARGED * room : 0);
     boxes.push({ centre, width });
@@ -117,11 +123,12 @@ function drawWords(view, boxes, actions) {
     };
     return make(
       "g",
-      { class: actions?.chosen?.word === position ? "word chosen" : "word", ...interactive },
-      make("rect", { x: centre - width / 2, y: 3, width, height: 38, rx: 5 }),
+      { class: actions?.chosen?.word === position ? "word chosen" : "word", "data-word": position, ...interactive },
+      make("rect", { x: centre - width / 2, y: 3, width, height: rowOf(view) - 6, rx: 5 }),
       make("text", { class: "form", x: centre, y: 21, style: `font: ${WORD_FONT}`, direction: view.rightToLeft ? "rtl" : null },
         word.shown.map(([part, lowered]) => (lowered ? make("tspan", { class: "index" }, part) : part))),
-      word.inTree && make("text", { class: "tag", x: centre, y: 36 }, word.tag ?? ""),
+      view.glosses && make("text", { class: "gloss", x: centre, y: 38 }, view.glosses[position]),
+      word.inTree && make("text", { class: "tag", x: centre, y: rowOf(view) - 8 }, word.tag ?? ""),
     );
   });
   const group = make("g", {}, view.rightToLeft ? nodes.reverse() : nodes);
@@ -136,14 +143,14 @@ function drawPanel(view, layout, sides, zoom, actions = null) {
   const heights = sides.map((side) => levelsOf(side) * stepOf(side));
   const arcsOf = (side, index, use) => {
     const step = Math.min(19, heights[index] / levelsOf(side));
-    return drawArcs(view, layout.boxes, { ...side, step }, 44 * index, index ? 1 : -1, use);
+    return drawArcs(view, layout.boxes, { ...side, step }, rowOf(view) * index, index ? 1 : -1, use);
   };
   const [above, below = 0] = sides.map((side, index) => heights[index] + (Number.isInteger(side.root) ? 25 : 10));
-  const heading = (side) => [make("h3", { dir: "auto" }, side.title), make("p", { class: "muted" }, side.facts ?? [])];
+  const heading = (side) => [make("h3", { dir: "auto" }, side.title), side.button, make("p", { class: "muted" }, side.facts ?? [])].filter(Boolean);
   const titles = sides.map((side) => side.isTitled !== false && make("header", { style: `--colour: var(--tree-${side.colour % 4})`, dir: "ltr" }, heading(side)));
   const trees = sides.map((side, index) => make("g", {}, arcsOf(side, index, actions)));
   const words = drawWords(view, layout.boxes, actions && { ...actions, panel: sides[0].colour });
-  const height = above + 44 + below;
+  const height = above + rowOf(view) + below;
   const box = { viewBox: `0 ${-above} ${layout.width} ${height}`, role: "group" };
   const style = `--width: ${layout.width}px; --height: ${height}px; --sides: ${sides.length};${zoom ? ` --least: ${zoom}; --most: ${zoom}; --snug: ${zoom}` : ""}`;
   const panel = make("div", { class: "panel", style }, titles[0], make("svg", box, trees[0], words, trees[1]), titles[1]);
@@ -160,7 +167,7 @@ function drawKey(entries, ...more) {
   const sample = (kind) => make(
     "svg",
     { width: 34, height: 12, "aria-hidden": "true", style: "--colour: var(--text)" },
-    make("g", { class: `arc ${kind}` }, make("path", { class: "line", d: "M0 6H34" }),
+    make("g", { class: `arc ${kind}` }, kind === "changed" && make("path", { class: "halo", d: "M0 6H34" }), make("path", { class: "line", d: "M0 6H34" }),
       kind === "differs" && make("path", { class: "mark", d: "M17 0l6 6l-6 6l-6 -6z" })),
   );
   return make("div", { class: "key muted" }, entries.map(([kind, text]) => make("span", {}, sample(kind), text)), more);
@@ -176,6 +183,7 @@ function drawFixed(views, [shared, unshared] = ["in every tree", "not shared"]) 
     "div",
     { class: "ssud" },
     make("div", { class: "card stage", tabindex: 0, dir: views[0].rightToLeft ? "rtl" : "ltr" }, panels),
+    [...new Set(views.map((view) => view.translation))].map(translationOf),
     drawKey([...(differs ? [["shared", shared], ["differs", unshared]] : []), ...(isFaded ? [["faint", "less probable"]] : []),
       ...(doubtful ? [doubtfulMeaning(doubtful.fixed)] : [])]),
   );

@@ -1,19 +1,44 @@
 // The bridge to Streamlit, which calls this again whenever the data or the theme changes.
 
-// A change is sent again with later ones until the server has seen it, and meanwhile overrides what the server says.
+// A change is sent again with later ones until the server has seen it, since a rerun may overtake another.
+class Outbox {
+  constructor(onSend) {
+    Object.assign(this, { onSend, unseen: [], sent: 0 });
+  }
+
+  update(identity, seen, report) {
+    Object.assign(this, { identity, report });
+    this.unseen = this.unseen.filter(([sent, about]) => sent > seen && about === identity);
+  }
+
+  send(change) {
+    this.sent = Math.max(Date.now(), this.sent + 1);
+    this.unseen.push([this.sent, this.identity, change]);
+    this.onSend();
+    this.report("change", { changes: this.unseen });
+  }
+}
+
+// What the server has not yet seen overrides what it says.
 function showExplorer(parent, { view, state, movers, seen }, setStateValue) {
-  const showSettled = () => explorer.root.toggleAttribute("data-settled", !explorer.unseen.length && !explorer.view.growing);
-  const explorer = (parent.explorer ??= new Explorer(parent, (change) => {
-    explorer.sent = Math.max(Date.now(), (explorer.sent ?? 0) + 1);
-    explorer.unseen.push([explorer.sent, explorer.view.identity, change]);
-    showSettled();
-    explorer.report("change", { changes: explorer.unseen });
-  }));
-  explorer.report = setStateValue;
-  explorer.unseen = (explorer.unseen ?? []).filter(([sent, identity]) => sent > seen && identity === view.identity);
+  const showSettled = () => explorer.root.toggleAttribute("data-settled", !outbox.unseen.length && !explorer.view.growing);
+  const outbox = (parent.outbox ??= new Outbox(showSettled));
+  const explorer = (parent.explorer ??= new Explorer(parent, (change) => outbox.send(change)));
+  outbox.update(view.identity, seen, setStateValue);
   const dragged = explorer.dragging && { k: explorer.state.k, layer: explorer.state.layer };
-  explorer.show(view, Object.assign({}, state, ...explorer.unseen.map(([, , change]) => change), dragged), movers);
+  explorer.show(view, Object.assign({}, state, ...outbox.unseen.map(([, , change]) => change), dragged), movers);
   showSettled();
+}
+
+// A tree is not drawn under a hand that is dragging, nor before the server has seen every correction.
+function showEditor(parent, { editor: view, seen }, setStateValue) {
+  const showBusy = () => editor.root.toggleAttribute("data-busy", (editor.isBusy = outbox.unseen.length > 0));
+  const outbox = (parent.outbox ??= new Outbox(showBusy));
+  const editor = (parent.editor ??= new TreeEditor(parent, (change) => outbox.send(change)));
+  outbox.update(view.identity, seen, setStateValue);
+  if (editor.drag) editor.waiting = view;
+  else if (!outbox.unseen.length) editor.show(view);
+  showBusy();
 }
 
 function save({ id, name, type, content }, setTriggerValue) {
@@ -26,6 +51,13 @@ function save({ id, name, type, content }, setTriggerValue) {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
   setTriggerValue("received", true);
+}
+
+// It tells this browser's saved treebanks from other visitors'.
+function browserKey() {
+  const digits = () => [...crypto.getRandomValues(new Uint32Array(4))].map((number) => number.toString(16).padStart(8, "0")).join("");
+  if (!localStorage.getItem("ssud-browser")) localStorage.setItem("ssud-browser", digits());
+  return localStorage.getItem("ssud-browser");
 }
 
 // Every attention head as a thumbnail. `cells` is one byte a word pair, head after head.
@@ -63,9 +95,15 @@ function draw(data, setStateValue, setTriggerValue) {
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   if (data.fileToSave) return save(data.fileToSave, setTriggerValue);
+  if (data.wantsKey) {
+    if (!parentElement.hasAnswered) setStateValue("secret", browserKey());
+    parentElement.hasAnswered = true;
+    return;
+  }
   // Updates that arrive while this script is still loading are delivered in any order.
   if (data.stamp < parentElement.stamp) return;
   parentElement.stamp = data.stamp;
+  if (data.editor) return showEditor(parentElement, data, setStateValue);
   if (data.view) return showExplorer(parentElement, data, setStateValue);
   const holder = (parentElement.holder ??= parentElement.appendChild(make("div")));
   keepingFocus(holder, () => holder.replaceChildren(draw(data, setStateValue, setTriggerValue)));

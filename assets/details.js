@@ -67,7 +67,7 @@ function allSubstitutes(explorer) {
   });
   return [
     make("h3", {}, "Substitutes"),
-    make("p", { class: "muted" }, "Click a word for its candidates or to give it another head, and an edge to see why it is there, or to pin or forbid it."),
+    make("p", { class: "muted" }, "In the two trees above, click a word for its candidates, and an edge to see why it is there, or to pin or forbid it."),
     roving(make("table", { class: "list" }, rows)),
   ];
 }
@@ -133,10 +133,6 @@ function edgeDetails(explorer, { edge, side }) {
   const key = edge.join("-");
   const name = (left, right) => ["“", text(view.words[left].form), " – ", text(view.words[right].form), "”"];
   const title = heading(explorer, "The edge ", name(...edge));
-  if (side === BEST) {
-    const arc = view.best.side?.arcs.find(({ left, right }) => `${left}-${right}` === key);
-    return [title, edgeActions(explorer, edge, arc?.arrow), arc && headMenu(explorer, arc.arrow), arcFacts(explorer, arc, view.best.heldTo) || make("p", {}, "It is not in this reading.")];
-  }
   const k = side === 0 ? 0 : explorer.k;
   const arc = explorer.edges(k, explorer.layerIndex).get(key);
   const tree = side === 0 ? "the target-only tree" : `the SSUD tree at k = ${k}`;

@@ -1,20 +1,11 @@
-// The best parse, and the two trees with their sliders. `view` holds every tree, so dragging asks nothing of the server.
+// The two trees with their sliders. `view` holds every tree, so dragging asks nothing of the server.
 
 const percent = (p) => (p < 0.001 ? "< 0.1%" : p > 0.999 ? "> 99.9%" : `${(100 * p).toFixed(p < 0.1 || p > 0.99 ? 1 : 0)}%`);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-const BEST = 2; // its colour, after target-only's 0 and SSUD's 1
 
 function usually(accuracy, { measuredOn, isDirected }, where) {
   const known = typeof accuracy === "number";
   return known ? [`On ${measuredOn}, `, make("b", {}, `${Math.round(accuracy)} edges in 100`), isDirected ? " are right, direction aside." : " are right."] : [`Accuracy not measured${where}.`];
-}
-
-// For each kind of text that a parser was measured on: words with the right head and label, and whole sentences.
-function trust([first, ...others]) {
-  if (!first) return ["Accuracy not measured."];
-  const [arcs, whole] = [first.arcs, first.whole].map(Math.round);
-  return [`On ${first.text}, `, make("b", {}, `${arcs}% of labelled arcs`), " and ", make("b", {}, `${whole}% of whole sentences`), " are right",
-    others.map((other) => `; on ${other.text}, ${Math.round(other.arcs)}% and ${Math.round(other.whole)}%`), "."];
 }
 
 class Explorer {
@@ -31,7 +22,7 @@ class Explorer {
   show(view, state, movers = null) {
     const isNew = !this.view || view.identity !== this.view.identity;
     const rebuild = isNew || view.source !== this.view.source;
-    if (isNew) [this.chosen, this.zoom] = [null, null];
+    if (isNew) [this.chosen, this.zoom, this.unsent] = [null, null, []];
     Object.assign(this, { view, movers, known: new Map() });
     this.state = { layout: "beside", added: [], leftOut: [], pinned: [], forbidden: [], reading: 1, ...state };
     if (!view.layers.includes(this.state.layer)) this.state.layer = view.usualLayer;
@@ -66,7 +57,7 @@ class Explorer {
   choose(chosen) {
     [this.chosen, this.draft] = [chosen, ""];
     const wasInside = this.inspector.contains(this.root.getRootNode().activeElement);
-    if (chosen?.edge && chosen.side !== BEST) this.commit({ asked: chosen.edge });
+    if (chosen?.edge) this.commit({ asked: chosen.edge });
     else this.draw();
     if (wasInside) this.inspector.querySelector("button")?.focus({ preventScroll: true });
     else this.inspector.firstChild.scrollIntoView({ block: "nearest", behavior: "instant" });
@@ -101,13 +92,13 @@ class Explorer {
     return make("label", { class: "slider", title: help }, make("span", {}, `${label}: `, output), input);
   }
 
-  menu(name, label, help, options, more = {}) {
+  menu(name, label, help, options) {
     // An option may name a group. Those of one group come together.
     const under = (heading) => options.filter(([, , group = null]) => group === heading).map(([, shown]) => make("option", {}, shown));
     const headings = [...new Set(options.map(([, , group = null]) => group))];
     const select = make("select", { "aria-label": label, "data-id": name },
       headings.map((heading) => (heading ? make("optgroup", { label: heading }, under(heading)) : under(null))));
-    select.onchange = () => this.commit({ [name]: options[select.selectedIndex][0], ...more });
+    select.onchange = () => this.commit({ [name]: options[select.selectedIndex][0] });
     this.inputs.push(() => { select.selectedIndex = options.findIndex(([value]) => value === this.state[name]); });
     return make("label", { class: name, title: help }, label, select);
   }
@@ -119,11 +110,7 @@ class Explorer {
     const zoomTo = (label, name, zoom) => make("button", { "aria-label": name, title: name, onclick: () => { this.zoom = zoom(); this.draw(); } }, label);
     const dir = view.rightToLeft ? "rtl" : "ltr";
     this.inputs = [];
-    this.bestHeader = make("header");
-    this.bestStage = make("div", { class: "stage", dir });
-    this.bestFoot = make("footer");
     this.stage = make("div", { class: "stage", dir });
-    this.pins = make("div", { class: "pins" });
     this.key = make("div");
     this.inspector = make("section", { class: "card inspector", "aria-label": "Details" });
     this.overview = make("section", { class: "card overview", "aria-label": "Overview" });
@@ -135,7 +122,7 @@ class Explorer {
       view.layers[0] !== null && this.slider("layer", "Layer", "The layer of the model whose attention is read.", 1, view.layers.length),
       this.menu("layout", "Layout", "How the two trees are arranged.", [["beside", "Side by side"], ["mirrored", "Above and below"]]),
       (this.editable || !view.isDirected) && this.menu("root", "Root",
-        "It binds a tree with arrows. In a tree without them it only decides which way heads point in CoNLL-U.", [[null, "Automatic"], ...roots], { reading: 1 }),
+        "It binds a tree with arrows. In a tree without them it decides which way heads point in CoNLL-U.", [[null, "Automatic"], ...roots]),
       make("div", { class: "zoom" },
         zoomTo("−", "Zoom out", () => Math.max(0.2, scale() / 1.2)),
         zoomTo("+", "Zoom in", () => Math.min(3, scale() * 1.2)),
@@ -143,10 +130,8 @@ class Explorer {
     );
     const given = view.given && make("p", { class: "muted" }, view.summary, " ", make("b", {}, "What both were given: "), view.given);
     this.root.replaceChildren(...[
-      view.best && make("section", { class: "card best", "aria-label": "Best parse" }, this.bestHeader, this.bestStage, this.bestFoot),
       make("section", { class: "card pair", "aria-label": "Target-only and SSUD" }, controls, this.stage, given),
       this.key,
-      this.pins,
       make("div", { class: "details" }, this.inspector, this.overview),
       this.editable && wordTable(this),
     ].filter(Boolean));
@@ -169,10 +154,14 @@ class Explorer {
     const { view, layerIndex, k } = this;
     const [target, ssud] = [this.edges(0, layerIndex), this.edges(k, layerIndex)];
     const room = Math.max(...view.trees.map((_, each) => highest([...this.edges(each, layerIndex).values()])));
+    // The server makes the file. The sentence alone is read before any substitute, so that tree is done first.
+    const saver = (name, isDone) => this.editable && make("button", { "aria-label": `CoNLL-U of the ${name} tree`, "data-id": `save-${name}`,
+      "aria-disabled": String(!isDone), onclick: () => isDone && this.send({ save: name }) }, "CoNLL-U");
     const side = (title, colour, own, other, facts) => {
+      const button = colour ? saver("SSUD", !view.growing || this.state.k === 0) : saver("target-only", true);
       const arcs = [...own].map(([key, arc]) => ({ ...arc, differs: !isAlike(arc, other.get(key)), pinned: view.isHeld && this.isPinned(arc) }));
       const top = view.words.findIndex((word, position) => word.inTree && !arcs.some((arc) => arc.arrow === position));
-      return { title, colour, room, facts, arcs, heldTo: view.heldTo, root: view.isDirected ? top : this.state.root };
+      return { title, button, colour, room, facts, arcs, heldTo: view.heldTo, root: view.isDirected ? top : this.state.root };
     };
     const soFar = view.growing && make("span", { class: "growing" }, `Growing to k = ${view.maxK}… `);
     const both = [
@@ -186,36 +175,8 @@ class Explorer {
     const actions = { chosen: this.chosen, choose: (chosen) => this.choose(chosen) };
     this.panels = this.sides.map((sides) => drawPanel(this.view, this.layout, sides, this.zoom, actions));
     for (const update of this.inputs) update();
-    keepingFocus(this.root, () => {
-      this.stage.replaceChildren(...this.panels);
-      if (this.view.best) this.drawBest(this.view.best, actions);
-      this.pins.replaceChildren(...pinList(this));
-    });
+    keepingFocus(this.root, () => this.stage.replaceChildren(...this.panels));
     this.drawDetails();
-  }
-
-  drawBest(best, actions) {
-    const title = make("h3", {}, best.name ? `Best parse (${best.name})` : "Best parse");
-    if (best.missing) return this.bestHeader.replaceChildren(title, make("p", { class: "muted" }, best.missing));
-    const { reading } = this.state;
-    const step = (label, name, to, disabled) => this.editable &&
-      make("button", { "aria-label": name, title: name, "data-id": name, "aria-disabled": String(disabled), onclick: () => disabled || this.commit({ reading: to }) }, label);
-    const times = best.timesLessLikely;
-    const worse = best.isHeld && times >= 1.05 &&
-      `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than with nothing given`;
-    this.bestHeader.replaceChildren(
-      title,
-      make("p", { class: "muted" }, trust(best.measured), " ", best.given),
-      make("div", { class: "readings" },
-        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${best.reading}`), `: probability ${percent(best.probability)}`, best.isHeld && ` given ${best.heldTo}`, worse),
-        step("‹", "Previous reading", reading - 1, reading === 1), step("›", "Next reading", reading + 1, best.isLast)),
-    );
-    const arcs = best.side.arcs.map((arc) => ({ ...arc, pinned: best.isHeld && this.isPinned(arc) }));
-    const side = { ...best.side, title: "Best parse", isTitled: false, arcs, heldTo: best.heldTo };
-    const view = { ...this.view, words: best.words }; // it makes its own tags
-    this.bestStage.replaceChildren(drawPanel(view, layOut(view, arcs), [side], this.zoom, actions));
-    const meanings = [doubtfulMeaning(side), arcs.some((arc) => arc.differs) && ["differs", "not in reading 1"]];
-    this.bestFoot.replaceChildren(drawKey(meanings.filter(Boolean)), ...best.notes.map((note) => make("p", { class: "muted" }, note)));
   }
 
   // A step of a drag: the arcs at once, and the tables under them when the hand pauses.
@@ -250,6 +211,8 @@ function showStandalone(body, views) {
   const holder = make("main");
   const show = (view) => {
     holder.replaceChildren(make("h1", { dir: "auto", style: "font-size: 1.3rem" }, view.text));
+    if (view.best) new TreeEditor(holder).show(view.best);
+    else if (!view.fixed) holder.append(translationOf(view.translation) || "");
     if (view.fixed) holder.append(drawFixed([view]));
     else new Explorer(holder).show(view, view.state);
     holder.append(make("p", { class: "muted" }, `SSUD Explorer: ${view.caption}`));

@@ -14,7 +14,7 @@ UPOS = (
     "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 )  # fmt: skip
 
-_RELATIONS = frozenset(
+RELATIONS = frozenset(
     "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse dislocated expl fixed "
     "flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis punct reparandum vocative xcomp".split()
 )
@@ -31,7 +31,7 @@ def looks_like_punctuation(form: str) -> bool:
 
 def universal_label(label: str) -> str:
     """A valid DEPREL for a word that is not the root: the label, or else a subtype of `dep`."""
-    if label.split(":")[0] in _RELATIONS and re.fullmatch("[a-z]+(:[a-z]+)?", label):
+    if label.split(":")[0] in RELATIONS and re.fullmatch("[a-z]+(:[a-z]+)?", label):
         return label
     return f"dep:{re.sub('[^a-z]', '', label.lower())}".rstrip(":")
 

@@ -68,6 +68,7 @@ def the_same_main_module(monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["SSUD_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["SSUD_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import Settings
+from ssud_core.base.settings import FEWEST_TREES_TO_ADAPT, Settings
 from ssud_core.base.wording import counted
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, ModelError
@@ -23,7 +23,6 @@ from ssud_core.sentence import Sentence
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.plain_tree import PlainTree
 
-FEWEST_TREES = 5
 _FOLDS = 5
 _ENOUGH_WORDS, _MOST_TREES_A_FOLD = 300, 200
 """Folds are held out in turn until they have this many words, so that a few trees all get their turn."""
@@ -47,8 +46,6 @@ def adapt(settings: Settings, trees: Sequence[Sentence], credit: str, progress: 
     """
     old_parser = Pipeline(replace(settings, method="weighted"), None)
     old, start = weights_for("weighted", settings), _start(settings)
-    if len(trees) < FEWEST_TREES:
-        raise InputError(f"Learning needs at least {FEWEST_TREES} trees, and has {len(trees)}.")
     folds = _folds(list(map(parsable, trees)), old)
     reader = old_parser.roles.reader
     further = FurtherFit(reader.load(progress), start.arrays, settings.lang, trees, progress)
@@ -96,10 +93,10 @@ def _folds(trees: Sequence[Sentence], old: Fitted) -> list[list[int]]:
     for place, tree in enumerate(trees):
         copies.setdefault(_digest(tree), []).append(place)
     unseen = sorted(copies.keys() - taught)  # digests are in no order that the user chose
-    if len(unseen) < FEWEST_TREES:
+    if len(unseen) < FEWEST_TREES_TO_ADAPT:
         raise InputError(
-            f"Learning needs at least {FEWEST_TREES} different sentences that the present weights were not taught, "
-            f"and has {len(unseen)}."
+            f"Learning needs at least {FEWEST_TREES_TO_ADAPT} different sentences that the present weights were not "
+            f"taught, and has {len(unseen)}."
         )
     size = min(_MOST_TREES_A_FOLD, -(-len(copies) // _FOLDS))
     folds: list[list[int]] = []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 _RESAMPLES = 2_000
 _Z = 1.959964
@@ -49,8 +50,38 @@ def with_interval(value: float, low: float | None, high: float | None, form: str
     return f"{value:{form}} ({'no interval' if low is None or high is None else f'{low:{form}} to {high:{form}}'})"
 
 
-def wilson(hits: int, count: int) -> tuple[float, float]:
+def wilson(hits: float, count: float) -> tuple[float, float]:
     """Wilson's score interval for a rate, in per cent. It holds up at 0, at 100 and for few items."""
     centre = (hits + _Z**2 / 2) / (count + _Z**2)
     half = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4) / (count + _Z**2)
     return max(0.0, 100 * (centre - half)), min(100.0, 100 * (centre + half))
+
+
+def clustered_rate(hits: NDArray[np.float64], counts: NDArray[np.float64]) -> Interval:
+    """For a pooled rate, in per cent, from each cluster's hits and count: Wilson's, at the size of sample that would
+    vary as much (Kish's design effect). If all or none are hits, each cluster counts once."""
+    if len(counts) < 2:
+        return None, None
+    rate, variance = _pooled(hits, counts)
+    size = min(counts.sum(), rate * (1 - rate) / variance) if variance > 1e-12 else len(counts)
+    return wilson(rate * size, size)
+
+
+def clustered_mean(sums: NDArray[np.float64], counts: NDArray[np.float64], least: float) -> Interval:
+    """For a pooled mean of values from `least` up, from each cluster's sum and count. Such values are skewed, so it is
+    Student's interval for the logarithm of the excess over `least`."""
+    from scipy.special import stdtrit
+
+    if len(counts) < 2:
+        return None, None
+    mean, variance = _pooled(sums, counts)
+    if variance < 1e-12:
+        return None, None
+    factor = math.exp(stdtrit(len(counts) - 1, 0.975) * math.sqrt(variance) / (mean - least))
+    return least + (mean - least) / factor, least + (mean - least) * factor
+
+
+def _pooled(sums: NDArray[np.float64], counts: NDArray[np.float64]) -> tuple[float, float]:
+    """The ratio of the totals, and its variance if clusters are drawn at random."""
+    ratio, clusters = float(sums.sum() / counts.sum()), len(counts)
+    return ratio, float(clusters / (clusters - 1) * np.square(sums - ratio * counts).sum() / counts.sum() ** 2)

@@ -14,20 +14,17 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress, silent
 from ssud_core.base.wording import listed
 from ssud_core.decoding.distribution import Rival
-from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing import diagram
-from ssud_core.drawing.html import interlinear_html
 from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
-from ssud_core.syntax.plain_tree import Edge, PlainTree, edge, without_mark_edges
+from ssud_core.syntax.plain_tree import Edge, PlainTree
 
 RESAMPLES = 40
 FRAGILE_BELOW = 0.75
 _COLUMNS = ("left", "right", "score", "stability", "rival", "margin", "level", "feet")
 _FURTHER_COLUMNS = ("probability", "opacity", "arrow", "label", "room")
 """A method with probabilities has the first two, and a directed one has all."""
-_HEADS_OFFERED = 4
 
 
 def _resampled(explored: Exploration, used: Array) -> Array:
@@ -80,8 +77,10 @@ def fragile_edges(data: dict[str, Any], k: int, layer: int | None) -> set[Edge]:
 
 
 def words_data(sentence: Sentence) -> dict[str, Any]:
+    glosses = [word.gloss for word in sentence.words]
     return {
-        "interlinear": interlinear_html(sentence),
+        "glosses": glosses if any(glosses) else None,
+        "translation": sentence.translation,
         "text": sentence.typed or sentence.text,
         "rightToLeft": sentence.right_to_left,
         "words": [
@@ -96,7 +95,7 @@ def words_data(sentence: Sentence) -> dict[str, Any]:
     }
 
 
-def _held(constraints: Constraints) -> dict[str, Any]:
+def held_data(constraints: Constraints) -> dict[str, Any]:
     """What the probabilities are conditional on."""
     roots = tuple(arc for arc in constraints.annotated if arc[0] is None)
     has_pins = constraints != Constraints(annotated=roots, traced=constraints.traced)
@@ -145,7 +144,7 @@ def explorer_data(
         "columns": _COLUMNS + _FURTHER_COLUMNS,
         "isBrief": brief,
         "isDirected": explored.readout.kind.directed,
-        **_held(constraints),
+        **held_data(constraints),
         "trees": trees,
         "maxK": explored.stored.k,
         "fragileBelow": FRAGILE_BELOW,
@@ -173,28 +172,3 @@ def tree_data(tree: PlainTree, title: str = "", *, colour: int = 0, differing: C
     ]
     fixed = {**asdict(side), "arcs": arcs, "colour": colour, "doubtfulBelow": diagram.DOUBTFUL_BELOW}
     return {**words_data(tree.sentence), "fixed": fixed, "caption": tree.provenance.caption()}
-
-
-def reading_data(scores: PairScores, tree: PlainTree, first: PlainTree) -> dict[str, Any]:
-    """One of a directed parser's readings, marked where it differs from the `first`, and each word's likeliest heads.
-
-    Punctuation's arcs are left out, as in the trees beside it.
-    """
-    content = tree.sentence.content
-    moved = [edge(word, head) for word, head in enumerate(tree.heads) if head is not None and head != first.heads[word]]
-
-    def likeliest(word: int) -> list[list[float]]:
-        chances = [(scores.probability((head, word), directed=True) or 0, head) for head in content]
-        return [[head, round(chance, 4)] for chance, head in sorted(chances, reverse=True)[:_HEADS_OFFERED]]
-
-    data = tree_data(without_mark_edges(tree), colour=2, differing=moved)
-    root_chance = scores.probability((tree.root, tree.root), directed=True) if content else None
-    return {
-        "side": data["fixed"] | {"isRootDoubtful": _is_doubtful(root_chance)},
-        "words": data["words"],
-        "heads": {word: likeliest(word) for word in content},
-        "reading": tree.rank or 1,
-        "probability": tree.probability,
-        "timesLessLikely": tree.times_less_likely,
-        **_held(tree.provenance.constraints),
-    }

@@ -1,7 +1,7 @@
 """One sentence under review. All that is known of it stands in its CoNLL-U, which docs/formats.md describes."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -163,7 +163,7 @@ def _checksum(sentence: Sentence) -> str:
 
 
 def _marked(sentence: Sentence, edits: Edits) -> Sentence:
-    by_mark = {
+    by_mark: dict[str, Collection[int | None]] = {
         _HEAD: {edits.root, *(word for _, word in edits.pinned)},
         _LABEL: {word for word, _ in edits.labels},
         _TAG: {place for place, (_, tag) in enumerate(edits.words) if tag},

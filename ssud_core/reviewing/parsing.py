@@ -50,25 +50,36 @@ def scores_of(parser: Pipeline, sentences: Sequence[Sentence], progress: Progres
 
 def stale(store: Store) -> list[int]:
     """The unchecked sentences that have not been parsed, or not with the treebank's own weights."""
+    digest = _own_digest(store)
+    return [number for number, draft in enumerate(store.drafts) if _is_behind(draft, digest)]
+
+
+def is_stale(store: Store, draft: Draft) -> bool:
+    return _is_behind(draft, _own_digest(store))
+
+
+def _own_digest(store: Store) -> str:
     weights = parser_of(store).scorer.weights if store.weights else None
-    return [number for number, draft in enumerate(store.drafts) if _is_stale(draft, weights.digest if weights else "")]
+    return weights.digest if weights else ""
 
 
-def _is_stale(draft: Draft, digest: str) -> bool:
+def _is_behind(draft: Draft, digest: str) -> bool:
     if draft.is_checked or "unparsed" in draft.facts:
         return False
     return draft.sureness is None or not draft.facts.get("weights", "").startswith(digest)
 
 
-def brought_up_to_date(draft: Draft, scores: PairScores | InputError) -> Draft:
-    """`scores` are those of the draft as the parser reads it."""
+def bring_up_to_date(store: Store, number: int, draft: Draft, scores: PairScores | InputError) -> None:
+    """`scores` are the draft's. If it was changed meanwhile, it is left as the user has it."""
     if isinstance(scores, InputError):
-        return draft.unparsed(str(scores))
-    return draft.parsed(draft.fixed, scores, keeps_note=True)
+        new = draft.unparsed(str(scores))
+    else:
+        new = draft.parsed(draft.fixed, scores, keeps_note=True)
+    with suppress(Overtaken):
+        store.change(number, draft, new)
 
 
 def parse_stale(store: Store, progress: Progress) -> None:
-    """A sentence that is changed meanwhile is left as the user has it."""
     waiting = stale(store)[::-1]
     total = len(waiting)
     while waiting:
@@ -76,12 +87,11 @@ def parse_stale(store: Store, progress: Progress) -> None:
         chunk: dict[int, Draft] = {}
         while waiting and sum(len(draft.sentence) for draft in chunk.values()) < _WORDS_AT_ONCE:
             number = waiting.pop()
-            if not (draft := store.current(number)).is_checked:
+            if is_stale(store, draft := store.current(number)):
                 chunk[number] = draft
         found = scores_of(parser_of(store), [draft.for_the_parser(draft.fixed) for draft in chunk.values()], progress)
         for (number, draft), scores in zip(chunk.items(), found, strict=True):
-            with suppress(Overtaken):
-                store.change(number, draft, brought_up_to_date(draft, scores))
+            bring_up_to_date(store, number, draft, scores)
         if store.problem:
             raise SSUDError(f"Parsing has stopped, since its trees cannot be saved: {store.problem}.")
 

@@ -1,7 +1,7 @@
 """What a user changed about one sentence."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ssud_core.base.wording import counted
@@ -117,16 +117,16 @@ class Edits:
             forbidden=edges(self.forbidden),
         )
 
-    def corrections_text(self) -> str:
-        """As in "Wich → Which; bark as AUX"."""
+    def corrections_text(self, shown: Callable[[str], str] = str) -> str:
+        """As in "Wich → Which; bark as AUX". `shown` is applied to the user's words."""
         forms = [form for form, _ in self.words]
         steps = difflib.SequenceMatcher(None, self.typed or forms, forms, autojunk=False).get_opcodes()
         changes = [
-            f"{' '.join(self.typed[start:stop]) or '∅'} → {' '.join(forms[first:end]) or '∅'}"
+            f"{shown(' '.join(self.typed[start:stop])) or '∅'} → {shown(' '.join(forms[first:end])) or '∅'}"
             for kind, start, stop, first, end in steps
             if forms and kind != "equal"
         ]
-        tags = [f"{form} as {tag}" for form, tag in self.words if tag]
+        tags = [f"{shown(form)} as {tag}" for form, tag in self.words if tag]
         return "; ".join(changes + (tags if len(tags) <= _TAGS_NAMED else [f"{counted(len(tags), 'tag')} given"]))
 
     def substitutes_text(self) -> str:

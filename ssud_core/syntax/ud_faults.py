@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ssud_core.base.wording import isolated, listed
 from ssud_core.sentence import universal_label
 from ssud_core.syntax import ud_rules
-from ssud_core.syntax.plain_tree import PlainTree
+from ssud_core.syntax.plain_tree import PlainTree, edge
 from ssud_core.syntax.punctuation import spans_gap
 from ssud_core.syntax.ud_rules import relation_of
 
@@ -102,7 +102,8 @@ class _Checks:
             above.add(step)
             step = self.heads[step]
         for word, other in self.heads.items():
-            if other is not None and other not in above and min(word, other) < mark < max(word, other):
-                if not min(word, other) <= head <= max(word, other):
+            if other is not None and other not in above:
+                left, right = edge(word, other)
+                if left < mark < right and not left <= head <= right:
                     return True
         return self._spans_gap(mark)

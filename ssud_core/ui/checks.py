@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ssud_core.sentence import universal_label
+
 Check = Callable[[Any], bool]
 
 
@@ -13,6 +15,10 @@ def number(lowest: int, highest: int) -> Check:
 
 def text(longest: int) -> Check:
     return lambda value: isinstance(value, str) and len(value) <= longest and not re.search("[\ud800-\udfff]", value)
+
+
+def label(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= 40 and universal_label(value) == value
 
 
 def one_of(*choices: object) -> Check:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import DEFAULT_K, MAX_WORDS
-from ssud_core.errors import InputError, SSUDError
+from ssud_core.errors import InputError, excerpt
 from ssud_core.io.language_guess import language_name, misread_note
 from ssud_core.io.text import variants_of, with_words
 from ssud_core.methods import METHODS
@@ -17,6 +17,7 @@ from ssud_core.readout.exploration import Exploration
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.length import parsable
+from ssud_core.syntax.pins import held_pins
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 from ssud_core.ui import plain, settings_menu, shell
@@ -35,8 +36,14 @@ def sentence_box(view: View, *, chooser: bool = True, applying: Collection[str] 
 
     def submit() -> None:
         if len(st.session_state[key]) <= MAX_TEXT:
-            view.set_text(st.session_state[key])
+            lost: list[Sentence] = []
+            view.set_text(st.session_state[key], lost.append)
             shell.field_holds("text", view.text)
+            for sentence in lost:
+                shell.remark(
+                    f"The words have changed, so your corrections stay with {excerpt(sentence.text, 80)}. Go Back to "
+                    "have them again. “What the model read”, on Explore, changes a word and keeps them."
+                )
 
     def take_example() -> None:
         example = examples[st.session_state.example]
@@ -127,36 +134,18 @@ def request(view: View, sentence: Sentence, number: int | None = None, **changes
 
 
 def held(explored: Exploration, edits: Edits) -> Exploration:
-    """With all of the user's edits in its provenance, and held to their pins if any tree can be."""
+    """With the user's edits in its provenance, and held to those of their pins that do not give way."""
+    edits = held_pins(edits, explored.sentence, explored.sentence.content).edits
     explored = explored.edited(replace(edits, added=explored.edits.added, left_out=explored.edits.left_out))
     pins = edits.constraints(directed=explored.readout.kind.directed)
-    try:
-        return explored.constrained(pins) if pins else explored
-    except SSUDError as error:
-        shell.remark(pins_ignored(error, "Each of the target-only and SSUD trees"))
-        return explored
-
-
-def pins_ignored(error: SSUDError, tree: str) -> str:
-    return f"{error} {tree} is shown without what you pinned."
-
-
-def usable_root(explored: Exploration, edits: Edits) -> int | None:
-    """The user's root, unless the pins leave no tree that has it."""
-    if edits.root is not None:
-        try:
-            held(explored, edits).pair_scores(0, None).rooted(edits.root)
-        except InputError as error:
-            shell.remark(f"{error} The root is left to the method.")
-            return None
-    return edits.root
+    return explored.constrained(pins) if pins else explored
 
 
 def current_tree(view: View) -> Tree:
     """The SSUD tree that Explore shows."""
     explored = request(view, parsable(sentences(view)[view.sentence - 1])).wait()
     layer, edits = fit_to(view, explored), view.current_edits
-    return held(explored, edits).tree(k=view.k, layer=layer, root=usable_root(explored, edits))
+    return held(explored, edits).tree(k=view.k, layer=layer, root=edits.root)
 
 
 def fit_to(view: View, explored: Exploration) -> int | None:

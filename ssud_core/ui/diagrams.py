@@ -35,20 +35,28 @@ def mount(key: str, data: dict[str, Any], **callbacks: Callable[[], object]) -> 
     _component()(key=key, data={**data, "stamp": stamp}, **callbacks)
 
 
-def explorer(
-    view: dict[str, Any], state: dict[str, Any], movers: dict[str, Any] | None, keep: Callable[[dict[str, Any]], None]
-) -> None:
-    """`keep` gets what the user has changed and the server has not yet seen."""
+def mount_with_changes(key: str, data: dict[str, Any], identity: str, keep: Callable[[Any], None]) -> None:
+    """`keep` gets each change once and in order, if it was made while the browser showed what `identity` names."""
+    # A rerun can end a script wherever it touches the session, so this count is kept out of that.
+    seen: dict[str, int] = st.session_state.setdefault("changes_seen", {})
 
     def changed() -> None:
-        message, seen = st.session_state.explorer["change"], st.session_state.get("explorer_seen", 0)
-        for sent, identity, change in message["changes"]:
-            if sent > seen and identity == view["identity"]:  # the component's state outlives its sentence
-                keep(change)
-            st.session_state.explorer_seen = max(seen, sent)
+        for sent, about, change in st.session_state[key]["change"]["changes"]:
+            if sent > seen.get(key, 0):
+                seen[key] = sent
+                if about == identity:  # the component's state outlives its sentence
+                    keep(change)
 
-    data = {"view": view, "state": state, "movers": movers, "seen": st.session_state.get("explorer_seen", 0)}
-    mount("explorer", data, on_change_change=changed)
+    mount(key, data | {"seen": seen.get(key, 0)}, on_change_change=changed)
+
+
+def browser_key() -> str:
+    """A random key that the visitor's browser keeps. It is empty until the browser has answered."""
+    with st.container(key="saving-key"):
+        key = _component()(key="browser", data={"wantsKey": True}, on_secret_change=lambda: None, height=0).get(
+            "secret"
+        )
+    return key if isinstance(key, str) else ""
 
 
 def save_file(file: dict[str, str], received: Callable[[], object]) -> None:

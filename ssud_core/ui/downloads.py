@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ssud_core.drawing.diagram import Figure
 from ssud_core.drawing.figures import Style, render
@@ -36,6 +37,7 @@ _TYPES = {
     "html": "text/html",
     "bib": "application/x-bibtex",
     "zip": "application/zip",
+    "npz": "application/octet-stream",
 }
 _FIGURES = {
     "SVG": ("svg", "svg", "A vector figure that Inkscape, Word and browsers open."),
@@ -54,11 +56,19 @@ _CAPTION_OF_PLOTS = Kept("figure.plots_caption", True, checks.flag)
 
 def button(label: str, name: str, make: Callable[[], str | bytes], why: str, *, disabled: bool = False) -> None:
     """Streamlit's own download button would serve what the page held before a field was left."""
+    place = st.container(width="content", gap=None)
+    place.button(
+        label, help=why, disabled=disabled, key=f"get-{name}", on_click=shell.files_asked_for().add, args=(name,)
+    )
+    if not disabled:
+        deliver(name, make, place)
+
+
+def deliver(name: str, make: Callable[[], str | bytes], place: DeltaGenerator) -> None:
+    """Make the file and have the browser save it, if it was asked for."""
     ending, asked_for = name.rsplit(".", 1)[1], shell.files_asked_for()
     to_save: dict[str, dict[str, str]] = st.session_state.setdefault("files_to_save", {})
-    place = st.container(width="content", gap=None)
-    place.button(label, help=why, disabled=disabled, key=f"get-{name}", on_click=asked_for.add, args=(name,))
-    if name in asked_for and not disabled:
+    if name in asked_for:
         try:
             result = make()
         except SSUDError as error:
@@ -145,7 +155,7 @@ def _gloss(view: View, typed: Sequence[Sentence], sentence: Sentence, *, named: 
         f"Gloss row for {plain.code(excerpt(sentence.text))}" if named else "Gloss row",
         max_chars=MAX_TEXT,
         placeholder="optional: a gloss for each word, between spaces",
-        help="Shown under the words, and kept with this sentence.",
+        help="Shown under the words of the trees, and kept with this sentence.",
         **shell.field(f"gloss-{number}-{sentence.text}", gloss, keep),
     )
     return " ".join(gloss.split())

@@ -43,6 +43,7 @@ _EDIT_CHECKS: dict[str, checks.Check] = {
     "left_out": _SUBSTITUTES,
     "root": checks.optional(_POSITION),
     "pinned": _EDGES,
+    "labels": checks.several(checks.pair(_POSITION, checks.label), _MAX_EDITS),
     "forbidden": _EDGES,
     "gloss": checks.text(MAX_TEXT),
 }

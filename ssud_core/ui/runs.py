@@ -61,10 +61,14 @@ def begin(page: str, subject: Hashable, attempt: Callable[[], None] | None) -> N
         plain.error(why)
 
 
+def check_size(sentences: int) -> None:
+    if sentences > MAX_SENTENCES:
+        raise InputError(f"This page takes up to {MAX_SENTENCES:,} sentences. The command line takes more.")
+
+
 def start(run: Run[Any], take_turn: Callable[[Pipeline, Progress], None], *, replaces: str) -> str:
     """`take_turn` is called for each reader. Gives the run's name, for the address."""
-    if run.sentences > MAX_SENTENCES:
-        raise InputError(f"This page takes up to {MAX_SENTENCES:,} sentences. The command line takes more.")
+    check_size(run.sentences)
 
     def job(progress: Progress) -> None:
         def carry_on() -> None:

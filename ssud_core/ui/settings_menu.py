@@ -59,7 +59,8 @@ def model_settings(view: View, applying: Collection[str]) -> None:
     if "model" in applying:
         parts.append(plain.code(settings.model.rsplit("/", 1)[-1]))
         parts += settings.reader.changes
-    if "tagger" in applying and view.uploads():
+    takes_files = "tagger" in applying or "weights" in applying
+    if takes_files and view.uploads():
         parts.append("own weights")
     with st.popover(" · ".join(parts), key="settings"):
         left, right = st.container(width=640).columns(2, gap="medium")
@@ -73,7 +74,7 @@ def model_settings(view: View, applying: Collection[str]) -> None:
                 st.toggle(
                     title, help=why, **shell.bound(name, getattr(view, name), functools.partial(setattr, view, name))
                 )
-        if "tagger" in applying:
+        if takes_files:
             _fitted_files(view)
 
 

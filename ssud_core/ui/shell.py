@@ -1,7 +1,7 @@
 """What every page does first and last. A deep link runs its page alone, so each one calls `run`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -20,6 +20,8 @@ class Page:
     script: str
     answers: str
     """The line that it opens with."""
+    private: str = ""
+    """The start of kept names that only its own address holds, so that a link to another page gives none away."""
 
 
 MENU = {
@@ -39,7 +41,11 @@ MENU = {
     "Compare": Page(
         "pages/compare.py", "How do parses differ, across settings, models, a gold tree or a minimal pair?"
     ),
-    "Treebank": Page("pages/treebank.py", "How good are the trees on your corpus, and where do they fail?"),
+    "Treebank": Page(
+        "pages/treebank.py",
+        "How good are the trees on your corpus? Correct them, search them and keep them.",
+        "review.",
+    ),
     "Item sets": Page("pages/items.py", "Across your conditions and models, how do the link and the surprisal differ?"),
     "Method": Page("pages/method.py", "What are you looking at, how far can you trust it, and what do you cite?"),
 }
@@ -60,20 +66,20 @@ def run(title: str, show: Callable[[View], None]) -> None:
         )
         query = to_query(view)
         links = {
-            name: _link(st.container(key="here" if name == title else None, width="content"), name, query)
+            name: _link(st.container(key="here" if name == title else None, width="content"), name, view)
             for name in MENU
         }
-    publish(view)
+    _publish(view, title)
     st.html(f'<h1 class="answers">{MENU[title].answers}</h1>')
     if st.session_state.get("page") != title:
         st.session_state.page, st.session_state.files_to_save = title, {}
     notes, said = st.container(), set()
 
     def show_all() -> None:
-        publish(view)
-        if (changed := to_query(view)) != query:
+        _publish(view, title)
+        if to_query(view) != query:
             for name, link in links.items():
-                _link(link, name, changed)
+                _link(link, name, view)
         with notes:
             for message in st.session_state.remarks:
                 if message not in said:
@@ -90,9 +96,14 @@ def run(title: str, show: Callable[[View], None]) -> None:
     files_asked_for().clear()
 
 
-def _link(place: DeltaGenerator, title: str, query: dict[str, str]) -> DeltaGenerator:
+def _link(place: DeltaGenerator, title: str, view: View) -> DeltaGenerator:
     """A link that is opened in a new tab has nothing but its address to go by."""
-    return place.page_link(MENU[title].script, label=title, query_params=query)
+    return place.page_link(MENU[title].script, label=title, query_params=_query_for(title, view))
+
+
+def _query_for(title: str, view: View) -> dict[str, str]:
+    others = tuple(page.private for name, page in MENU.items() if page.private and name != title)
+    return to_query(replace(view, kept={name: raw for name, raw in view.kept.items() if not name.startswith(others)}))
 
 
 def catch_up() -> None:
@@ -138,7 +149,7 @@ def _view() -> View:
 
 
 def open_page(title: str, view: View) -> None:
-    st.switch_page(MENU[title].script, query_params=to_query(view))
+    st.switch_page(MENU[title].script, query_params=_query_for(title, view))
 
 
 def remark(message: str) -> None:
@@ -146,9 +157,9 @@ def remark(message: str) -> None:
     st.session_state.remarks.append(message)
 
 
-def publish(view: View) -> None:
+def _publish(view: View, title: str) -> None:
     """Each new address is a step for Back, so one that only spells the same view differently is left alone."""
-    query, wanted = st.query_params.to_dict(), to_query(view)
+    query, wanted = st.query_params.to_dict(), _query_for(title, view)
     if query != wanted:
         found, note = from_query(query)
         if note or to_query(found) != wanted:

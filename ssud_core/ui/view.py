@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from ssud_core.io.text import TextOptions, read_paste
 from ssud_core.methods import RECIPES, method_of, variant_name
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.edits import Edits
+from ssud_core.syntax.retyping import carried_edits, is_near_copy, successors_of
 from ssud_core.ui.offered import EXPLORABLE, MAX_TEXT, is_allowed_model
 from ssud_core.ui.uploads import Upload, find
 
@@ -106,20 +107,33 @@ class View:
         """The model follows the language, if the host offers it."""
         self.change(lang=lang, model=usual_model(lang) if is_allowed_model(usual_model(lang)) else self.settings.model)
 
-    def set_text(self, text: str) -> None:
-        """The sentence in view stays in view if the new text still has it."""
-        if text != self.text:
-            self.kept.pop(STEP, None)
-            earlier = self.names()
-            current, self.text = earlier[self.sentence - 1 : self.sentence], text
-            names = self.names()
-            if names[: len(earlier)] != earlier:
-                self._forget_own_sentences()
-            new = [number for number, name in enumerate(names, 1) if name not in earlier]
-            if current and current[0] in names:
-                self.sentence = names.index(current[0]) + 1
-            else:
-                self.go_to(new[0] if new else 1)
+    def set_text(self, text: str, on_loss: Callable[[Sentence], None] = lambda _: None) -> None:
+        """Edits follow their words, and so does the view. `on_loss` gets a sentence whose edits its near copy lacks."""
+        if text == self.text:
+            return
+        self.kept.pop(STEP, None)
+        old, earlier = self._readable(), self.names()
+        self.text = text
+        new, names = self._readable(), self.names()
+        if names[: len(earlier)] != earlier:
+            self._forget_own_sentences()
+        successors = successors_of(old, new)
+        had = {number: self.edits[name] for number, name in enumerate(earlier) if name in self.edits}
+        carried = {n: carried_edits(edits, old[n], new[successors[n]]) for n, edits in had.items() if n in successors}
+        taken_over = {names[number] for number in successors.values()}
+        self.edits = {name: edits for name, edits in self.edits.items() if name not in taken_over}
+        self.edits |= {names[successors[number]]: edits for number, edits in carried.items() if edits}
+        fresh = [number for number in range(len(new)) if number not in successors.values()]
+        if (current := successors.get(self.sentence - 1)) is None:
+            self.go_to(fresh[0] + 1 if fresh else 1)
+        elif old[self.sentence - 1].forms == new[current].forms:
+            self.sentence = current + 1
+        else:
+            self.go_to(current + 1)
+        for number in had:
+            has_near_copy = number in successors or any(is_near_copy(old[number], new[other]) for other in fresh)
+            if has_near_copy and not carried.get(number):
+                on_loss(old[number])
 
     def _forget_own_sentences(self) -> None:
         """A parse on the Compare page may have a sentence of its own, which a new text replaces."""
@@ -153,12 +167,15 @@ class View:
         """Why some lines gave no sentence."""
         return _read(self.text, self.settings.lang, self.lines, self.text_options)[1]
 
-    def names(self) -> list[str]:
-        """Of the sentences, as `edits` has them."""
+    def _readable(self) -> Sequence[Sentence]:
         try:
-            return list(map(sentence_name, self.typed()))
+            return self.typed()
         except SSUDError:
             return []
+
+    def names(self) -> list[str]:
+        """Of the sentences, as `edits` has them."""
+        return list(map(sentence_name, self._readable()))
 
     def _typed_at(self, number: int) -> Sentence:
         typed = self.typed()

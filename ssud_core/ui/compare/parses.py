@@ -19,6 +19,7 @@ from ssud_core.metrics.attachment import gold_tree
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.length import parsable
+from ssud_core.syntax.pins import held_pins
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, work
 from ssud_core.ui.kept import Kept
@@ -180,13 +181,12 @@ def _tree(view: View, parse: Parse) -> Tree:
     if method.is_explorable:  # Explore's own analysis, unless target-only will do
         request = work.Request(settings, sentence, DEFAULT_K, edits.of_substitutes)
         explored = (request if k else work.Request(settings, sentence, 0)).wait()
-        root = controls.usable_root(explored, replace(edits, root=root))
-        return controls.held(explored, edits).tree(k=k, layer=layer, root=root)
+        return controls.held(explored, replace(edits, root=root)).tree(k=k, layer=layer, root=root)
     scores = work.wait(("scores", settings, sentence, k), functools.partial(_scores, settings, sentence, k))
-    scores = replace(scores, provenance=replace(scores.provenance, edits=Edits(words=edits.words, typed=edits.typed)))
-    pins = edits.constraints(directed=method.kind.directed)
-    is_held = pins and "model" in method.options  # a baseline or a reference parser stays as it is
-    return (scores.constrained(pins) if is_held else scores).best(Tree, root)
+    own = Edits(words=edits.words, typed=edits.typed, root=root)
+    if "model" in method.options:  # a baseline or a reference parser stays as it is
+        own = replace(own, pinned=edits.pinned, labels=edits.labels, forbidden=edits.forbidden)
+    return scores.held_to(held_pins(own, scores.sentence, scores.span).edits).best(Tree)
 
 
 def _scores(settings: Settings, sentence: Sentence, k: int | None, progress: Progress) -> PairScores:

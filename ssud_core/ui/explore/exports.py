@@ -34,7 +34,7 @@ def show(view: View, pair: TwoTrees, best: Tree | None, layer: int | None, page:
     )
     style = downloads.style_options()
     if pair.awaited:
-        st.caption("The downloads appear when all the substitutes are in.")
+        st.caption("These appear when all the substitutes are in. Each tree above has its own CoNLL-U button.")
         return
     explored = pair.explored
     target, ssud = (explored.tree(k=k, layer=layer, root=pair.root) for k in (0, view.k))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ssud_core.base.settings import DEFAULT_K, Settings
+from ssud_core.base.wording import isolated
 from ssud_core.methods.statement import method_behind, supervision
 from ssud_core.syntax.accuracy import PUD_TEXT, parser_accuracy, usual_accuracy
 from ssud_core.syntax.provenance import Provenance
@@ -11,7 +12,7 @@ from ssud_core.syntax.provenance import Provenance
 def facts(provenance: Provenance) -> dict[str, Any]:
     """`accuracy` has an entry for each k."""
     settings, method, given = provenance.settings, method_behind(provenance), supervision(provenance)
-    if corrections := provenance.edits.corrections_text():
+    if corrections := provenance.edits.corrections_text(isolated):
         given += f" From you: {corrections}."
     is_as_measured = (settings.tagger, settings.proposer) == (Settings.tagger, Settings.proposer)
     measured = parser_accuracy(settings) if is_as_measured else []

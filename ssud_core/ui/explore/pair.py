@@ -31,6 +31,13 @@ class TwoTrees:
     """What is still to come. Until then the trees are a preview, and none may be exported."""
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        return self.explored.pair_scores(0, None).sentence.notes
+
+    def conllu(self, k: int, layer: int | None) -> str:
+        return self.explored.tree(k=k, layer=layer, root=self.root).to_conllu()
+
+    @property
     def has_grown(self) -> bool:
         partial = self.awaited and self.awaited.job.partial
         return isinstance(partial, Exploration) and partial.stored.k > self.explored.stored.k
@@ -53,10 +60,8 @@ def so_far(
     else:
         found = whole.job.partial or (first or replace(request.unedited, k=0).ask()).wait()
     controls.fit_to(view, found)
-    edits = view.current_edits
-    explored, root = controls.held(found, edits), controls.usable_root(found, edits)
-    # Only pins, and a directed tree's root, change what is drawn.
-    held_to = Edits(pinned=edits.pinned, forbidden=edits.forbidden, root=root if found.readout.kind.directed else None)
+    explored = controls.held(found, view.current_edits)
+    held_to, root = _drawn_edits(explored), explored.edits.root
     last: TwoTrees | None = st.session_state.get("pair")
     is_edit = bool(last and not last.awaited and last.request.unedited == request.unedited)
     last = last if last and (last.request, last.held_to) == (request, held_to) else None
@@ -72,6 +77,13 @@ def so_far(
     data = explorer_data(explored, root=root, brief=True, known=last.data["trees"] if last else ())
     pair = st.session_state.pair = TwoTrees(request, held_to, explored, root, data, awaited)
     return pair
+
+
+def _drawn_edits(explored: Exploration) -> Edits:
+    """Those that change what is drawn. Without pins, an undirected tree's root does not."""
+    edits, is_directed = explored.edits, explored.readout.kind.directed
+    root = edits.root if is_directed or edits.pinned else None
+    return Edits(pinned=edits.pinned, forbidden=edits.forbidden, labels=edits.labels if is_directed else (), root=root)
 
 
 def _explained(request: work.Request, held_to: Edits, explored: Exploration) -> work.Pending[dict[str, Any]]:

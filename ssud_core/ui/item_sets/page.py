@@ -45,7 +45,7 @@ def show(view: View) -> None:
     with bar:
         plan = replace(plans.choose(view, "items", needs), options=(source.choices, options))
         is_pressed = st.button("Run", type="primary", disabled=source.read is None)
-    shell.publish(view)
+    shell.catch_up()
     with right:
         with st.container():
             attempt = functools.partial(_start, view, source, plan, options) if is_pressed else None

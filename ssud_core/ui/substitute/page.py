@@ -1,9 +1,6 @@
 """The page: one of its four views at a time."""
 
-import streamlit as st
-
-from ssud_core.ui import checks, shell
-from ssud_core.ui.kept import Kept
+from ssud_core.ui import subpages
 from ssud_core.ui.substitute import frames, handout, phrase, slot
 from ssud_core.ui.view import View
 
@@ -13,17 +10,7 @@ _VIEWS = {
     "frames": ("Which words fit which frames?", frames.show),
     "class": ("A handout for a class", handout.show),
 }
-_VIEW = Kept("substitute.view", "phrase", checks.one_of(*_VIEWS))
 
 
 def show(view: View) -> None:
-    chosen = st.radio(
-        "Question",
-        list(_VIEWS),
-        format_func=lambda name: _VIEWS[name][0],
-        horizontal=True,
-        label_visibility="collapsed",
-        **_VIEW.bound(view),
-    )
-    with shell.fresh("substitute", chosen):
-        _VIEWS[chosen][1](view)
+    subpages.show(view, "substitute", _VIEWS)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from ssud_core.drawing.html import interlinear_html
 from ssud_core.methods.statement import method_behind
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.readout.grid import Cell
@@ -35,8 +34,6 @@ def show(view: View, model: ModelResults, cell: Cell) -> None:
     comparison = Comparison(trees)
     titles = [naming.marked(naming.tree_title(tree.provenance), comparison, n) for n, tree in enumerate(trees)]
     diagrams.trees(trees, titles, "sentence-trees", naming.legend(comparison))
-    if gloss := interlinear_html(sentence):
-        st.html(gloss)
 
 
 def _choose(view: View, parsed: Sequence[Parsed], cell: Cell, baseline: str) -> Parsed:
