@@ -49,6 +49,7 @@ class TreeEditor {
   draw() {
     const { view } = this;
     this.card.setAttribute("aria-label", view.title);
+    this.card.classList.toggle("alone", Boolean(view.review));
     keepingFocus(this.root, () => {
       this.header.replaceChildren(...[make("h3", { dir: "auto" }, view.name ? `${view.title} (${view.name})` : view.title), ...this.heading()].filter(Boolean));
       this.stage.replaceChildren(...(view.missing ? [] : [this.panel()]));
@@ -67,13 +68,10 @@ class TreeEditor {
     const { view } = this;
     if (view.missing) return [make("p", { class: "muted" }, view.missing), this.reviewButtons()];
     if (view.review) return [make("p", { class: "muted", role: "status" }, view.review.status), this.reviewButtons()];
-    const times = view.timesLessLikely;
-    const worse = view.isHeld && times >= 1.05 &&
-      `; ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than with nothing given`;
     return [
       make("p", { class: "muted" }, trust(view.measured), " ", view.given),
       make("div", { class: "readings" },
-        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${view.reading}`), `: probability ${percent(view.probability)}`, view.isHeld && ` given ${view.heldTo}`, worse),
+        make("span", { class: "muted", role: "status" }, make("b", {}, `Reading ${view.reading}`), `: probability ${percent(view.probability)}`, view.isHeld && ` given ${view.heldTo}`),
         this.button("Previous reading", ["reading", view.reading - 1], { label: "‹", disabled: view.reading === 1 }),
         this.button("Next reading", ["reading", view.reading + 1], { label: "›", disabled: view.isLast })),
     ];
@@ -137,12 +135,14 @@ class TreeEditor {
   }
 
   remarks() {
-    const { pins = [], conflicts = [], faults = [], notes = [], translation, pinsAre } = this.view;
+    const { pins = [], conflicts = [], faults = [], notes = [], translation, pinsAre, isHeld, timesLessLikely: times } = this.view;
+    const worse = isHeld && times >= 1.05 && make("span", { class: "muted" },
+      `This tree is ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than the best with nothing given.`);
     const chip = ({ name, removal, holds }) => {
       const kind = holds ? "chip" : "chip gave-way";
       return this.editable ? make("button", { class: kind, "aria-label": `Remove ${name}`, onclick: () => this.command(removal) }, name, " ×") : make("span", { class: kind }, name);
     };
-    const chips = [...pins.map(chip), pins.length > 1 && this.button("Release all", ["free all"], { class: "plain" })];
+    const chips = [...pins.map(chip), pins.length > 1 && this.button("Release all", ["free all"], { class: "plain" }), worse];
     const listed = pins.length > PINS_LISTED ? folded(this, "all-pins", `${pinsAre}: ${pins.length}`, make("div", { class: "pins" }, chips))
       : make("div", { class: "pins" }, pins.length > 0 && make("span", { class: "muted" }, `${pinsAre}:`), chips);
     return [

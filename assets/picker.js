@@ -124,7 +124,7 @@ class Picker {
     this.box.setAttribute("aria-label", `Correct word ${position + 1}`);
     keepingFocus(this.box, () => this.box.replaceChildren(
       make("div", { class: "choices" }, Object.keys(COLUMNS).map((column) => this.column(column))),
-      make("p", { class: "muted" }, given && `Heads' probabilities are ${given}. `, "Those of labels and tags are not calibrated."),
+      make("p", { class: "muted" }, given && `Heads: ${given}. `, "The probabilities of labels and tags are not calibrated."),
     ));
   }
 }

@@ -9,11 +9,17 @@ import tempfile
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from ssud_core.decoding.distribution import TreeDistribution, TreeKind
+from ssud_core.decoding.labelling import LabelScores
+from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.text import read_text
 from ssud_core.metrics.attachment import chain_tree
+from ssud_core.syntax.provenance import Calibration, Provenance
+from ssud_core.tagging import fill_tags
 from ssud_core.tree import Tree
 
 ROOT = Path(__file__).parent.parent
@@ -60,6 +66,21 @@ def tree_of(sentence, edges=None, **fields):
     sentence = read_text(sentence)[0] if isinstance(sentence, str) else sentence
     chain = chain_tree(sentence)
     return Tree(sentence=sentence, edges=tuple(edges or chain.edges), root=chain.root, **fields)
+
+
+def random_parser_scores(sentence, seed=0):
+    """As a directed parser gives them, with no model. Words that have no tag become nouns."""
+    generator, size = np.random.default_rng(seed), len(sentence)
+    tagged = fill_tags(sentence, ["NOUN"] * size)
+    arcs = generator.normal(size=(size, size)) - 50 * np.array([word.is_punctuation for word in tagged.words])
+    names = ("conj", "nmod", "nsubj", "obj", "punct")
+    return PairScores(
+        sentence=tagged,
+        span=range(size),
+        distribution=TreeDistribution(arcs, TreeKind(directed=True), 1.0),
+        labels=LabelScores(names, generator.normal(size=(size, size, len(names)))),
+        provenance=Provenance(method="weighted", calibration=Calibration(1.0, None)),
+    )
 
 
 def svg_words(svg):

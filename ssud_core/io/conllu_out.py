@@ -54,7 +54,8 @@ def misc_with(misc: str, items: Sequence[str]) -> str:
 
 def facts_in(sentence: Sentence) -> dict[str, str]:
     """The reverse of `with_facts`."""
-    return {found[1]: found[2] for found in map(_OUR_COMMENT.match, sentence.comments) if found}
+    comments = (comment for comment in sentence.comments if not comment.startswith(f"# {SPACED_TEXT} "))
+    return {found[1]: found[2] for found in map(_OUR_COMMENT.match, comments) if found}
 
 
 def with_facts(sentence: Sentence, name: str, facts: Mapping[str, object]) -> Sentence:

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from ssud_core.base.arrays import Array
-from ssud_core.base.wording import isolated
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.drawing.diagram import DOUBTFUL_BELOW
 from ssud_core.readout.diagram_data import held_data, tree_data
 from ssud_core.sentence import RELATIONS, UPOS, Sentence
 from ssud_core.syntax.edits import Edits
-from ssud_core.syntax.pins import arc_name, held_pins
+from ssud_core.syntax.pins import arc_name, held_pins, word_name
 from ssud_core.syntax.plain_tree import PlainTree, edge, without_mark_edges
 from ssud_core.syntax.ud_faults import ud_faults
 
@@ -29,7 +28,7 @@ def pins_data(sentence: Sentence, edits: Edits) -> dict[str, Any]:
         pins.append({"name": name, "removal": removal, "holds": holds})
 
     if held.root is not None:
-        add(f"root: {isolated(forms[held.root])}", ["free head", held.root])
+        add(f"root: {word_name(forms, held.root)}", ["free head", held.root])
     for head, word in edits.pinned:
         if max(head, word) < len(forms):
             holds = (head, word) in held.pinned
@@ -38,9 +37,9 @@ def pins_data(sentence: Sentence, edits: Edits) -> dict[str, Any]:
     for pair in edits.forbidden:
         if max(pair) < len(forms):
             add(f"forbidden: {arc_name(forms, *pair, '–')}", ["free edge", *pair], holds=pair in held.forbidden)
-    for word, (form, tag) in enumerate(edits.words):
+    for word, (_, tag) in enumerate(edits.words):
         if tag:
-            add(f"tag: {isolated(form)} as {tag}", ["free tag", word])
+            add(f"tag: {word_name(forms, word)} as {tag}", ["free tag", word])
     return {"pins": pins, "conflicts": conflicts}
 
 

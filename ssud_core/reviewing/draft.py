@@ -103,10 +103,13 @@ class Draft:
     def parsed(self, edits: Edits, free: PairScores, *, keeps_note: bool = False) -> "Draft":
         """Around `edits`, and unchecked. `free` are the parser's scores of `for_the_parser(edits)`."""
         held, conflicts = held_pins(edits, free.sentence, free.span)
-        tree = free.held_to(held).best(PlainTree)
+        scores = free.held_to(held)
+        tree = scores.best(PlainTree)
         sentence = conllu_out.filled_in(tree)
         # A file's own label stays as it is, even if UD has no such.
-        words = (replace(word, deprel=label) for word, label in zip(sentence.words, tree.relations, strict=True))
+        words = [replace(word, deprel=label) for word, label in zip(sentence.words, tree.relations, strict=True)]
+        root, as_root = words[tree.root], f"{PROBABILITY}={scores.chance_of_head(tree.root, None):.4f}"
+        words[tree.root] = replace(root, misc=conllu_out.misc_with(root.misc, [as_root]))
         chances = [free.chance_of_head(word, tree.heads[word]) for word in tree.sentence.content]
         facts = {name: str(value) for name, value in tree.settings.items() if name not in _SAID_BY_MARKS}
         facts["sureness"] = f"{sum(chances) / len(chances):.4f}"

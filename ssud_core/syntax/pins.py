@@ -17,8 +17,14 @@ class HeldPins(NamedTuple):
     """For each pin that gave way, why."""
 
 
+def word_name(forms: Sequence[str], word: int) -> str:
+    """With its number, if the sentence has it twice."""
+    is_repeated = sum(form.casefold() == forms[word].casefold() for form in forms) > 1
+    return f"{isolated(forms[word])} ({word + 1})" if is_repeated else isolated(forms[word])
+
+
 def arc_name(forms: Sequence[str], head: int, word: int, sign: str = "→") -> str:
-    return f"{isolated(forms[head])} {sign} {isolated(forms[word])}"
+    return f"{word_name(forms, head)} {sign} {word_name(forms, word)}"
 
 
 def held_pins(edits: Edits, sentence: Sentence, span: Collection[int]) -> HeldPins:
@@ -53,7 +59,7 @@ def _within(pairs: Sequence[Pair], span: Collection[int]) -> list[Pair]:
 
 def _against_pin(forms: Sequence[str], heads: Mapping[int, int], root: int | None, head: int, word: int) -> str | None:
     if word == root:
-        return f"{isolated(forms[word])} is the root"
+        return f"{word_name(forms, word)} is the root"
     if word in heads:
         return f"a word has one head, and there is {arc_name(forms, heads[word], word)}"
     above = [head]
@@ -70,6 +76,8 @@ def _leaves_a_tree(
     """Whether all words can still be reached from one. Only a pin makes punctuation a head."""
     import networkx
 
+    if any(heads.get(one) == other or heads.get(other) == one for one, other in forbidden):
+        return False
     content = sentence.content
     arcs = networkx.DiGraph([(head, word) for word, head in heads.items()])
     arcs.add_nodes_from(span)

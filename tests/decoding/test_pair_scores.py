@@ -11,7 +11,7 @@ from ssud_core.decoding import readings
 from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.decoding.labelling import LabelScores
 from ssud_core.decoding.pair_scores import MAY_CROSS, PairScores
-from ssud_core.readout.diagram_data import reading_data
+from ssud_core.readout.diagram_data import held_data
 from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.provenance import Provenance
 from tests.decoding.test_distribution import KINDS, TEMPERATURE, arcs_of, every_tree, kinds, random_scores
@@ -107,7 +107,7 @@ def test_a_chosen_root_is_stated_like_any_constraint(kind):
     assert "times_less_likely" in tree.to_json()
     assert "given the constraints" in tree.alternatives(1)[0].to_svg()
     pinned = tree.constrained(forbid=[(0, 1)])
-    held_to = [reading_data(each.origin, each, each)["heldTo"] for each in (free, tree, pinned)]
+    held_to = [held_data(each.provenance.constraints)["heldTo"] for each in (free, tree, pinned)]
     assert held_to == [None, "your root", "your root and pins"]
 
 

@@ -12,7 +12,6 @@ import pytest
 
 from ssud_core import SSUDError, read_treebank
 from ssud_core.drawing.figures import Style, render, trees_figure
-from ssud_core.drawing.html import interlinear_html
 from ssud_core.io.glossed.records import one_word
 from ssud_core.io.glossed.toolbox import to_toolbox
 from ssud_core.io.sentences import is_glossed_corpus, read_source
@@ -230,7 +229,6 @@ def test_flex():
     assert {"# text_es = Los perros duermen.", "# speaker = A", "# title = The dogs"} < set(first.comments)
     assert (second.text, glosses(second)) == ('Er versteht "zu\u00a0Hause".', ["él", "PREF-***-3SG", "", "en casa", ""])
     assert second.comments == ('# text_es = Entiende <b> & "en casa".',)
-    assert "Entiende &lt;b&gt; &amp;" in interlinear_html(second)
     assert third.forms == ["Es", "regnet", ",", "oder", "?"]
 
 

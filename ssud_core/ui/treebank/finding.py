@@ -56,17 +56,18 @@ def show(view: View) -> None:
 
 
 def _filter(view: View, arcs: pd.DataFrame) -> ArcFilter:
-    def several(label: str, name: str, options: Sequence[str], check: checks.Check, why: str) -> list[str]:
+    def several(label: str, name: str, options: Sequence[str], check: checks.Check, why: str) -> tuple[str, ...]:
         kept: Kept[tuple[str, ...]] = Kept(f"find.{name}", (), check)
         offered = list(dict.fromkeys([*options, *kept.get(view)]))
-        return st.multiselect(label, offered, placeholder=_ANY, help=why, width=210, **kept.bound(view))
+        return tuple(st.multiselect(label, offered, placeholder=_ANY, help=why, width=210, **kept.bound(view)))
 
-    def forms(label: str, name: str) -> list[str]:
+    def forms(label: str, name: str) -> tuple[str, ...]:
         kept = Kept(f"find.{name}", "", checks.text(500))
         binding = shell.field(kept.name, kept.get(view), functools.partial(kept.set, view))
         why = "One or more whole words, between commas. Capitals do not matter."
         typed = st.text_input(label, placeholder=_ANY, help=why, width=210, max_chars=500, **binding)
-        return [form.strip() for form in split_list(typed) if form.strip()] or typed.split()
+        listed = tuple(form.strip() for form in split_list(typed) if form.strip())
+        return listed or tuple(typed.split())  # a comma alone is a form
 
     def one(label: str, name: str, options: Sequence[str], why: str) -> str | None:
         kept = Kept(f"find.{name}", _ANY, checks.one_of(_ANY, *options))

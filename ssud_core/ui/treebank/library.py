@@ -112,16 +112,15 @@ def _show(view: View) -> None:
 
 def _begin(view: View, owner: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        file_trees: FileTrees = st.selectbox(
+        chosen = st.selectbox(
             "If the file has trees or tags",
-            list(FileTrees),
-            format_func=lambda choice: choice.value,
+            [choice.value for choice in FileTrees],
             help="What is kept counts as fixed, so no parse changes it. A treebank that you downloaded here carries "
             "on as it was, whatever you choose. Enhanced dependencies and empty nodes are not kept.",
             width=260,
         )
         settings_menu.model_settings(view, {"model", "weights", *TEXT_OPTIONS})
-    file = None
+    file, file_trees = None, FileTrees(chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
         why = f"Up to {MAX_UPLOAD_MB} MB and {runs.MAX_SENTENCES:,} sentences."
         upload = st.file_uploader(CORPUS_KINDS, help=why, max_upload_size=MAX_UPLOAD_MB, key="to-review")

@@ -19,7 +19,7 @@ from ssud_core.reviewing.desk import FILE_ORDER, LEAST_SURE, Desk, next_unchecke
 from ssud_core.reviewing.draft import Draft
 from ssud_core.reviewing.store import Store, delete_store
 from ssud_core.syntax.languages import LANGUAGES
-from ssud_core.syntax.pins import held_pins
+from ssud_core.syntax.pins import held_pins, word_name
 from ssud_core.ui import checks, downloads, editor, plain, shell
 from ssud_core.ui.control_names import for_page
 from ssud_core.ui.kept import Kept
@@ -98,10 +98,10 @@ def _editor_data(sitting: Sitting, scores: PairScores | SSUDError, order: str) -
     store, draft, tree = desk.store, desk.draft, desk.draft.tree
     status = "Checked." if draft.is_checked else "Not checked."
     if not draft.is_checked and draft.sureness is not None:
-        status += f" The parser gives its heads {draft.sureness:.0%}, on average."
+        status += f" On average, the parser is {min(draft.sureness, 0.999):.1%} sure of its heads."
     if store.checked == len(store.drafts):
         status += " So are all the others."
-    review = {"status": f"{status} {isolated(draft.sentence.id)}", "isChecked": draft.is_checked}
+    review = {"status": f"{status} Id: {isolated(draft.sentence.id)}", "isChecked": draft.is_checked}
     data = {
         "identity": f"{store.name}-{desk.number}",
         "title": f"Sentence {desk.number + 1:,}",
@@ -122,7 +122,7 @@ def _notes(draft: Draft, scores: PairScores) -> list[str]:
     if draft.is_checked:
         notes.append("A correction to a checked tree moves nothing else. The tree is then to be accepted again.")
     elif words := [w for h, w in draft.fixed.pinned if scores.chance_of_head(w, h) < _DISAGREES_BELOW]:
-        named = listed(f"{isolated(draft.sentence.forms[word])} ({word + 1})" for word in words)
+        named = listed(word_name(draft.sentence.forms, word) for word in words)
         notes.append(f"Left to itself, the parser would give another head to {named}.")
     return [*notes, *map(for_page, scores.sentence.notes)]
 

@@ -61,9 +61,28 @@ def settled(page, words=None):
     """Wait for both trees, and for the server to have caught up with the page."""
     if words:
         expect(page.locator(".panel").nth(0).locator(".form")).to_have_text(words)
+    expect(page.locator("[data-busy]")).to_have_count(0)
     expect(page.locator(".ssud[data-settled]")).to_be_attached()
     expect(page.locator(".st-key-downloads")).to_be_visible()
     idle(page)
+
+
+def answered(page):
+    """Wait for the editor to show the tree that its last correction led to."""
+    expect(page.locator(".best footer button").first).to_be_visible()
+    expect(page.locator("[data-busy]")).to_have_count(0)
+
+
+def word_in(page, card, position):
+    return page.locator(f'.{card} [data-word="{position}"]').first
+
+
+def drag(page, start, end):
+    """From the middle of one part of the editor's drawing to that of another."""
+    for part, action in ((start, page.mouse.down), (end, page.mouse.up)):
+        box = part.bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=2)
+        action()
 
 
 def idle(page):

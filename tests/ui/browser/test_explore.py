@@ -24,6 +24,7 @@ from tests.ui.browser.driving import (
     serving,
     settled,
     type_sentence,
+    word_in,
 )
 
 KIDS = "The kids run in a park."
@@ -79,7 +80,7 @@ def test_words_edges_and_substitutes_by_keyboard(visit, parser, analysis):
     page = visit(text=KIDS)
     settled(page)
     inspector = page.locator(".inspector")
-    page.get_by_role("button", name="Word 1: The").first.press("ArrowRight")
+    word_in(page, "pair", 0).press("ArrowRight")
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Enter")
     slot = analysis.substitutions[2]

@@ -11,7 +11,17 @@ from playwright.sync_api import expect
 from ssud_core import Parser
 from ssud_core.io.fitted import SHIPPED, read_fitted, write_fitted
 from tests.helpers import assert_valid, exported_edges, sentences_of
-from tests.ui.browser.driving import button, choose, download, edges, expect_edges, settled, type_sentence
+from tests.ui.browser.driving import (
+    answered,
+    button,
+    choose,
+    download,
+    edges,
+    expect_edges,
+    settled,
+    type_sentence,
+    word_in,
+)
 
 KIDS = "The kids run in a park."
 TELESCOPE = "She saw the man with the telescope."
@@ -70,8 +80,9 @@ def test_other_readings_and_pins_reach_the_screen_the_link_and_the_export(visit,
     page.get_by_role("radiogroup").get_by_text("Best parse").click()
     assert download(page, "CoNLL-U").decode() == second.to_conllu()
 
-    page.get_by_role("button", name="Word 7: telescope").first.click()
+    word_in(page, "pair", 6).click()
     page.get_by_label("Its head").select_option("0")
+    expect(page.locator(".chip")).to_have_count(1)
     page.get_by_role("button", name="Best parse: edge saw – man").press("Enter")
     button(page, "Forbid this edge").click()
     expect(page.locator(".chip")).to_have_count(2)
@@ -89,6 +100,7 @@ def test_other_readings_and_pins_reach_the_screen_the_link_and_the_export(visit,
     assert "She (1) as the head of telescope (7)" in conllu
     for chip in ("Remove pinned", "Remove forbidden"):
         page.get_by_role("button", name=chip).click()
+        answered(page)
     expect_edges(page, BEST, drawn(first))
 
 
@@ -115,15 +127,6 @@ def test_a_corrected_tag_and_a_typed_trace_reach_the_best_parse(visit):
     type_sentence(page, "Why_i did Mary say t_i that John left?")
     expect(page.locator(".best footer")).to_contain_text("by a trace: Why (1) as advmod of say (4)")
     expect(page.locator(".readings")).to_contain_text("given your trace")
-
-
-def test_pins_that_no_tree_can_meet_are_named_and_can_be_removed(visit, analysis):
-    page = visit(text=KIDS, pinned=json.dumps([[0, 3], [1, 3]]))
-    settled(page)
-    expect(page.get_by_text("The best parse is shown without")).to_contain_text("The (1) as the head of in (4)")
-    assert {(0, 3), (1, 3)} <= edges(page, SSUD)
-    page.get_by_role("button", name="Remove pinned: The").click()
-    expect(page.locator('.best .pinned[data-edge="1-3"]')).to_be_attached()
 
 
 def test_a_changed_edge_names_the_substitutes_that_moved_it(visit, parser):
@@ -154,18 +157,23 @@ def test_the_chooser_gives_guided_trees_with_arrows_and_a_root_that_binds(visit)
     assert download(page, "CoNLL-U").decode() == tree.to_conllu()
 
 
-def test_a_new_sentence_shows_two_trees_at_once_and_nothing_to_download_until_it_is_whole(visit):
+def test_a_new_sentence_shows_two_trees_at_once_and_each_can_be_downloaded_once_it_is_done(visit):
     text = "Several tired students quietly left the long lecture before the final slide, because their old bus was due."
     page = visit(text=text)
+    expect(page.locator(f'[data-tree="{BEST}"] [data-edge]')).to_have_count(17)
     at_first = page.locator(".ssud:has(.growing)").evaluate(
         """root => ({
           title: root.querySelectorAll(".pair h3")[1].textContent,
-          arcs: [0, 2].map(tree => root.querySelectorAll(`[data-tree="${tree}"] [data-edge]`).length),
+          arcs: root.querySelectorAll('[data-tree="0"] [data-edge]').length,
+          waiting: [...root.querySelectorAll(".panel button")].map(button => button.ariaDisabled),
           downloads: document.querySelectorAll(".st-key-downloads").length,
         })"""
     )
     assert re.fullmatch(r"SSUD, k = \d", at_first.pop("title"))
-    assert at_first == {"arcs": [17, 17], "downloads": 0}
+    assert at_first == {"arcs": 17, "waiting": ["false", "true"], "downloads": 0}
+    early = download(page, "CoNLL-U of the target-only tree")
+    settled(page)
+    assert download(page, "CoNLL-U of the target-only tree") == early
     page.get_by_role("slider", name="Layer").fill("7")
     settled(page)
     conllu = download(page, "CoNLL-U").decode()

@@ -6,11 +6,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
+from ssud_core import Tree
 from ssud_core.io.text import read_text, with_words
 from ssud_core.syntax.edits import Edits
 from ssud_core.ui.link import from_query
 from tests.helpers import exported_edges
-from tests.ui.browser.driving import button, download, expect_edges, idle, settled, type_sentence
+from tests.ui.browser.driving import button, download, expect_edges, idle, settled, type_sentence, word_in
 
 LINES = ("Old owls chase mice.", "Cats like warm milk.")
 SEED = 4
@@ -60,7 +61,7 @@ class Wanderer:
 
     def open_word(self):
         position = self.random.randrange(4)
-        self.page.get_by_role("button", name=f"Word {position + 1}:").first.click()
+        word_in(self.page, "pair", position).click()
         return position
 
     def add_substitute(self):
@@ -145,10 +146,13 @@ class Wanderer:
         expect(page.locator(".pair h3").last).to_have_text(f"SSUD, k = {now.k}")
         expect(page.locator(".chip")).to_have_count(len(now.own.pinned))
         tree = analysis.tree(k=now.k, layer=now.layer)
-        tree = tree.constrained(require=now.own.pinned) if now.own.pinned else tree
+        if now.own.pinned:
+            pins = replace(tree.provenance.edits, pinned=now.own.pinned)
+            tree = tree.origin.held_to(pins).best(Tree)
         expect_edges(page, 1, set(tree.edges))
         conllu = download(page, "CoNLL-U").decode()
         assert exported_edges(conllu) == set(tree.edges)
+        assert all(tree.heads[word] == head for head, word in now.own.pinned)
         corrected = f"# ssud_corrected = {now.own.words[0][0]} as {now.own.words[0][1]}\n" if now.own.words else ""
         assert corrected in conllu
         assert conllu.replace(corrected, "") == tree.to_conllu()

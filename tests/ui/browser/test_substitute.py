@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import pdf_text
-from tests.ui.browser.driving import button, download, idle, settled, type_sentence
+from tests.ui.browser.driving import button, download, idle, settled, type_sentence, word_in
 
 BOOK = "John gave the book to his sister."
 
@@ -101,7 +101,7 @@ def test_the_key_has_the_tree_as_it_was_corrected_on_explore(visit, tmp_path):
     page = visit("substitute", text=text, k=0, **{"substitute.view": "class"})
     button(page, "Correct this tree in Explore").nth(1).click()
     settled(page)
-    page.get_by_role("button", name="Word 7: telescope").first.click()
+    word_in(page, "pair", 6).click()
     page.get_by_label("Its head").select_option("0")
     expect(page.locator(".chip")).to_have_count(1)
     settled(page)
