@@ -11,6 +11,7 @@ from ssud_core.base.wording import counted
 from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError
 from ssud_core.fitting.files import check_readable
+from ssud_core.io.conllu_out import facts_in
 from ssud_core.io.fitted import Fitted, shipped_path, write_fitted
 from ssud_core.methods import fitters
 from ssud_core.metrics.attachment import NoGoldTree, gold_tree
@@ -83,11 +84,14 @@ def _languages(arguments: argparse.Namespace) -> list[str | None]:
 
 
 def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Sentence]:
-    """Those that the model can read whole. Unannotated ones are passed over if trees are needed."""
-    sentences = []
+    """Those that the model can read whole. Unannotated and unchecked ones are passed over if trees are needed."""
+    sentences, unchecked = [], 0
     for item in console.sentences(console.source(name)):
         if isinstance(item, InputError):
             console.run.step(item)
+            continue
+        if needs_trees and facts_in(item).get("checked") == "no":
+            unchecked += 1
             continue
         try:
             if needs_trees:
@@ -99,4 +103,6 @@ def _sentences(console: Console, name: str, *, needs_trees: bool) -> list[Senten
             console.run.step(error if error.line else InputError(str(error), item.line))
         else:
             sentences.append(item)
+    if unchecked:
+        console.run.warn([f"Passed over, as not yet checked in the review: {counted(unchecked, 'tree')} of {name}."])
     return sentences

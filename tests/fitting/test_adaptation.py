@@ -36,9 +36,11 @@ def articles(sentences):
 
 
 def test_the_command_learns_a_convention_and_says_how_much(ssud, tmp_path):
-    (tmp_path / "own.conllu").write_text("".join(OWN[:25]))
+    unchecked = [Draft.of(each).text for each in sentences_of("".join(OWN[25:28]))]
+    (tmp_path / "own.conllu").write_text("".join([*OWN[:25], *unchecked]))
     ran = ssud("fit", "weighted", tmp_path / "own.conllu", "--adapt", "-o", tmp_path / "own.npz")
     before, after = (float(re.search(rf"{name} +([\d.]+)", ran.out)[1]) for name in ("before", "after"))
+    assert "not yet checked in the review: 3 trees" in ran.err
     assert (ran.status, after > before + 10) == (0, True)
     tree = Parser(method="weighted", weights=tmp_path / "own.npz").parse("The badger dug a hole near the fence.")
     assert articles(sentences_of(tree.to_conllu())) == [("PART", "dep:article")] * 2
