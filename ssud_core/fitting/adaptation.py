@@ -67,7 +67,7 @@ def adapt(settings: Settings, trees: Sequence[Sentence], credit: str, progress: 
     scores = held_out_scores(golds, *([each.best(PlainTree) for each in found] for found in (before, after)))
     if not scores.is_better:
         return Adapted(old, scores)
-    arrays = further.without((), _step(progress, "Learning from all the trees", len(folds) + 1, len(folds) + 1))
+    arrays = further.on_all(_step(progress, "Learning from all the trees", len(folds) + 1, len(folds) + 1))
     arrays[_TAUGHT] = np.array(sorted(set(map(_digest, trees))))
     calibrated_on = f"{counted(len(golds), 'held-out tree')} of those that it was adapted to"
     fitted = replace(new, arrays=arrays, temperature=_temperature(after, golds), calibrated_on=calibrated_on)

@@ -13,6 +13,7 @@ from ssud_core.syntax.written import WrittenWords
 _OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
 _SHARE_MISLEADING, _LONGEST_MISLEADING = 0.25, 20
 _SHARE_UNMARKED_QUESTIONS = 0.15
+_SHARE_SUBSTITUTED = 0.4
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,17 @@ def _misleading(exercises: Sequence[Exercise], generator: np.random.Generator) -
             place, choices = places[generator.integers(len(places))]
             written = exercise.written.with_word(place, choices[generator.integers(len(choices))])
             yield replace(exercise, written=written, misleading=place)
+
+
+def substituted(exercises: Sequence[Exercise], generator: np.random.Generator) -> Iterator[Exercise]:
+    """A copy of each with the same tree, in which some words give way to others of their tag and label."""
+    alike: dict[tuple[str | None, str | None], list[str]] = {}
+    for each in exercises:
+        for word, tag, label in zip(each.written.words, each.tags, each.labels, strict=True):
+            alike.setdefault((tag, label), []).append(word)
+    for each in exercises:
+        written = each.written
+        for place, (tag, label) in enumerate(zip(each.tags, each.labels, strict=True)):
+            if tag != "PUNCT" and generator.random() < _SHARE_SUBSTITUTED:
+                written = written.with_word(place, alike[tag, label][generator.integers(len(alike[tag, label]))])
+        yield replace(each, written=written)

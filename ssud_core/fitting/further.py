@@ -1,13 +1,15 @@
 """Fitting the supervised read-out further, on a few trees of one language."""
 
+import functools
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 
 from ssud_core.base.progress import Progress
-from ssud_core.fitting.exercises import Exercise, exercise_of
-from ssud_core.fitting.lessons import read_lessons, share_wrong, teach, that_fit_in_memory
+from ssud_core.fitting.exercises import Exercise, exercise_of, substituted
+from ssud_core.fitting.lessons import Lesson, read_lessons, share_wrong, teach, that_fit_in_memory
 from ssud_core.fitting.stand_ins import stand_ins
 from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays, place_of_language
@@ -16,9 +18,13 @@ from ssud_core.model.pair_network import arrays_of, language_number, load_networ
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.ud_rules import relation_of
 
-_EPOCHS = 10
+_USUAL = Regimen(stage="Learning from the trees", min_epochs=10, min_steps=0)
 _LOWEST_RATE, _HIGHEST_RATE = 2e-4, 3.5e-3
 """The rate follows the share of arcs that are wrong: a new language needs much, and a known one is harmed by it."""
+_UNKNOWN_LANGUAGE = 0.75
+"""With more of its arcs wrong, the model hardly knows the language, and substituted copies of the trees help."""
+_WITH_COPIES = replace(_USUAL, min_epochs=6, peak_rate=4e-3)
+_COPIES, _MOST_COPIED = 2, 300
 _NEW_LABEL_BIAS = -2
 """A new subtype starts as its relation, but rarer."""
 
@@ -35,19 +41,33 @@ class FurtherFit:
         self._exercises = that_fit_in_memory(exercises, generator)
         self._numbers = [numbers[id(exercise)] for exercise in self._exercises]
         self._start = _with_labels(_for_one_language(start, lang), _labels_in(self._exercises))
-        self._lessons = read_lessons(model, self._exercises, self._start["labels"].tolist(), [lang], progress)
+        self._read = functools.partial(read_lessons, model, labels=self._start["labels"].tolist(), languages=[lang])
+        self._lessons = self._read(self._exercises, progress=progress)
+        with torch.random.fork_rng(devices=[]):
+            self._share_wrong = share_wrong(load_network(self._start), self._lessons)
 
     def without(self, held_out: Collection[int], progress: Progress) -> Arrays:
         """Weights that were taught all but the trees of these numbers."""
-        taught = [place for place, number in enumerate(self._numbers) if number not in held_out]
-        lessons = [self._lessons[place] for place in taught]
+        places = [place for place, number in enumerate(self._numbers) if number not in held_out]
+        regimen = replace(_USUAL, peak_rate=max(_LOWEST_RATE, _HIGHEST_RATE * self._share_wrong))
+        arrays = self._taught([self._lessons[place] for place in places], regimen, progress)
+        return arrays | self._vocabulary([self._exercises[place] for place in places])
+
+    def on_all(self, progress: Progress) -> Arrays:
+        """Only this run gets copies, since reading them takes as long as a trial."""
+        if self._share_wrong <= _UNKNOWN_LANGUAGE or len(self._exercises) > _MOST_COPIED:
+            return self.without((), progress)
+        generator = np.random.default_rng(0)
+        copies = that_fit_in_memory(list(substituted(self._exercises * _COPIES, generator)), generator)
+        lessons = sorted([*self._lessons, *self._read(copies, progress=progress)], key=lambda each: len(each.heads))
+        return self._taught(lessons, _WITH_COPIES, progress) | self._vocabulary(self._exercises)
+
+    def _taught(self, lessons: Sequence[Lesson], regimen: Regimen, progress: Progress) -> Arrays:
         with torch.random.fork_rng(devices=[]):
-            network = load_network(self._start)
-            rate = max(_LOWEST_RATE, _HIGHEST_RATE * share_wrong(network, lessons))
-            regimen = Regimen(stage="Learning from the trees", min_epochs=_EPOCHS, min_steps=0, peak_rate=rate)
+            network = load_network(self._start).train().requires_grad_(True)
             torch.manual_seed(0)
-            teach(network.train().requires_grad_(True), lessons, regimen, np.random.default_rng(0), progress)
-        return self._start | arrays_of(network) | self._vocabulary([self._exercises[place] for place in taught])
+            teach(network, lessons, regimen, np.random.default_rng(0), progress)
+        return self._start | arrays_of(network)
 
     def _vocabulary(self, exercises: Sequence[Exercise]) -> Arrays:
         """What the weights knew of the language, and what the trees add."""

@@ -27,7 +27,9 @@ COMMANDS = {
 }
 FIGURE, SVG = {"--figure": ["plots.svg"]}, {"--format": ["svg"]}
 FLAGS = "--fast --no-cache --constrain --spaces --no-notation --one-per-line --json --details --words-only --contrasts"
-VALUES = {flag: [] for flag in [*FLAGS.split(), "--incremental", "--explain", "--greyscale", "--no-caption"]} | {
+VALUES = {
+    flag: [] for flag in [*FLAGS.split(), "--incremental", "--explain", "--greyscale", "--no-caption", "--adapt"]
+} | {
     **QUICK,
     **FIGURE,
     "--text": ["Dogs bark."],
@@ -152,6 +154,8 @@ def command_with(command, option):
     if (command, option) == ("fit", "--tagger"):
         files = ["guided", RELEASED.parent / "d7a2436" / "text.txt"]
         options |= {"--tagger": ["builtin"], "--limit": None}
+    if option == "--adapt":  # only a model that has shipped weights
+        files, options = ["weighted", EXAMPLE], options | {"--model": None, "--limit": [5]}
     if option == "--reads":
         files = ["weighted", *files[1:]]
     return [

@@ -10,6 +10,7 @@ from ssud_core.base.progress import silent
 from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError
 from ssud_core.fitting import further
+from ssud_core.fitting.exercises import exercise_of, substituted
 from ssud_core.io.fitted import read_fitted, shipped_path, weights_for
 from ssud_core.metrics.held_out import HeldOutScores
 from ssud_core.model.read_out import ReadOut
@@ -101,3 +102,16 @@ def test_a_review_learns_from_what_is_checked_and_parses_only_the_rest_again():
     assert (store.drafts[25].tree.heads[0], store.drafts[25].tree.relations[0]) == (3, "vocative")
     with pytest.raises(InputError, match="that the present weights were not taught, and has 0"):
         parsing.learn(store, silent)
+
+
+def test_a_substituted_copy_keeps_its_tree_and_takes_only_words_of_the_same_tag_and_label():
+    generator = np.random.default_rng(0)
+    exercises = [exercise_of("en", sentence, generator) for sentence in read_treebank(EXAMPLE)]
+    copies = list(substituted(exercises, generator))
+
+    def uses(of):
+        return [use for each in of for use in zip(each.written.words, each.tags, each.labels, strict=True)]
+
+    assert set(uses(copies)) <= set(uses(exercises))
+    assert sum(one != other for one, other in zip(uses(copies), uses(exercises), strict=True)) > 5
+    assert [each.heads for each in copies] == [each.heads for each in exercises]
