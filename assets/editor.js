@@ -22,7 +22,8 @@ class TreeEditor {
     this.editable = Boolean(send);
     this.unfolded = new Set();
     this.header = make("header");
-    this.stage = make("div", { class: "stage", onpointerdown: (event) => this.editable && this.press(event) });
+    this.stage = make("div", { class: "stage" });
+    if (this.editable) this.stage.onpointerdown = (event) => this.press(event);
     this.footer = make("footer");
     this.below = make("div", { class: "below" });
     this.card = make("section", { class: "card best" }, this.header, this.stage, this.footer, this.below);

@@ -5,7 +5,11 @@ const COLUMNS = { head: "Head", label: "Label", tag: "Tag" };
 class Picker {
   constructor(editor) {
     this.editor = editor;
-    this.box = make("div", { class: "picker card", role: "dialog", dir: "ltr", onkeydown: (event) => event.key === "Escape" && this.close(true) });
+    this.box = make("div", { class: "picker card", role: "dialog", dir: "ltr" });
+    this.box.onkeydown = (event) => {
+      event.stopPropagation(); // Streamlit has shortcuts of its own, and cannot tell that this is a field
+      if (event.key === "Escape") this.close(true);
+    };
     const dismiss = (event) => {
       if (!editor.root.isConnected) document.removeEventListener("pointerdown", dismiss);
       else if (this.box.isConnected && !event.composedPath().includes(this.box)) this.close();

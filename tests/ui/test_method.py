@@ -28,6 +28,6 @@ def test_edits_reach_the_titles_and_the_methods_sentence_of_each_page(tiny, monk
     for script, page in pages.items():
         assert "corrected: hnut → hunt; hunt as VERB." in said(page)
         assert "+cats at word 1" in said(page)
-        assert ("required: Owls (1) – mice (3)" in said(page)) == (script != "heads")
+        assert ("Owls (1) as the head of mice (3)" in said(page)) == (script != "heads")
     assert drawn(pages["compare"], "compared")[1][0].endswith("edited, pinned")
     assert "with the same part of speech" not in said(pages["method"])

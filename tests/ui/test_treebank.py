@@ -164,7 +164,8 @@ def test_words_only_gives_the_scores_of_a_file_with_no_tags(ssud, tmp_path):
 def test_a_glossed_corpus_shows_its_glosses(name):
     page = run_on(opened("treebank", CHAIN), (INPUTS / name).read_bytes(), name)
     assert drawn(page, "sentence-trees")[0][1] == "Die Hunde schlafen ."
-    assert "Hundedog-PL" in said(page) and "‘The dogs sleep.’" in said(page)
+    [shown] = page.session_state["mounted-sentence-trees"][0]["trees"]
+    assert (shown["glosses"][1], shown["translation"]) == ("dog-PL", "The dogs sleep.")
 
 
 def test_glosses_go_along_to_explore():

@@ -97,7 +97,7 @@ def _show(view: View) -> None:
         st.subheader("Carry on", anchor=False)
     for name, about in own.items():
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Open", key=f"open-{name}", on_click=turn_to, args=(view, name))
+            st.button("Continue", key=f"open-{name}", on_click=turn_to, args=(view, name))
             language, begun = LANGUAGES.get(about.lang, about.lang), about.begun[:16].replace("T", " at ")
             plain.text(f"{about.title}: {counted(about.sentences, 'sentence')}, {language}, begun {begun}")
     st.subheader("Begin a treebank", anchor=False)

@@ -125,7 +125,7 @@ def test_a_corrected_tag_and_a_typed_trace_reach_the_best_parse(visit):
     expect_edges(page, BEST, {(0, 1), (1, 2), (2, 4), (3, 4)})
     expect(page.locator(".best header")).to_contain_text("From you: man as VERB")
     type_sentence(page, "Why_i did Mary say t_i that John left?")
-    expect(page.locator(".best footer")).to_contain_text("by a trace: Why (1) as advmod of say (4)")
+    expect(page.locator(".best .below")).to_contain_text("by a trace: Why (1) as advmod of say (4)")
     expect(page.locator(".readings")).to_contain_text("given your trace")
 
 
