@@ -158,8 +158,11 @@ class TreeEditor {
   // Nobody accepts a tree that they have not seen.
   command(command) {
     if (command[0] === "accept" && (this.isBusy || !this.view.review.canAccept)) return;
-    if (command[0] === "head") this.view.words[command[1]].head = command[2]; // a label may follow before the answer
+    const [kind, position, value] = command;
+    // A label may follow a head before the answer comes, and the answer to a tag waits for the model.
+    if (kind === "head" || kind === "tag") this.view.words[position][kind] = value;
     this.send(command);
+    if (kind === "tag") this.draw();
   }
 
   focusWord(position) {

@@ -21,6 +21,7 @@ from ssud_core.syntax.written import WrittenWords
 
 _PAIRS_AT_ONCE = 5_000
 _TINY = 1e-30
+_SENTENCES_REMEMBERED = 3
 
 
 class Chances(NamedTuple):
@@ -41,6 +42,7 @@ class ReadOut:
         self._network, languages = pair_network.load_network(arrays), arrays["languages"].tolist()
         self._language, subtypes = pair_network.language_number(lang, languages), []
         self._stand_ins: dict[str | None, list[str]] = {}
+        self._recent: dict[WrittenWords, Features] = {}
         if (place := place_of_language(arrays, lang)) is not None:
             subtypes = arrays["labels"][arrays["labels_by_language"][place]].tolist()
             by_tag = zip(UPOS, arrays["stand_ins"][place].tolist(), strict=True)
@@ -76,11 +78,20 @@ class ReadOut:
         readings = list(map(with_full_stop, texts))
         order = sorted(range(len(sentences)), key=lambda n: len(readings[n]))
         found: dict[int, Chances] = {}
-        features = read_features(model, [readings[n] for n in order], pair_network.bands_of(model.layers))
+        features = self._features(model, [readings[n] for n in order])
         for count in _batch_sizes([len(readings[n]) for n in order]):
             batch, read = order[len(found) : len(found) + count], list(itertools.islice(features, count))
             found |= zip(batch, self._chances([sentences[n] for n in batch], read), strict=True)
         return [found[n] for n in range(len(sentences))]
+
+    def _features(self, model: LanguageModel, readings: Sequence[WrittenWords]) -> Iterator[Features]:
+        """A sentence that comes alone may be in an editor, and come again with each tag that is corrected."""
+        bands = pair_network.bands_of(model.layers)
+        if len(readings) != 1:
+            return read_features(model, readings, bands)
+        features = self._recent.pop(readings[0], None) or next(read_features(model, readings, bands))
+        self._recent = dict([*self._recent.items(), (readings[0], features)][-_SENTENCES_REMEMBERED:])
+        return iter([features])
 
     @torch.inference_mode()
     def _chances(self, sentences: Sequence[Sentence], features: Sequence[Features]) -> Iterator[Chances]:

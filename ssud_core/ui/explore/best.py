@@ -13,6 +13,7 @@ from ssud_core.errors import ModelError, SSUDError
 from ssud_core.readout.editor_data import editor_data
 from ssud_core.running.best_parser import PARSERS, best_parser, scores_alone
 from ssud_core.running.jobs import Priority
+from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.edits import Edits
@@ -44,7 +45,13 @@ def parser_of(view: View) -> Settings | None:
 
 
 def _scores(settings: Settings, sentence: Sentence, progress: Progress) -> PairScores:
-    return scores_alone(work.pipeline(settings), [sentence], progress)[0]
+    return scores_alone(_parser(settings), [sentence], progress)[0]
+
+
+@functools.lru_cache(maxsize=4)
+def _parser(settings: Settings) -> Pipeline:
+    """Kept, since reading its weights again would delay a corrected tag."""
+    return work.pipeline(settings)
 
 
 def _bytes(scores: PairScores) -> int:
