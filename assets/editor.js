@@ -85,7 +85,7 @@ class TreeEditor {
       this.button("Previous", ["previous"], { ...keyed("Previous", "P"), disabled: !review.hasPrevious }),
       this.button("Next", ["next"], keyed("Next", "N")),
       review.isChecked ? this.button("Mark as unchecked", ["uncheck"])
-        : this.button("Accept", ["accept"], { ...keyed("Accept", "A"), class: "primary", disabled: !review.canAccept }));
+        : this.button("Accept", ["accept"], { ...keyed("Accept", "A"), class: "primary", disabled: Boolean(this.view.missing) }));
   }
 
   panel() {
@@ -157,8 +157,11 @@ class TreeEditor {
 
   // Nobody accepts a tree that they have not seen.
   command(command) {
-    if (command[0] === "accept" && (this.isBusy || !this.view.review.canAccept)) return;
     const [kind, position, value] = command;
+    if (kind === "accept") {
+      if (!this.isBusy && !this.view.missing) this.send([kind, this.view.review.checksum]);
+      return;
+    }
     // A label may follow a head before the answer comes, and the answer to a tag waits for the model.
     if (kind === "head" || kind === "tag") this.view.words[position][kind] = value;
     this.send(command);

@@ -16,7 +16,6 @@ from ssud_core.io.fitted import Fitted, shipped_path, write_fitted
 from ssud_core.methods import fitters
 from ssud_core.metrics.attachment import NoGoldTree, gold_tree
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.length import parsable
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -57,7 +56,7 @@ def _fitted(console: Console, arguments: argparse.Namespace, files: list[list[Se
 
 
 def _adapted(console: Console, sentences: list[Sentence], credit: str) -> Fitted:
-    from ssud_core.fitting.adaptation import adapt
+    from ssud_core.fitting.adaptation import adapt, learnable
 
     settings = console.pipeline.settings
     if shipped_path("weighted", settings.model) is None or not settings.reader.is_trained:
@@ -66,7 +65,7 @@ def _adapted(console: Console, sentences: list[Sentence], credit: str) -> Fitted
     trees = []
     for sentence in sentences:
         try:
-            trees.append(parsable(sentence))
+            trees.append(learnable(sentence))
         except InputError as error:
             console.run.step(InputError(str(error), sentence.line))
     adapted = adapt(settings, trees, f"{counted(len(trees), 'tree')} of {credit}", console.progress)

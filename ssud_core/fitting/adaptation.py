@@ -1,6 +1,5 @@
 """Adapting `weighted` to a user's trees, and finding out on held-out ones whether that helps."""
 
-import hashlib
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +12,10 @@ from ssud_core.base.settings import FEWEST_TREES_TO_ADAPT, Settings
 from ssud_core.base.wording import counted
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, ModelError
+from ssud_core.fitting.files import TAUGHT, taught, tree_digest
 from ssud_core.fitting.further import FurtherFit
 from ssud_core.io.fitted import Fitted, shipped_path, weights_for, write_fitted
-from ssud_core.metrics.attachment import gold_tree
+from ssud_core.metrics.attachment import gold_tree, has_labels
 from ssud_core.metrics.held_out import HeldOutScores, held_out_scores
 from ssud_core.running.best_parser import scores_alone
 from ssud_core.running.pipeline import Pipeline
@@ -28,8 +28,6 @@ _ENOUGH_WORDS, _MOST_TREES_A_FOLD = 300, 200
 """Folds are held out in turn until they have this many words, so that a few trees all get their turn."""
 _TEMPERATURES = (1, 1.25, 1.5, 1.75, 2, 2.5, 3)
 _SENTENCES_AT_ONCE = 8
-_TAUGHT = "taught"
-"""In an adapted file, a digest of the words of each tree that it was taught."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +37,21 @@ class Adapted:
     scores: HeldOutScores
 
 
+def learnable(sentence: Sentence) -> Sentence:
+    """Of one that has a whole tree."""
+    if not has_labels(sentence):
+        raise InputError("Some words of this tree have no label, so it is not learned from.")
+    return parsable(sentence)
+
+
 def adapt(settings: Settings, trees: Sequence[Sentence], credit: str, progress: Progress) -> Adapted:
     """The old weights are those that `settings` name. The new ones start from the shipped ones, if there are any.
 
-    `trees` must be parsable and have whole trees. `credit` says what they are, as in "20 trees of X".
+    `trees` must be `learnable`. `credit` says what they are, as in "20 trees of X".
     """
     old_parser = Pipeline(replace(settings, method="weighted"), None)
     old, start = weights_for("weighted", settings), _start(settings)
-    folds = _folds(list(map(parsable, trees)), old)
+    folds = _folds(trees, old)
     reader = old_parser.roles.reader
     further = FurtherFit(reader.load(progress), start.arrays, settings.lang, trees, progress)
     new = Fitted(
@@ -68,7 +73,7 @@ def adapt(settings: Settings, trees: Sequence[Sentence], credit: str, progress: 
     if not scores.is_better:
         return Adapted(old, scores)
     arrays = further.on_all(_step(progress, "Learning from all the trees", len(folds) + 1, len(folds) + 1))
-    arrays[_TAUGHT] = np.array(sorted(set(map(_digest, trees))))
+    arrays |= taught(trees)
     calibrated_on = f"{counted(len(golds), 'held-out tree')} of those that it was adapted to"
     fitted = replace(new, arrays=arrays, temperature=_temperature(after, golds), calibrated_on=calibrated_on)
     return Adapted(fitted, scores)
@@ -82,27 +87,24 @@ def _start(settings: Settings) -> Fitted:
     return start
 
 
-def _digest(sentence: Sentence) -> str:
-    return hashlib.sha256("\t".join(sentence.forms).encode()).hexdigest()[:16]
-
-
 def _folds(trees: Sequence[Sentence], old: Fitted) -> list[list[int]]:
     """Only trees that the old weights were not taught can show which weights are better. Copies stay together."""
-    taught = set(old.arrays.get(_TAUGHT, np.array([])).tolist())
-    copies: dict[str, list[int]] = {}
+    known = set(old.arrays.get(TAUGHT, np.array([])).tolist())
+    copies: dict[tuple[str, ...], list[int]] = {}
     for place, tree in enumerate(trees):
-        copies.setdefault(_digest(tree), []).append(place)
-    unseen = sorted(copies.keys() - taught)  # digests are in no order that the user chose
+        copies.setdefault(tuple(tree.forms), []).append(place)
+    groups = [group for group in copies.values() if not any(tree_digest(trees[place]) in known for place in group)]
+    unseen = [groups[number] for number in np.random.default_rng(0).permutation(len(groups))]
     if len(unseen) < FEWEST_TREES_TO_ADAPT:
         raise InputError(
-            f"Learning needs at least {FEWEST_TREES_TO_ADAPT} different sentences that the present weights were not "
+            f"Learning needs at least {FEWEST_TREES_TO_ADAPT} different trees that the present weights were not "
             f"taught, and has {len(unseen)}."
         )
     size = min(_MOST_TREES_A_FOLD, -(-len(copies) // _FOLDS))
     folds: list[list[int]] = []
     for first in range(0, len(unseen), size):
         if sum(len(trees[place].content) for fold in folds for place in fold) < _ENOUGH_WORDS:
-            folds.append([place for digest in unseen[first : first + size] for place in copies[digest]])
+            folds.append([place for group in unseen[first : first + size] for place in group])
     return folds
 
 

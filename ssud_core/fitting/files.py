@@ -1,8 +1,12 @@
 """What every kind's `fit` is given."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from ssud_core.io.fitted import Arrays
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.full_stop import with_full_stop
 from ssud_core.syntax.written import WrittenWords
@@ -12,6 +16,19 @@ if TYPE_CHECKING:
 
 LanguageText = tuple[str | None, Sequence[Sentence]]
 """A file's language, if it is known, and its sentences."""
+
+
+TAUGHT = "taught"
+"""In a `weighted` file, the digests of the trees that it was taught, which are no test of it."""
+
+
+def tree_digest(sentence: Sentence) -> str:
+    columns = [(word.form, word.upos, word.head, word.deprel) for word in sentence.words]
+    return hashlib.sha256(repr(columns).encode()).hexdigest()[:16]
+
+
+def taught(trees: Iterable[Sentence]) -> Arrays:
+    return {TAUGHT: np.array(sorted(set(map(tree_digest, trees))))}
 
 
 def all_sentences(files: Sequence[LanguageText]) -> list[Sentence]:

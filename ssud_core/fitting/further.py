@@ -1,5 +1,6 @@
 """Fitting the supervised read-out further, on a few trees of one language."""
 
+import copy
 import functools
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -43,19 +44,19 @@ class FurtherFit:
         self._start = _with_labels(_for_one_language(start, lang), _labels_in(self._exercises))
         self._read = functools.partial(read_lessons, model, labels=self._start["labels"].tolist(), languages=[lang])
         self._lessons = self._read(self._exercises, progress=progress)
-        with torch.random.fork_rng(devices=[]):
-            self._share_wrong = share_wrong(load_network(self._start), self._lessons)
+        self._network = load_network(self._start)
 
     def without(self, held_out: Collection[int], progress: Progress) -> Arrays:
         """Weights that were taught all but the trees of these numbers."""
         places = [place for place, number in enumerate(self._numbers) if number not in held_out]
-        regimen = replace(_USUAL, peak_rate=max(_LOWEST_RATE, _HIGHEST_RATE * self._share_wrong))
-        arrays = self._taught([self._lessons[place] for place in places], regimen, progress)
+        lessons = [self._lessons[place] for place in places]
+        rate = max(_LOWEST_RATE, _HIGHEST_RATE * share_wrong(self._network, lessons))
+        arrays = self._taught(lessons, replace(_USUAL, peak_rate=rate), progress)
         return arrays | self._vocabulary([self._exercises[place] for place in places])
 
     def on_all(self, progress: Progress) -> Arrays:
         """Only this run gets copies, since reading them takes as long as a trial."""
-        if self._share_wrong <= _UNKNOWN_LANGUAGE or len(self._exercises) > _MOST_COPIED:
+        if len(self._lessons) > _MOST_COPIED or share_wrong(self._network, self._lessons) <= _UNKNOWN_LANGUAGE:
             return self.without((), progress)
         generator = np.random.default_rng(0)
         copies = that_fit_in_memory(list(substituted(self._exercises * _COPIES, generator)), generator)
@@ -64,7 +65,7 @@ class FurtherFit:
 
     def _taught(self, lessons: Sequence[Lesson], regimen: Regimen, progress: Progress) -> Arrays:
         with torch.random.fork_rng(devices=[]):
-            network = load_network(self._start).train().requires_grad_(True)
+            network = copy.deepcopy(self._network).train().requires_grad_(True)
             torch.manual_seed(0)
             teach(network, lessons, regimen, np.random.default_rng(0), progress)
         return self._start | arrays_of(network)

@@ -1,11 +1,11 @@
 """Writing a tree as CoNLL-U, keeping all of the input that is not the parse."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ssud_core.io.conllu_in import SENT_ID, TEXT
-from ssud_core.sentence import Sentence, Word, universal_label
+from ssud_core.sentence import Sentence, universal_label
 from ssud_core.syntax.plain_tree import PlainTree, edge
 from ssud_core.syntax.written import SPACED_TEXT, spelt_out
 
@@ -38,14 +38,14 @@ def filled_in(tree: PlainTree) -> Sentence:
             if head is not None and edge(position, head) in values
         ]
         number, relation = (0, "root") if head is None else (head + 1, universal_label(label))
-        misc = misc_with(own_misc(word), ours)
+        misc = misc_with(misc_without(word.misc), ours)
         words.append(replace(word, upos=word.tag, head=str(number), deprel=relation, misc=misc))
     return with_facts(replace(tree.sentence, words=tuple(words)), tree.id, {**tree.settings, **tree.standing})
 
 
-def own_misc(word: Word) -> str:
-    """Without what an earlier parse or review put there."""
-    return "|".join(item for item in word.misc.split("|") if item.partition("=")[0] not in _OUR_MISC) or "_"
+def misc_without(misc: str, names: Collection[str] = _OUR_MISC) -> str:
+    """By default, without all that an earlier parse or review put there."""
+    return "|".join(item for item in misc.split("|") if item.partition("=")[0] not in names) or "_"
 
 
 def misc_with(misc: str, items: Sequence[str]) -> str:

@@ -52,6 +52,11 @@ def gold_tree(sentence: Sentence) -> PlainTree:
     return PlainTree(sentence=sentence, edges=edges, root=root, labels=labels, provenance=Provenance(method="gold"))
 
 
+def has_labels(sentence: Sentence) -> bool:
+    """Whether its own tree has them all. `gold_tree` puts `dep` for one that is missing."""
+    return all(word.deprel != "_" for word in sentence.words if word.head != "0")
+
+
 def chain_tree(sentence: Sentence) -> PlainTree:
     """The baseline that links each word to the next, punctuation aside."""
     content = sentence.content

@@ -27,7 +27,7 @@ class ArcRow(NamedTuple):
     position: int
     form: str
     lemma: str
-    tag: str
+    tag: str | None
     label: str
     relation: str
     head_position: int
@@ -111,13 +111,13 @@ def _rows(draft: Draft) -> Iterator[ArcRow]:
     fixed, content = {edits.root, *(word for _, word in edits.pinned)}, draft.sentence.content
     for position, (word, label) in enumerate(zip(words, tree.relations, strict=True)):
         head, status = heads[position], CHECKED if draft.is_checked else UNCHECKED
-        own = (draft.sentence.id, status, position + 1, word.form, word.lemma, word.tag, label, relation_of(label))
+        own = (draft.sentence.id, status, position + 1, word.form, word.lemma, word.upos, label, relation_of(label))
         rest = position in fixed, draft.probability_of(position)
         if head is None:
             yield ArcRow(*own, 0, None, None, None, None, None, False, *rest)
         else:
             length = 1 + sum(min(position, head) < between < max(position, head) for between in content)
-            above = (head + 1, words[head].form, words[head].lemma, words[head].tag)
+            above = (head + 1, words[head].form, words[head].lemma, words[head].upos)
             direction = HEAD_FIRST if head < position else HEAD_LAST
             yield ArcRow(*own, *above, direction, length, spans_gap(heads, position, head), *rest)
 

@@ -1,6 +1,6 @@
 """One reviewer's way through a treebank: the sentence in hand, what they do to it, and how to undo that."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ssud_core.base.history import History
@@ -68,20 +68,19 @@ class Desk:
         return self.draft.as_it_stands if self.draft.is_checked else self.draft.fixed
 
     def correct(self, edits: Edits, free: PairScores) -> None:
-        """A tree that was only parsed anew meanwhile takes the correction all the same."""
-        now = self.store.current(self.number)
-        if not now.is_checked and not self.draft.is_checked and now.fixed == self.draft.fixed:
-            self.draft = now
-        self._make(self.draft.parsed(edits, free))
+        self._make(self._latest(self.draft), self.draft.parsed(edits, free))
 
-    def accept(self, order: str) -> None:
+    def accept(self, checksum: str, order: str) -> None:
+        """`checksum` is that of the tree that was on screen."""
+        if checksum != self.draft.checksum:
+            raise Overtaken(_OVERTAKEN.format(self.number + 1))
         if not self.draft.is_checked:
-            self._make(self.draft.checked(True))
+            self._make(self.draft, self.draft.checked(True))
         if (following := self.next_unchecked(order)) is not None:
             self.go_to(following)
 
     def uncheck(self) -> None:
-        self._make(self.draft.checked(False))
+        self._make(self.draft, self.draft.reopened())
 
     def retrace(self, command: str) -> None:
         """Undo or redo, which goes to the sentence in question."""
@@ -89,11 +88,15 @@ class Desk:
         if source:
             number, before, after = source.pop()
             self.go_to(number)
-            self._change(after, before)
+            self._change(self._latest(after), before)
             other.append(_Step(number, after, before))
 
-    def _make(self, new: Draft) -> None:
-        old = self.draft
+    def _latest(self, known: Draft) -> Draft:
+        """A new parse of the sentence in hand does not stand in the way of a step."""
+        now = self.store.current(self.number)
+        return now if now.is_much_like(known) else known
+
+    def _make(self, old: Draft, new: Draft) -> None:
         self._change(old, new)
         self.history.record(_Step(self.number, old, new))
 
@@ -106,7 +109,7 @@ class Desk:
 
 
 def next_unchecked(
-    drafts: Sequence[Draft], order: str, after: int = -1, passed_over: frozenset[int] | set[int] = frozenset()
+    drafts: Sequence[Draft], order: str, after: int = -1, passed_over: Collection[int] = ()
 ) -> int | None:
     """Those that were passed over come last, and before them those that have no parse."""
 

@@ -9,8 +9,10 @@ from functools import cached_property
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError
 from ssud_core.io import conllu_out
+from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.conllu_out import FIXED, FORBIDDEN, PROBABILITY
-from ssud_core.metrics.attachment import gold_tree
+from ssud_core.io.source import Source
+from ssud_core.metrics.attachment import gold_tree, has_labels
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.pins import held_pins
@@ -37,13 +39,23 @@ class Draft:
     def of(cls, sentence: Sentence, file_trees: FileTrees = FileTrees.TO_CHECK) -> "Draft":
         """One that was under review carries on. If another editor changed its tree, all of that counts as fixed."""
         found = cls(sentence)
-        if "checked" not in found.facts:
-            if file_trees is FileTrees.SET_ASIDE:
-                return found._as_it_came(Edits(), is_checked=False)
-            return found._as_it_came(found.as_it_stands, is_checked=file_trees is FileTrees.CHECKED)
-        if found.facts.get("tree") == _checksum(sentence):
+        is_ours = "checked" in found.facts
+        if is_ours and found.facts.get("tree") == found.checksum:
             return found
-        return found._as_it_came(found.as_it_stands, is_checked=found.is_checked)
+        if not is_ours and file_trees is FileTrees.SET_ASIDE:
+            return found._as_it_came(Edits(), is_checked=False)
+        found = found._with_one_root()
+        is_checked = found.is_checked if is_ours else file_trees is FileTrees.CHECKED
+        return found._as_it_came(found.as_it_stands, is_checked=is_checked)
+
+    @classmethod
+    def read(cls, content: bytes) -> "Draft":
+        found = list(read_conllu(Source("It", content).lines()))
+        if len(found) != 1:
+            raise InputError(f"It must hold one sentence, and holds {len(found)}.")
+        if isinstance(found[0], InputError):
+            raise found[0]
+        return cls.of(found[0])
 
     @cached_property
     def text(self) -> str:
@@ -52,6 +64,10 @@ class Draft:
     @cached_property
     def facts(self) -> dict[str, str]:
         return conllu_out.facts_in(self.sentence)
+
+    @property
+    def checksum(self) -> str:
+        return _checksum(self.sentence)
 
     @cached_property
     def is_checked(self) -> bool:
@@ -96,7 +112,9 @@ class Draft:
     def for_the_parser(self, edits: Edits) -> Sentence:
         """Without its tree, and with only the tags that are fixed."""
         tags = [tag for _, tag in edits.words] or [None] * len(self.sentence)
-        words = (replace(word, head="_", deprel="_", misc=conllu_out.own_misc(word)) for word in self.sentence.words)
+        words = (
+            replace(word, head="_", deprel="_", misc=conllu_out.misc_without(word.misc)) for word in self.sentence.words
+        )
         comments = conllu_out.own_comments(self.sentence, self.sentence.id)
         return replace(self.sentence, words=tuple(words), comments=comments, line=None, notes=()).with_tags(tags)
 
@@ -117,6 +135,20 @@ class Draft:
             facts["note"] = note
         return _draft(_marked(replace(sentence, words=tuple(words)), held), facts, is_checked=False)
 
+    def meant_for(self, model: str, lang: str) -> "Draft":
+        """So that a download names them, even if no parser has seen it."""
+        if "model" in self.facts:
+            return self
+        return _draft(self.sentence, {"model": model, "lang": lang} | self.facts, is_checked=self.is_checked)
+
+    def is_much_like(self, other: "Draft") -> bool:
+        """Whether they differ at most by a new parse, which is nobody's work."""
+        return self.text == other.text or (not self.is_checked and not other.is_checked and self.fixed == other.fixed)
+
+    def reopened(self) -> "Draft":
+        """Unchecked, and with all of it fixed, so that no parse undoes what was accepted."""
+        return _draft(_marked(self.sentence, self.as_it_stands), self.facts, is_checked=False)
+
     def unparsed(self, why: str) -> "Draft":
         return _draft(self.sentence, self.facts | {"unparsed": why}, is_checked=False)
 
@@ -132,7 +164,6 @@ class Draft:
         words, positions = self.sentence.words, self._positions
         heads = {place: word.head for place, word in enumerate(words) if _HEAD in marks[place]}
         pinned = {place: positions[head] for place, head in heads.items() if head in positions}
-        # Older treebanks make punctuation a second root.
         roots = sorted((place for place, head in heads.items() if head == "0"), key=lambda n: words[n].is_punctuation)
         labels = [(n, words[n].deprel) for n in pinned if _LABEL in marks[n] and words[n].deprel not in ("_", "root")]
         tagged = tuple((word.form, word.upos if _TAG in own else None) for word, own in zip(words, marks, strict=True))
@@ -145,14 +176,27 @@ class Draft:
         )
 
     def _as_it_came(self, edits: Edits, *, is_checked: bool) -> "Draft":
-        sentence, facts = self.for_the_parser(edits), {}
+        sentence, facts = self.for_the_parser(edits), {n: v for n, v in self.facts.items() if n in ("model", "lang")}
         if edits.pinned or edits.root is not None:
             pairs = zip(sentence.words, self.sentence.words, strict=True)
             words = tuple(replace(word, head=own.head, deprel=own.deprel) for word, own in pairs)
             sentence = replace(sentence, words=words)
             if self.tree is None and all(word.head != "_" for word in words):
                 facts["note"] = _FAULTY_TREE
-        return _draft(_marked(sentence, edits), facts, is_checked=is_checked and self.tree is not None)
+        is_whole = self.tree is not None and has_labels(sentence)
+        return _draft(_marked(sentence, edits), facts, is_checked=is_checked and is_whole)
+
+    def _with_one_root(self) -> "Draft":
+        """Older treebanks hang punctuation on the root, and have other names for the root's label."""
+        tree, words = self.tree, list(self.sentence.words)
+        if tree is None:
+            return self
+        for place, word in enumerate(words):
+            if place == tree.root:
+                words[place] = replace(word, deprel="root")
+            elif word.head == "0":
+                words[place] = replace(word, head=str(tree.root + 1), deprel="punct")
+        return Draft(replace(self.sentence, words=tuple(words)))
 
 
 def _draft(sentence: Sentence, facts: Mapping[str, str], *, is_checked: bool) -> Draft:
@@ -161,7 +205,12 @@ def _draft(sentence: Sentence, facts: Mapping[str, str], *, is_checked: bool) ->
 
 
 def _checksum(sentence: Sentence) -> str:
-    columns = "\n".join(f"{word.form}\t{word.upos or '_'}\t{word.head}\t{word.deprel}" for word in sentence.words)
+    """A reader gives a mark its tag from the XPOS column, so that tag is left out."""
+    rows = (
+        (word.form, "_" if word.upos in (None, "PUNCT") else word.upos, word.head, word.deprel)
+        for word in sentence.words
+    )
+    columns = "\n".join("\t".join(map(str, row)) for row in rows)
     return f"{zlib.crc32(columns.encode()):08x}"
 
 
@@ -178,7 +227,7 @@ def _marked(sentence: Sentence, edits: Edits) -> Sentence:
             FORBIDDEN: [str(other + 1) for one, other in edits.forbidden if one == place],
         }
         ours = [f"{name}={','.join(listed)}" for name, listed in values.items() if listed]
-        words.append(replace(word, misc=conllu_out.misc_with(word.misc, ours)))
+        words.append(replace(word, misc=conllu_out.misc_with(conllu_out.misc_without(word.misc, values), ours)))
     return replace(sentence, words=tuple(words))
 
 

@@ -98,14 +98,15 @@ def parse_stale(store: Store, progress: Progress) -> None:
 
 def learn(store: Store, progress: Progress) -> None:
     """From the checked trees. If the weights get better, what is unchecked becomes stale."""
-    from ssud_core.fitting.adaptation import adapt
+    from ssud_core.fitting.adaptation import adapt, learnable
 
+    store.refresh(every_file=True)
     parser, trees = parser_of(store), []
     reader = parser.roles.reader.load(progress)
     for draft in store.drafts:
         if draft.is_checked:
             with suppress(InputError):  # too long for the model
                 check_readable(reader, draft.sentence)
-                trees.append(parsable(draft.sentence))
+                trees.append(learnable(draft.sentence))
     adapted = adapt(parser.settings, trees, f"{counted(len(trees), 'checked tree')} of {store.about.title}", progress)
     store.keep_learning(asdict(adapted.scores), adapted.fitted if adapted.scores.is_better else None)

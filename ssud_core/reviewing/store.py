@@ -22,10 +22,9 @@ import platformdirs
 
 from ssud_core.errors import InputError, SSUDError
 from ssud_core.io.atomic import replacing
-from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.fitted import Fitted, write_fitted
-from ssud_core.io.source import Source
 from ssud_core.reviewing.draft import Draft
+from ssud_core.sentence import Sentence, Word
 
 FORMAT = 1
 STORE_NAME = re.compile("[0-9a-f]{32}")
@@ -126,19 +125,24 @@ class Store:
         return sum(draft.is_checked for draft in self.drafts)
 
     def conllu(self) -> str:
+        self.refresh(every_file=True)
         return "".join(draft.text for draft in self.drafts)
 
-    def refresh(self) -> None:
-        """Take in what another server has written, and save what could not be saved before."""
+    def refresh(self, *, every_file: bool = False) -> None:
+        """Take in what another server has written, and save what could not be saved before.
+
+        The folder's time does not show a file that was edited in its place, so only `every_file` finds that.
+        """
         self.about = _read_about(self.folder)
         with _writing:
-            if self._folder_time != (now := self._time_of_folder()):
+            now = self._time_of_folder()
+            if every_file or now != self._folder_time:
                 for number in range(self.about.sentences):
                     self._read(number)
                 self._folder_time = now
         if self._unsaved:
             with self._saving():
-                self._write_unsaved()
+                pass
 
     def current(self, number: int) -> Draft:
         with _writing:
@@ -154,7 +158,6 @@ class Store:
             self.drafts[number] = new
             self.version += 1
             self._unsaved.add(number)
-            self._write_unsaved()
 
     def keep_learning(self, scores: dict[str, Any], weights: Fitted | None) -> None:
         try:
@@ -169,11 +172,16 @@ class Store:
 
     @contextlib.contextmanager
     def _saving(self) -> Iterator[None]:
-        """A disk that is too full even for the lock still lets the change be made in memory."""
+        """What is changed within is written at the end. If it cannot be, even for want of the lock, it is held."""
         with _writing, contextlib.ExitStack() as held:
-            with contextlib.suppress(OSError):
+            try:
                 held.enter_context(_file_lock())
-            yield
+            except OSError as error:
+                yield
+                self.problem = error.strerror or "another server is writing"
+            else:
+                yield
+                self._write_unsaved()
 
     def _time_of_folder(self) -> int:
         try:
@@ -181,31 +189,38 @@ class Store:
         except FileNotFoundError as error:
             raise NoSuchStore from error
 
-    def _read(self, number: int) -> None:
+    def _content(self, number: int) -> bytes:
         path = _sentence_path(self.folder, number)
         try:
-            content = path.read_bytes()
+            return path.read_bytes()
+        except FileNotFoundError:
+            self._time_of_folder()  # which tells if all of it is gone
+            return b""
         except OSError as error:
-            if not self.folder.is_dir():
-                raise NoSuchStore from error
             raise InputError(f"The saved file {path.name} cannot be read: {error.strerror}.") from error
+
+    def _read(self, number: int) -> None:
+        content = self._content(number)
         if number not in self._unsaved and content != self._on_disk.get(number):
-            self.drafts[number : number + 1] = [_draft_in(path.name, content)]
+            self.drafts[number : number + 1] = [_draft_in(_sentence_path(self.folder, number).name, content)]
             self._on_disk[number] = content
             self.version += 1
 
     def _write_unsaved(self) -> None:
-        is_up_to_date = self._folder_time == self._time_of_folder()
-        self.problem = None
+        is_up_to_date, problem = self._folder_time == self._time_of_folder(), None
         try:
             for number in sorted(self._unsaved):
+                if self._content(number) != self._on_disk[number]:
+                    problem = f"another server has changed sentence {number + 1} meanwhile"
+                    continue
                 content = self.drafts[number].text.encode()
                 with replacing(_sentence_path(self.folder, number), durable=True) as file:
                     file.write(content)
                 self._on_disk[number] = content
                 self._unsaved.remove(number)
         except OSError as error:
-            self.problem = error.strerror
+            problem = error.strerror
+        self.problem = problem
         if is_up_to_date:
             self._folder_time = self._time_of_folder()
 
@@ -232,12 +247,11 @@ def _sentence_path(folder: Path, number: int) -> Path:
 
 
 def _draft_in(name: str, content: bytes) -> Draft:
-    found = list(read_conllu(Source(name, content).lines()))
-    if len(found) != 1:
-        raise InputError(f"The saved file {name} must hold one sentence, and holds {len(found)}.")
-    if isinstance(found[0], InputError):
-        raise InputError(f"The saved file {name} is damaged. {found[0]}")
-    return Draft.of(found[0])
+    """A damaged file is left alone, and a stand-in says so, so that the rest of the treebank opens."""
+    try:
+        return Draft.read(content)
+    except InputError as error:
+        return Draft(Sentence((Word(name),), name)).unparsed(f"The saved file {name} is missing or damaged. {error}")
 
 
 def _read_about(folder: Path) -> About:

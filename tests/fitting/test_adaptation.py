@@ -61,7 +61,7 @@ def test_refusals(ssud, tiny, tmp_path):
     def complaint(*arguments):
         return ssud("fit", *arguments, "--adapt", "-o", tmp_path / "x.npz").complaint
 
-    assert "at least 5 different sentences" in complaint("weighted", EXAMPLE, "--limit", 4)
+    assert "at least 5 different trees" in complaint("weighted", EXAMPLE, "--limit", 4)
     assert "fit it from nothing" in complaint("weighted", EXAMPLE, "--model", tiny)
     assert "does not apply" in complaint("weighted", EXAMPLE, "--reads", "states")
     assert "does not apply" in complaint("tagger", EXAMPLE)

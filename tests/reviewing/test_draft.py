@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ssud_core import read_treebank
+from ssud_core import Sentence, read_treebank
 from ssud_core.errors import InputError
 from ssud_core.io.sentences import read_source
 from ssud_core.io.source import Source
 from ssud_core.reviewing.draft import Draft, FileTrees
+from ssud_core.reviewing.intake import begun_with, drafts_of
 from ssud_core.syntax.edits import Edits
 from ssud_core.ui.editor import corrected
 from tests.helpers import INPUTS, assert_valid, sentences_of, tree_of
@@ -118,3 +119,17 @@ def test_a_label_that_is_not_ud_is_refused_and_nonsense_is_ignored():
         corrected(edits, ("label", 0, 1, "subject\tx"))
     for nonsense in [("head", 0, 999), ("head", -1, 0), ("tag", 0, "noun"), ("head", 0), None, "head"]:
         assert corrected(edits, nonsense) is edits
+
+
+def test_a_tree_with_no_labels_is_not_checked_and_an_old_style_one_gets_one_root():
+    assert not read(RICH.replace("\t5\tdet", "\t5\t_"), FileTrees.CHECKED).is_checked
+    old_style = read(RICH.replace("1\tpunct", "0\tROOT").replace("0\troot", "0\tROOT"), FileTrees.CHECKED)
+    assert old_style.text == read(RICH, FileTrees.CHECKED).text
+
+
+def test_an_upload_names_its_language_and_gives_only_what_can_be_read_back():
+    endless, penn = Sentence.from_words(["word"] * 2100), sentences_of(RICH.replace("PUNCT\t_", "_\t."))[0]
+    refused, checked = drafts_of([endless, sentences_of(RICH)[0]], FileTrees.CHECKED, "a/model", "ga")
+    assert "up to 2,000 lines" in str(refused)
+    assert (checked.is_checked, begun_with(sentences_of(checked.text))) == (True, ("a/model", "ga"))
+    assert next(drafts_of([penn], FileTrees.SET_ASIDE, "a/model", "ga")).fixed == Edits()

@@ -64,11 +64,12 @@ def test_a_change_is_on_the_disk_at_once_and_touches_one_file(store):
 
 
 def test_a_killed_server_leaves_a_whole_treebank(store):
+    before = store.conllu()
     with subprocess.Popen([sys.executable, "-c", TOGGLING, store.name], stdout=subprocess.PIPE) as process:
         for _ in range(25):
             assert process.stdout.readline()
         process.kill()
-    assert Store(store.name).conllu().replace("checked = yes", "checked = no") == store.conllu()
+    assert Store(store.name).conllu().replace("checked = yes", "checked = no") == before
 
 
 def test_on_a_full_disk_nothing_saved_is_harmed_and_the_change_is_saved_later(store):
@@ -79,7 +80,8 @@ def test_on_a_full_disk_nothing_saved_is_harmed_and_the_change_is_saved_later(st
         store.refresh()
         with pytest.raises(SSUDError, match="cannot be saved"):
             create_store(ABOUT, example_drafts())
-    assert (store.problem, store.checked, store.conllu().count("checked = yes")) == ("File too large", 2, 2)
+        download = store.conllu()
+    assert (store.problem, store.checked, download.count("checked = yes")) == ("File too large", 2, 2)
     assert Store(store.name).conllu() == before
     store.refresh()
     assert (store.problem, Store(store.name).checked) == (None, 2)
@@ -125,8 +127,10 @@ def test_a_deleted_treebank_stays_deleted(store):
 
 def test_damage_and_a_newer_format_are_named(store):
     (store.folder / "sentences" / "00002.conllu").write_text("1\tcut")
-    with pytest.raises(InputError, match=r"00002\.conllu is damaged"):
-        Store(store.name)
+    (store.folder / "sentences" / "00003.conllu").unlink()
+    drafts = Store(store.name).drafts
+    assert [number for number, draft in enumerate(drafts) if draft.tree is None] == [1, 2]
+    assert "00002.conllu is missing or damaged" in drafts[1].facts["unparsed"]
     (store.folder / "about.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(InputError, match="newer SSUD Explorer"):
         Store(store.name)
@@ -136,7 +140,7 @@ def test_accepting_goes_from_the_least_sure_to_the_surest_and_undo_goes_back(sto
     desk, seen = Desk(store, next_unchecked(store.drafts, LEAST_SURE)), []
     for _ in store.drafts:
         seen.append(desk.number)
-        desk.accept(LEAST_SURE)
+        desk.accept(desk.draft.checksum, LEAST_SURE)
     assert seen == sorted(range(8), key=lambda number: store.drafts[number].sureness) != list(range(8))
     desk.retrace("undo")
     desk.retrace("undo")
@@ -159,7 +163,7 @@ def test_next_comes_to_each_in_turn_and_previous_returns(store, order):
 def test_a_correction_to_a_checked_tree_moves_nothing_else(store):
     desk = Desk(store, 0)
     before = desk.draft.tree
-    desk.accept(FILE_ORDER)
+    desk.accept(desk.draft.checksum, FILE_ORDER)
     desk.go_to(0)
     leaf = next(
         word for word in before.sentence.content if word not in before.heads and before.heads[word] != before.root
@@ -173,7 +177,7 @@ def test_a_correction_to_a_checked_tree_moves_nothing_else(store):
 def test_a_second_tab_is_told_and_changes_nothing(store):
     first, second = Desk(store, 0), Desk(store, 0)
     correct(first, 0, 4)
-    for step in (lambda: correct(second, 1, 5), lambda: second.accept(FILE_ORDER)):
+    for step in (lambda: correct(second, 1, 5), lambda: second.accept(second.draft.checksum, FILE_ORDER)):
         with pytest.raises(Overtaken, match="Sentence 1 was changed elsewhere"):
             step()
     second.look_again()
@@ -181,3 +185,52 @@ def test_a_second_tab_is_told_and_changes_nothing(store):
     with pytest.raises(Overtaken):
         first.retrace("undo")
     assert set(Store(store.name).drafts[0].fixed.pinned) == {(4, 0), (5, 1)}
+
+
+def parse_again(store, number):
+    """As other weights would."""
+    draft = store.current(number)
+    new = draft.parsed(draft.fixed, random_parser_scores(draft.for_the_parser(draft.fixed), seed=1))
+    store.change(number, draft, new)
+    return new.tree.heads
+
+
+def test_a_new_parse_hinders_no_correction_or_undo_but_is_not_accepted_unseen(store):
+    desk = Desk(store, 0)
+    first = desk.draft
+    correct(desk, 0, 4)
+    seen = desk.draft
+    assert parse_again(store, 0) != seen.tree.heads
+    desk.look_again()
+    with pytest.raises(Overtaken):
+        desk.accept(seen.checksum, FILE_ORDER)
+    desk.retrace("undo")
+    assert store.current(0).text == first.text
+    parse_again(store, 0)
+    correct(desk, 0, 5)
+    assert store.current(0).fixed.pinned == ((5, 0),)
+
+
+def test_a_tree_that_is_unchecked_again_is_not_parsed_away(store):
+    check(store, 0)
+    desk = Desk(store, 0)
+    desk.uncheck()
+    assert parse_again(store, 0) == desk.draft.tree.heads
+    desk.retrace("undo")
+    assert (store.current(0).is_checked, store.current(0).fixed.pinned) == (True, ())
+
+
+def test_what_a_full_disk_held_back_does_not_overwrite_another_server(store):
+    other = Store(store.name)
+    with full_disk():
+        check(store, 0)
+    correct(Desk(other, 0), 0, 4)
+    store.refresh()
+    assert store.problem == "another server has changed sentence 1 meanwhile"
+    assert Store(store.name).drafts[0].fixed.pinned == ((4, 0),)
+
+
+def test_a_file_that_was_edited_in_its_place_is_in_the_download(store):
+    path = store.folder / "sentences" / "00002.conllu"
+    path.write_text(f"# mine\n{path.read_text()}")
+    assert "# mine\n" in store.conllu()

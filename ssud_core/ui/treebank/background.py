@@ -1,4 +1,4 @@
-"""Parsing and learning for a saved treebank. They go on while the user corrects, and start again after a restart."""
+"""Parsing and learning for a saved treebank. They go on while the user corrects, and parsing resumes by itself."""
 
 import uuid
 from collections.abc import Callable

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import itertools
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +12,10 @@ from ssud_core.base.resources import asset
 from ssud_core.base.settings import MAX_UPLOAD_MB, Settings
 from ssud_core.base.wording import counted
 from ssud_core.errors import InputError, ModelError, SSUDError, excerpt
-from ssud_core.io.conllu_out import facts_in
 from ssud_core.io.fitted import shipped_path
 from ssud_core.io.language_guess import other_language
 from ssud_core.reviewing.draft import Draft, FileTrees
+from ssud_core.reviewing.intake import begun_with, drafts_of
 from ssud_core.reviewing.parsing import METHOD
 from ssud_core.reviewing.store import STORE_NAME, About, NoSuchStore, Store, create_store, saved_stores, stores_folder
 from ssud_core.running.serving import is_restricted
@@ -136,48 +135,45 @@ def _begin(view: View, owner: str) -> None:
 
 def _check_language(view: View, name: str, content: bytes) -> None:
     """Before the treebank is begun, since its language cannot be changed afterwards."""
+    lang = view.settings.lang
     try:
-        sample = _readable(
-            entries_of(name, content, view.settings.lang, view.lines, view.text_options, _LANGUAGE_SAMPLE)
-        )
+        sample = entries_of(name, content, lang, view.lines, view.text_options, _LANGUAGE_SAMPLE)
     except SSUDError:  # beginning says why
         return
-    if "checked" not in facts_in(sample[0]):
-        lang = view.settings.lang
-        controls.language_note(view, other_language(" ".join(each.text for each in sample), lang), lang)
-
-
-def _readable(entries: Sequence[Sentence | InputError]) -> list[Sentence]:
-    return [entry for entry in entries if isinstance(entry, Sentence)]
+    if begun_with(sample) is None:
+        text = " ".join(entry.text for entry in sample if isinstance(entry, Sentence))
+        controls.language_note(view, other_language(text, lang), lang)
 
 
 def _create(view: View, owner: str, name: str, content: bytes, file_trees: FileTrees) -> None:
     with st.spinner("Reading and saving the corpus…"):
         entries = entries_of(name, content, view.settings.lang, view.lines, view.text_options, runs.MAX_SENTENCES + 1)
         runs.check_size(len(entries))
-        drafts = [Draft.of(sentence, file_trees) for sentence in _readable(entries)]
-        settings = _settings(view, drafts)
+        settings = _settings(view, begun_with(entries))
+        found = list(drafts_of(entries, file_trees, settings.model, settings.lang))
+        drafts = [each for each in found if isinstance(each, Draft)]
+        problems = [str(each) for each in found if isinstance(each, InputError)]
+        if not drafts:
+            raise InputError(f"No sentence of {name} can be kept. {problems[0]}")
         about = About(title=name, model=settings.model, lang=settings.lang, owner=owner)
         turn_to(view, create_store(about, drafts, Path(settings.weights) if settings.weights else None))
-    if problems := [str(entry) for entry in entries if isinstance(entry, InputError)]:
+    if problems:
         named = " ".join(problems[:_PROBLEMS_NAMED])
         shell.remark(
             f"{counted(len(problems), 'sentence')} could not be read, and will not be in the treebank. {named}"
         )
-    notes = dict.fromkeys(note for sentence in _readable(entries) for note in sentence.notes)
+    notes = dict.fromkeys(note for entry in entries if isinstance(entry, Sentence) for note in entry.notes)
     for note in itertools.islice(notes, _PROBLEMS_NAMED):
         shell.remark(note)
 
 
-def _settings(view: View, drafts: Sequence[Draft]) -> Settings:
-    """A treebank that is carried on keeps its language and its model."""
-    earlier = next((draft.facts for draft in drafts if "model" in draft.facts), None)
+def _settings(view: View, earlier: tuple[str, str] | None) -> Settings:
+    """A treebank that is carried on keeps its model and its language."""
     if earlier:
-        if not is_allowed_model(earlier["model"]):
-            raise ModelError(
-                f"This treebank was begun with {excerpt(earlier['model'], 80)}, which is not offered here."
-            )
-        view = replace(view, settings=replace(view.settings, model=earlier["model"], lang=earlier.get("lang", "en")))
+        model, lang = earlier
+        if not is_allowed_model(model):
+            raise ModelError(f"This treebank was begun with {excerpt(model, 80)}, which is not offered here.")
+        view = replace(view, settings=replace(view.settings, model=model, lang=lang))
     settings = view.settings_for(METHOD)
     if not settings.weights and not shipped_path(METHOD, settings.model):
         raise ModelError(

@@ -105,11 +105,11 @@ def _editor_data(sitting: Sitting, scores: PairScores | SSUDError, order: str) -
     data = {
         "identity": f"{store.name}-{desk.number}",
         "title": f"Sentence {desk.number + 1:,}",
-        "review": review | {"canAccept": tree is not None, "hasPrevious": desk.can_go_back(order)},
+        "review": review | {"checksum": draft.checksum, "hasPrevious": desk.can_go_back(order)},
         "conflicts": list(filter(None, [sitting.refusal, draft.facts.get("note")])),
     }
     if isinstance(scores, SSUDError) or tree is None:
-        why = scores if isinstance(scores, SSUDError) else "It has no tree."
+        why = draft.facts.get("unparsed") or (scores if isinstance(scores, SSUDError) else "It has no tree.")
         return data | {"missing": f"{for_page(why)} It stays in the treebank as it is: {isolated(draft.sentence.text)}"}
     held = scores.held_to(held_pins(draft.fixed, scores.sentence, scores.span).edits)
     shown = replace(tree, probabilities={}) if draft.is_checked else tree

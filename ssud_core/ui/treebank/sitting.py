@@ -65,8 +65,8 @@ class Sitting:
         match sent:
             case _ if correction:
                 self.desk.correct(*correction)
-            case ("accept",) if self.desk.draft.tree:
-                self.desk.accept(order)
+            case ("accept", checksum) if self.desk.draft.tree:
+                self.desk.accept(checksum, order)
             case ("uncheck",):
                 self.desk.uncheck()
             case ("next",):
