@@ -84,7 +84,7 @@ class TreeEditor {
     return review && make("div", { class: "tools" },
       this.button("Previous", ["previous"], { ...keyed("Previous", "P"), disabled: !review.hasPrevious }),
       this.button("Next", ["next"], keyed("Next", "N")),
-      review.isChecked ? this.button("Mark as unchecked", ["uncheck"])
+      review.isChecked ? this.button("Mark as unchecked", ["uncheck"], { disabled: Boolean(this.view.missing) })
         : this.button("Accept", ["accept"], { ...keyed("Accept", "A"), class: "primary", disabled: Boolean(this.view.missing) }));
   }
 

@@ -153,7 +153,7 @@ def _corrected(store: Store, number: int, gold: Sentence, *, reparses: bool) -> 
         [scores] = parsing.scores_of(parsing.parser_of(store), [draft.for_the_parser(edits)], silent)
         draft = draft.parsed(edits, scores)
         made[mistakes[0][0]] += 1
-    store.change(number, first, draft.checked(True) if reparses else Draft.of(gold, FileTrees.CHECKED))
+    store.change(number, first, draft.accepted() if reparses else Draft.of(gold, FileTrees.CHECKED))
     return made
 
 

@@ -12,7 +12,7 @@ from ssud_core.base.settings import FEWEST_TREES_TO_ADAPT, Settings
 from ssud_core.base.wording import counted
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, ModelError
-from ssud_core.fitting.files import TAUGHT, taught, tree_digest
+from ssud_core.fitting.files import digest_of_words, digests_taught, marked_as_taught
 from ssud_core.fitting.further import FurtherFit
 from ssud_core.io.fitted import Fitted, shipped_path, weights_for, write_fitted
 from ssud_core.metrics.attachment import gold_tree, has_labels
@@ -73,7 +73,7 @@ def adapt(settings: Settings, trees: Sequence[Sentence], credit: str, progress: 
     if not scores.is_better:
         return Adapted(old, scores)
     arrays = further.on_all(_step(progress, "Learning from all the trees", len(folds) + 1, len(folds) + 1))
-    arrays |= taught(trees)
+    arrays = marked_as_taught(arrays, trees)
     calibrated_on = f"{counted(len(golds), 'held-out tree')} of those that it was adapted to"
     fitted = replace(new, arrays=arrays, temperature=_temperature(after, golds), calibrated_on=calibrated_on)
     return Adapted(fitted, scores)
@@ -88,17 +88,17 @@ def _start(settings: Settings) -> Fitted:
 
 
 def _folds(trees: Sequence[Sentence], old: Fitted) -> list[list[int]]:
-    """Only trees that the old weights were not taught can show which weights are better. Copies stay together."""
-    known = set(old.arrays.get(TAUGHT, np.array([])).tolist())
-    copies: dict[tuple[str, ...], list[int]] = {}
+    """Only sentences that the old weights were not taught can show which weights are better. Copies stay together."""
+    known = digests_taught(old.arrays)
+    copies: dict[str, list[int]] = {}
     for place, tree in enumerate(trees):
-        copies.setdefault(tuple(tree.forms), []).append(place)
-    groups = [group for group in copies.values() if not any(tree_digest(trees[place]) in known for place in group)]
+        copies.setdefault(digest_of_words(tree), []).append(place)
+    groups = [group for digest, group in copies.items() if digest not in known]
     unseen = [groups[number] for number in np.random.default_rng(0).permutation(len(groups))]
     if len(unseen) < FEWEST_TREES_TO_ADAPT:
         raise InputError(
-            f"Learning needs at least {FEWEST_TREES_TO_ADAPT} different trees that the present weights were not "
-            f"taught, and has {len(unseen)}."
+            f"Learning needs at least {FEWEST_TREES_TO_ADAPT} different sentences that the present weights were not "
+            f"taught, to test on, and has {len(unseen)}."
         )
     size = min(_MOST_TREES_A_FOLD, -(-len(copies) // _FOLDS))
     folds: list[list[int]] = []

@@ -18,17 +18,20 @@ LanguageText = tuple[str | None, Sequence[Sentence]]
 """A file's language, if it is known, and its sentences."""
 
 
-TAUGHT = "taught"
-"""In a `weighted` file, the digests of the trees that it was taught, which are no test of it."""
+_TAUGHT = "taught"
+"""In a `weighted` file, digests of the sentences that it was taught. Even with a new tree, they are no test of it."""
 
 
-def tree_digest(sentence: Sentence) -> str:
-    columns = [(word.form, word.upos, word.head, word.deprel) for word in sentence.words]
-    return hashlib.sha256(repr(columns).encode()).hexdigest()[:16]
+def digest_of_words(sentence: Sentence) -> str:
+    return hashlib.sha256(repr(sentence.forms).encode()).hexdigest()[:16]
 
 
-def taught(trees: Iterable[Sentence]) -> Arrays:
-    return {TAUGHT: np.array(sorted(set(map(tree_digest, trees))))}
+def digests_taught(arrays: Arrays) -> set[str]:
+    return set(arrays[_TAUGHT].tolist()) if _TAUGHT in arrays else set()
+
+
+def marked_as_taught(arrays: Arrays, sentences: Iterable[Sentence]) -> Arrays:
+    return arrays | {_TAUGHT: np.array(sorted(digests_taught(arrays).union(map(digest_of_words, sentences))))}
 
 
 def all_sentences(files: Sequence[LanguageText]) -> list[Sentence]:

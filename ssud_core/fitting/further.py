@@ -51,7 +51,7 @@ class FurtherFit:
         places = [place for place, number in enumerate(self._numbers) if number not in held_out]
         lessons = [self._lessons[place] for place in places]
         rate = max(_LOWEST_RATE, _HIGHEST_RATE * share_wrong(self._network, lessons))
-        arrays = self._taught(lessons, replace(_USUAL, peak_rate=rate), progress)
+        arrays = self._trained(lessons, replace(_USUAL, peak_rate=rate), progress)
         return arrays | self._vocabulary([self._exercises[place] for place in places])
 
     def on_all(self, progress: Progress) -> Arrays:
@@ -61,9 +61,9 @@ class FurtherFit:
         generator = np.random.default_rng(0)
         copies = that_fit_in_memory(list(substituted(self._exercises * _COPIES, generator)), generator)
         lessons = sorted([*self._lessons, *self._read(copies, progress=progress)], key=lambda each: len(each.heads))
-        return self._taught(lessons, _WITH_COPIES, progress) | self._vocabulary(self._exercises)
+        return self._trained(lessons, _WITH_COPIES, progress) | self._vocabulary(self._exercises)
 
-    def _taught(self, lessons: Sequence[Lesson], regimen: Regimen, progress: Progress) -> Arrays:
+    def _trained(self, lessons: Sequence[Lesson], regimen: Regimen, progress: Progress) -> Arrays:
         with torch.random.fork_rng(devices=[]):
             network = copy.deepcopy(self._network).train().requires_grad_(True)
             torch.manual_seed(0)

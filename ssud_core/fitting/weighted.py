@@ -8,7 +8,7 @@ import torch
 
 from ssud_core.base.progress import Progress
 from ssud_core.fitting.exercises import Exercise, exercises_of
-from ssud_core.fitting.files import LanguageText, all_sentences, taught
+from ssud_core.fitting.files import LanguageText, all_sentences, marked_as_taught
 from ssud_core.fitting.lessons import read_lessons, teach, that_fit_in_memory
 from ssud_core.fitting.stand_ins import stand_ins
 from ssud_core.fitting.training import Regimen
@@ -34,7 +34,7 @@ def fit(roles: Roles, files: Sequence[LanguageText], progress: Progress, reads: 
         network = PairNetwork(heads, width, len(labels), languages)
         network.standardise(torch.cat([each.states for each in lessons[:: 1 + len(lessons) // 2000]]))
         teach(network, lessons, _REGIMEN, generator, progress)
-    return arrays_of(network) | _vocabulary(exercises, labels, languages) | taught(all_sentences(files))
+    return marked_as_taught(arrays_of(network) | _vocabulary(exercises, labels, languages), all_sentences(files))
 
 
 def _vocabulary(exercises: Sequence[Exercise], labels: Sequence[str], languages: Sequence[str]) -> Arrays:

@@ -12,6 +12,7 @@ from ssud_core.metrics.attachment import FAR
 from ssud_core.metrics.intervals import Interval, clustered_mean, clustered_rate
 from ssud_core.reviewing.draft import Draft
 from ssud_core.reviewing.store import Store
+from ssud_core.sentence import Word
 from ssud_core.syntax.punctuation import spans_gap
 from ssud_core.syntax.ud_rules import relation_of
 
@@ -111,15 +112,20 @@ def _rows(draft: Draft) -> Iterator[ArcRow]:
     fixed, content = {edits.root, *(word for _, word in edits.pinned)}, draft.sentence.content
     for position, (word, label) in enumerate(zip(words, tree.relations, strict=True)):
         head, status = heads[position], CHECKED if draft.is_checked else UNCHECKED
-        own = (draft.sentence.id, status, position + 1, word.form, word.lemma, word.upos, label, relation_of(label))
+        own = (draft.sentence.id, status, position + 1, word.form, word.lemma, _tag(word), label, relation_of(label))
         rest = position in fixed, draft.probability_of(position)
         if head is None:
             yield ArcRow(*own, 0, None, None, None, None, None, False, *rest)
         else:
             length = 1 + sum(min(position, head) < between < max(position, head) for between in content)
-            above = (head + 1, words[head].form, words[head].lemma, words[head].upos)
+            above = (head + 1, words[head].form, words[head].lemma, _tag(words[head]))
             direction = HEAD_FIRST if head < position else HEAD_LAST
             yield ArcRow(*own, *above, direction, length, spans_gap(heads, position, head), *rest)
+
+
+def _tag(word: Word) -> str | None:
+    """Punctuation is known without one."""
+    return word.tag if word.is_punctuation else word.upos
 
 
 def records_of(arcs: pd.DataFrame) -> list[dict[str, Any]]:

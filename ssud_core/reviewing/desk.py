@@ -75,7 +75,7 @@ class Desk:
         if checksum != self.draft.checksum:
             raise Overtaken(_OVERTAKEN.format(self.number + 1))
         if not self.draft.is_checked:
-            self._make(self.draft, self.draft.checked(True))
+            self._make(self.draft, self.draft.accepted())
         if (following := self.next_unchecked(order)) is not None:
             self.go_to(following)
 

@@ -137,24 +137,25 @@ class Draft:
 
     def meant_for(self, model: str, lang: str) -> "Draft":
         """So that a download names them, even if no parser has seen it."""
-        if "model" in self.facts:
-            return self
-        return _draft(self.sentence, {"model": model, "lang": lang} | self.facts, is_checked=self.is_checked)
+        return _draft(self.sentence, self.facts | {"model": model, "lang": lang}, is_checked=self.is_checked)
 
     def is_much_like(self, other: "Draft") -> bool:
         """Whether they differ at most by a new parse, which is nobody's work."""
-        return self.text == other.text or (not self.is_checked and not other.is_checked and self.fixed == other.fixed)
+        if self.is_checked or other.is_checked:
+            return self.text == other.text
+        own, others = (conllu_out.sentence_block(each.for_the_parser(each.fixed)) for each in (self, other))
+        return own == others and self.fixed == other.fixed
 
     def reopened(self) -> "Draft":
         """Unchecked, and with all of it fixed, so that no parse undoes what was accepted."""
-        return _draft(_marked(self.sentence, self.as_it_stands), self.facts, is_checked=False)
+        return self._as_it_came(self.as_it_stands, is_checked=False)
 
     def unparsed(self, why: str) -> "Draft":
         return _draft(self.sentence, self.facts | {"unparsed": why}, is_checked=False)
 
-    def checked(self, is_checked: bool) -> "Draft":
+    def accepted(self) -> "Draft":
         facts = {name: value for name, value in self.facts.items() if name != "note"}
-        return _draft(self.sentence, facts, is_checked=is_checked)
+        return _draft(self.sentence, facts, is_checked=True)
 
     @property
     def _positions(self) -> dict[str, int]:

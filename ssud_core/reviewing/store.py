@@ -110,6 +110,10 @@ class Store:
         """It grows with every change."""
         self.problem: str | None = None
         """Why some changes are only in memory. They are written as soon as they can be."""
+        self.given_up: list[int] = []
+        """Sentences whose change was only in memory when another server or editor changed them."""
+        self.damaged: set[int] = set()
+        """Sentences whose file is left alone. A draft that says so stands in, so that the others open."""
         self._unsaved: set[int] = set()
         self._on_disk: dict[int, bytes] = {}
         self._folder_time = 0
@@ -125,8 +129,13 @@ class Store:
         return sum(draft.is_checked for draft in self.drafts)
 
     def conllu(self) -> str:
-        self.refresh(every_file=True)
-        return "".join(draft.text for draft in self.drafts)
+        """It gives what is in memory even if the disk fails, and a damaged file as it stands."""
+        with contextlib.suppress(SSUDError):
+            self.refresh(every_file=True)
+        texts = [draft.text for draft in self.drafts]
+        for number in sorted(self.damaged):
+            texts[number] = self._on_disk[number].decode(errors="replace").strip() + "\n\n"
+        return "".join(texts)
 
     def refresh(self, *, every_file: bool = False) -> None:
         """Take in what another server has written, and save what could not be saved before.
@@ -190,28 +199,44 @@ class Store:
             raise NoSuchStore from error
 
     def _content(self, number: int) -> bytes:
-        path = _sentence_path(self.folder, number)
         try:
-            return path.read_bytes()
-        except FileNotFoundError:
+            return _sentence_path(self.folder, number).read_bytes()
+        except OSError:
             self._time_of_folder()  # which tells if all of it is gone
             return b""
-        except OSError as error:
-            raise InputError(f"The saved file {path.name} cannot be read: {error.strerror}.") from error
 
     def _read(self, number: int) -> None:
         content = self._content(number)
-        if number not in self._unsaved and content != self._on_disk.get(number):
-            self.drafts[number : number + 1] = [_draft_in(_sentence_path(self.folder, number).name, content)]
-            self._on_disk[number] = content
-            self.version += 1
+        if number in self._unsaved or content == self._on_disk.get(number):
+            return
+        try:
+            draft = Draft.read(content)
+            self.damaged.discard(number)
+        except InputError as error:
+            name = _sentence_path(self.folder, number).name
+            why = f"The saved file {name} is missing, unreadable or damaged. {error}"
+            draft = Draft(Sentence((Word(name),), name)).unparsed(why)
+            self.damaged.add(number)
+        self.drafts[number : number + 1] = [draft]
+        self._on_disk[number] = content
+        self.version += 1
+
+    def _holds_others_work(self, number: int) -> bool:
+        """Whether the file has changed since it was read, by more than a new parse."""
+        found, known = self._content(number), self._on_disk[number]
+        try:
+            return found != known and not Draft.read(found).is_much_like(Draft.read(known))
+        except InputError:
+            return True
 
     def _write_unsaved(self) -> None:
         is_up_to_date, problem = self._folder_time == self._time_of_folder(), None
         try:
             for number in sorted(self._unsaved):
-                if self._content(number) != self._on_disk[number]:
-                    problem = f"another server has changed sentence {number + 1} meanwhile"
+                if self._holds_others_work(number):
+                    self._unsaved.remove(number)
+                    self._read(number)
+                    self.given_up.append(number)
                     continue
                 content = self.drafts[number].text.encode()
                 with replacing(_sentence_path(self.folder, number), durable=True) as file:
@@ -244,14 +269,6 @@ def _folder_of(name: str) -> Path:
 
 def _sentence_path(folder: Path, number: int) -> Path:
     return folder / _SENTENCES / f"{number + 1:05}.conllu"
-
-
-def _draft_in(name: str, content: bytes) -> Draft:
-    """A damaged file is left alone, and a stand-in says so, so that the rest of the treebank opens."""
-    try:
-        return Draft.read(content)
-    except InputError as error:
-        return Draft(Sentence((Word(name),), name)).unparsed(f"The saved file {name} is missing or damaged. {error}")
 
 
 def _read_about(folder: Path) -> About:

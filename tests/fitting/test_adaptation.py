@@ -61,7 +61,7 @@ def test_refusals(ssud, tiny, tmp_path):
     def complaint(*arguments):
         return ssud("fit", *arguments, "--adapt", "-o", tmp_path / "x.npz").complaint
 
-    assert "at least 5 different trees" in complaint("weighted", EXAMPLE, "--limit", 4)
+    assert "at least 5 different sentences" in complaint("weighted", EXAMPLE, "--limit", 4)
     assert "fit it from nothing" in complaint("weighted", EXAMPLE, "--model", tiny)
     assert "does not apply" in complaint("weighted", EXAMPLE, "--reads", "states")
     assert "does not apply" in complaint("tagger", EXAMPLE)
@@ -100,7 +100,8 @@ def test_a_review_learns_from_what_is_checked_and_parses_only_the_rest_again():
     assert [draft.text for draft in store.drafts[:25]] == [draft.text for draft in checked]
     assert set(articles(draft.sentence for draft in store.drafts[26:30])) == {("PART", "dep:article")}
     assert (store.drafts[25].tree.heads[0], store.drafts[25].tree.relations[0]) == (3, "vocative")
-    with pytest.raises(InputError, match="that the present weights were not taught, and has 0"):
+    store.change(0, store.drafts[0], Draft.of(sentences_of(OWN[0].replace("PART", "DET"))[0], FileTrees.CHECKED))
+    with pytest.raises(InputError, match="that the present weights were not taught, to test on, and has 0"):
         parsing.learn(store, silent)
 
 

@@ -58,7 +58,7 @@ def test_order_and_length_are_counted_apart_for_checked_trees_and_without_punctu
 
 def test_the_table_follows_a_change(store):
     assert set(arcs.arcs_in(store).status) == {"unchecked"}
-    store.change(1, store.drafts[1], store.drafts[1].checked(True))
+    store.change(1, store.drafts[1], store.drafts[1].accepted())
     found = arcs.arcs_in(store)
     assert set(found[found.status == "checked"].sentence) == {2}
     assert found.probability.between(0, 1).all()
@@ -76,3 +76,10 @@ def test_intervals_cover_the_truth_though_the_arcs_of_a_sentence_are_alike():
     assert 0.92 < rate < 0.98
     assert 0.9 < mean < 0.98
     assert unclustered < 0.8
+
+
+def test_punctuation_with_no_tag_is_not_counted(store):
+    rows = [(1, "Dogs", 2, "nsubj"), (2, "bark", 0, "root"), (3, ".", 2, "punct")]
+    [sentence] = sentences_of("".join("{}\t{}\t_\t_\t_\t_\t{}\t{}\t_\t_\n".format(*row) for row in rows))
+    found = arcs.arcs_in(Store(create_store(ABOUT, [Draft.of(sentence, FileTrees.CHECKED)])))
+    assert arcs.between_words(found).form.tolist() == ["Dogs"]

@@ -84,7 +84,7 @@ def test_a_faulty_tree_is_not_checked_and_says_so():
 
 @pytest.mark.parametrize("file_trees", FileTrees)
 def test_a_download_carries_on_whatever_is_chosen(file_trees):
-    for draft in (first := example_drafts()[0], first.checked(True)):
+    for draft in (first := example_drafts()[0], first.accepted()):
         again = read(draft.text, file_trees)
         assert (again.text, again.is_checked, again.fixed) == (draft.text, draft.is_checked, Edits())
 
@@ -99,9 +99,9 @@ def test_what_another_editor_changed_is_never_parsed_away():
 
 def test_the_store_is_valid_and_a_new_parse_drops_its_marks():
     drafts = [parsed(each, each.fixed.with_label(0, 1, "nmod").with_forbidden((2, 3))) for each in example_drafts()]
-    assert_valid("".join(draft.checked(True).text for draft in drafts))
+    assert_valid("".join(draft.accepted().text for draft in drafts))
     assert "SSUDFixed=Head,Label" in drafts[0].text
-    again = tree_of(drafts[0].checked(True).sentence).to_conllu()
+    again = tree_of(drafts[0].accepted().sentence).to_conllu()
     assert not any(mark in again for mark in ("SSUDFixed", "SSUDForbid", "ssud_checked"))
 
 
@@ -109,7 +109,7 @@ def test_the_store_is_valid_and_a_new_parse_drops_its_marks():
 def test_saving_again_and_again_changes_nothing(name):
     for sentence in read_source(Source(name, INPUTS / name)):
         first = parsed(read(Draft.of(sentence).text))
-        assert parsed(read(first.checked(True).checked(False).text)).text == first.text
+        assert parsed(read(first.accepted().text.replace("checked = yes", "checked = no"))).text == first.text
         assert first.sentence.forms == sentence.forms
 
 
@@ -133,3 +133,5 @@ def test_an_upload_names_its_language_and_gives_only_what_can_be_read_back():
     assert "up to 2,000 lines" in str(refused)
     assert (checked.is_checked, begun_with(sentences_of(checked.text))) == (True, ("a/model", "ga"))
     assert next(drafts_of([penn], FileTrees.SET_ASIDE, "a/model", "ga")).fixed == Edits()
+    [other] = drafts_of(sentences_of(f"# ssud_model = old\n# ssud_lang = de\n{RICH}"), FileTrees.CHECKED, "new", "ga")
+    assert begun_with(sentences_of(other.text)) == ("new", "ga")

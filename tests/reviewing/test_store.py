@@ -5,9 +5,11 @@ import sys
 import threading
 import time
 
+import filelock
 import pytest
 
 from ssud_core.errors import InputError, SSUDError
+from ssud_core.reviewing import parsing
 from ssud_core.reviewing.desk import FILE_ORDER, LEAST_SURE, Desk, next_unchecked
 from ssud_core.reviewing.store import (
     NoSuchStore,
@@ -25,9 +27,10 @@ TOGGLING = """
 import sys
 from ssud_core.reviewing.store import Store
 store = Store(sys.argv[1])
+old, new = store.drafts[0], store.drafts[0].accepted()
 while True:
-    draft = store.current(0)
-    store.change(0, draft, draft.checked(not draft.is_checked))
+    store.change(0, old, new)
+    old, new = new, old
     print(flush=True)
 """
 
@@ -46,7 +49,7 @@ def full_disk():
 
 def check(store, number):
     draft = store.drafts[number]
-    store.change(number, draft, draft.checked(True))
+    store.change(number, draft, draft.accepted())
 
 
 def correct(desk, word, head):
@@ -128,9 +131,11 @@ def test_a_deleted_treebank_stays_deleted(store):
 def test_damage_and_a_newer_format_are_named(store):
     (store.folder / "sentences" / "00002.conllu").write_text("1\tcut")
     (store.folder / "sentences" / "00003.conllu").unlink()
-    drafts = Store(store.name).drafts
+    opened = Store(store.name)
+    drafts = opened.drafts
+    assert opened.conllu() == "".join([drafts[0].text, "1\tcut\n\n\n\n", *(draft.text for draft in drafts[3:])])
     assert [number for number, draft in enumerate(drafts) if draft.tree is None] == [1, 2]
-    assert "00002.conllu is missing or damaged" in drafts[1].facts["unparsed"]
+    assert "00002.conllu is missing, unreadable or damaged" in drafts[1].facts["unparsed"]
     (store.folder / "about.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(InputError, match="newer SSUD Explorer"):
         Store(store.name)
@@ -215,6 +220,7 @@ def test_a_tree_that_is_unchecked_again_is_not_parsed_away(store):
     check(store, 0)
     desk = Desk(store, 0)
     desk.uncheck()
+    assert parsing.is_stale(store, desk.draft)  # its probabilities were those with nothing fixed
     assert parse_again(store, 0) == desk.draft.tree.heads
     desk.retrace("undo")
     assert (store.current(0).is_checked, store.current(0).fixed.pinned) == (True, ())
@@ -224,10 +230,32 @@ def test_what_a_full_disk_held_back_does_not_overwrite_another_server(store):
     other = Store(store.name)
     with full_disk():
         check(store, 0)
+        check(store, 1)
     correct(Desk(other, 0), 0, 4)
+    parse_again(other, 1)
     store.refresh()
-    assert store.problem == "another server has changed sentence 1 meanwhile"
-    assert Store(store.name).drafts[0].fixed.pinned == ((4, 0),)
+    assert (store.problem, store.given_up, store.drafts[0].fixed.pinned) == (None, [0], ((4, 0),))
+    assert (Store(store.name).conllu(), store.drafts[1].is_checked) == (store.conllu(), True)
+
+
+def test_a_change_waits_for_another_servers_lock_and_is_in_the_download_whatever_the_disk_does(store, monkeypatch):
+    monkeypatch.setattr("ssud_core.reviewing.store._LOCK_SECONDS", 0)
+    with filelock.FileLock(stores_folder() / "lock"):
+        check(store, 0)
+    assert (store.problem, Store(store.name).checked) == ("another server is writing", 0)
+    (store.folder / "about.json").write_text("{")
+    assert store.conllu().count("checked = yes") == 1
+
+
+@pytest.mark.parametrize(("old", "new"), [("ferry\t_", "ferry\tFERRY"), ("# text", "# mine\n# text"), ("\n3", "\nx")])
+def test_no_step_erases_what_another_editor_wrote(store, old, new):
+    desk, path = Desk(store, 0), store.folder / "sentences" / "00001.conllu"
+    correct(desk, 0, 4)
+    path.write_text(theirs := path.read_text().replace(old, new))
+    for step in (lambda: correct(desk, 1, 5), lambda: desk.retrace("undo")):
+        with pytest.raises(Overtaken):
+            step()
+    assert path.read_text() == theirs
 
 
 def test_a_file_that_was_edited_in_its_place_is_in_the_download(store):

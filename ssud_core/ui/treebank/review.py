@@ -1,8 +1,8 @@
 """Review and correct: a saved treebank, a sentence at a time, and a parser that learns from it."""
 
 import functools
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -58,11 +58,7 @@ def show(view: View) -> None:
         editor.show(_editor_data(sitting, scores, _ORDER.get(view)), desk.history, keep)
     downloads.deliver(_SENTENCE_FILE, lambda: desk.draft.text, saving)
     with alerts:
-        if store.problem:
-            plain.error(
-                f"Your latest changes are not on the disk: {store.problem}. They are held in memory, and saved with "
-                "your next step once there is room. Download the treebank to be safe."
-            )
+        _troubles(store)
     with top:
         _controls(view, desk)
     with rest:
@@ -72,6 +68,26 @@ def show(view: View) -> None:
         draft = store.drafts[following]
         ask_scores(store, draft.for_the_parser(draft.fixed), ahead=True)
     background.watch(store, progress)
+
+
+def _troubles(store: Store) -> None:
+    if store.problem:
+        plain.error(
+            f"Your latest changes are not on the disk: {store.problem}. They are held in memory, and saved with your "
+            "next step once there is room. Download the treebank to be safe."
+        )
+    if store.given_up:
+        plain.note(
+            f"Changes that were waiting for the disk have given way to work done elsewhere on {_named(store.given_up)}."
+        )
+    if store.damaged:
+        plain.note(
+            f"What is saved of {_named(store.damaged)} is missing or damaged. The download has what is left of it."
+        )
+
+
+def _named(numbers: Iterable[int]) -> str:
+    return listed(f"sentence {number + 1:,}" for number in sorted(numbers))
 
 
 def _parsed(store: Store) -> int:
@@ -147,8 +163,8 @@ def _controls(view: View, desk: Desk) -> None:
             "Learn from the checked trees",
             on_click=functools.partial(background.start, store, learns=True),
             disabled=store.checked < FEWEST_TREES_TO_ADAPT or background.is_learning(store),
-            help=f"It needs {FEWEST_TREES_TO_ADAPT}, and 100 take under a minute. If the parser gets better on trees "
-            "that it was not shown, what is unchecked is parsed again, around what you fixed.",
+            help=f"It needs {FEWEST_TREES_TO_ADAPT} that the parser has not been taught, and 100 take about a minute. "
+            "If it gets better on trees that it was not shown, what is unchecked is parsed again.",
         )
         why = "All trees as CoNLL-U, with what is checked and fixed. Upload it to carry on, or open it in any editor."
         downloads.button("Download the treebank", "treebank.conllu", store.conllu, why)
@@ -177,7 +193,7 @@ def _about(view: View, store: Store) -> None:
         st.button("Other treebanks", on_click=library.turn_to, args=(view, ""), help="This one stays saved.")
         if store.weights:
             why = "For the settings' “Your own fitted file”, or the command line's --weights."
-            downloads.button("Download the weights", "weighted.npz", Path(store.weights).read_bytes, why)
+            downloads.button("Download the weights", "weighted.npz", store.weights.read_bytes, why)
         with st.popover("Delete…"):
             st.write("The trees and the learned weights are deleted for good.")
             st.button("Delete this treebank", type="primary", on_click=_delete, args=(view, store))
