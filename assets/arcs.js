@@ -32,9 +32,12 @@ function roving(container, columns = 1) {
 
 // Redraw without losing the keyboard's place.
 function keepingFocus(root, redraw) {
-  const id = root.getRootNode().activeElement?.dataset?.id;
+  const { dataset, selectionStart, selectionEnd } = root.getRootNode().activeElement ?? {};
   redraw();
-  if (id) root.querySelector(`[data-id="${CSS.escape(id)}"]`)?.focus({ preventScroll: true });
+  const again = dataset?.id && root.querySelector(`[data-id="${CSS.escape(dataset.id)}"]`);
+  if (!again) return;
+  again.focus({ preventScroll: true });
+  if (Number.isInteger(selectionStart)) again.setSelectionRange(selectionStart, selectionEnd);
 }
 
 // Levels, feet and the room for labels come from drawing/layout.py, for type a little smaller than ours.

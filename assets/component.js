@@ -1,9 +1,12 @@
 // The bridge to Streamlit, which calls this again whenever the data or the theme changes.
 
-// A change is sent again with later ones until the server has seen it, since a rerun may overtake another.
+const MILLISECONDS_TO_ANSWER = 4000;
+
+// A change is sent again until the server has seen it. A rerun may overtake another, and a server that was restarted
+// takes no notice of the first thing that it is sent.
 class Outbox {
-  constructor(onSend) {
-    Object.assign(this, { onSend, unseen: [], sent: 0 });
+  constructor(parent, onSend) {
+    Object.assign(this, { parent, onSend, unseen: [], sent: 0 });
   }
 
   update(identity, seen, report) {
@@ -14,15 +17,22 @@ class Outbox {
   send(change) {
     this.sent = Math.max(Date.now(), this.sent + 1);
     this.unseen.push([this.sent, this.identity, change]);
-    this.onSend();
-    this.report("change", { changes: this.unseen });
+    this.post(false);
+  }
+
+  post(isLate) {
+    clearTimeout(this.timer);
+    if (!this.unseen.length || !this.parent.isConnected) return;
+    this.onSend(isLate);
+    this.report("change", { changes: this.unseen, posted: Date.now() });
+    this.timer = setTimeout(() => this.post(true), MILLISECONDS_TO_ANSWER);
   }
 }
 
 // What the server has not yet seen overrides what it says.
 function showExplorer(parent, { view, state, movers, seen }, setStateValue) {
   const showSettled = () => explorer.root.toggleAttribute("data-settled", !outbox.unseen.length && !explorer.view.growing);
-  const outbox = (parent.outbox ??= new Outbox(showSettled));
+  const outbox = (parent.outbox ??= new Outbox(parent, showSettled));
   const explorer = (parent.explorer ??= new Explorer(parent, (change) => outbox.send(change)));
   outbox.update(view.identity, seen, setStateValue);
   const dragged = explorer.dragging && { k: explorer.state.k, layer: explorer.state.layer };
@@ -32,13 +42,13 @@ function showExplorer(parent, { view, state, movers, seen }, setStateValue) {
 
 // A tree is not drawn under a hand that is dragging, nor before the server has seen every correction.
 function showEditor(parent, { editor: view, seen }, setStateValue) {
-  const showBusy = () => editor.root.toggleAttribute("data-busy", (editor.isBusy = outbox.unseen.length > 0));
-  const outbox = (parent.outbox ??= new Outbox(showBusy));
+  const outbox = (parent.outbox ??= new Outbox(parent, (isLate) => editor.setBusy(true, isLate)));
   const editor = (parent.editor ??= new TreeEditor(parent, (change) => outbox.send(change)));
   outbox.update(view.identity, seen, setStateValue);
+  if (outbox.unseen.length) return;
+  editor.setBusy(false);
   if (editor.drag) editor.waiting = view;
-  else if (!outbox.unseen.length) editor.show(view);
-  showBusy();
+  else editor.show(view);
 }
 
 function save({ id, name, type, content }, setTriggerValue) {

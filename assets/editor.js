@@ -26,7 +26,8 @@ class TreeEditor {
     if (this.editable) this.stage.onpointerdown = (event) => this.press(event);
     this.footer = make("footer");
     this.below = make("div", { class: "below" });
-    this.card = make("section", { class: "card best" }, this.header, this.stage, this.footer, this.below);
+    this.alert = make("p", { class: "alert", role: "status", hidden: true });
+    this.card = make("section", { class: "card best" }, this.header, this.stage, this.footer, this.alert, this.below);
     this.root = parent.appendChild(make("div", { class: "ssud" }, this.card));
     this.picker = new Picker(this);
     const listen = (event) => (this.root.isConnected ? this.shortcut(event) : document.removeEventListener("keydown", listen));
@@ -39,12 +40,27 @@ class TreeEditor {
     // What the parser changed by itself is lit up, so that it is not overlooked.
     const changed = isNew ? [] : (view.words ?? []).flatMap((word, position) => (arcOf(word) !== arcOf(this.view.words?.[position]) ? [position] : []));
     if (isNew || changed.length) this.changed = changed.filter((position) => !view.words[position].isFixed?.head);
-    this.view = view;
+    const isAccepted = this.acceptsAnswer && !isNew && !view.missing;
+    const isAsSeen = isAccepted && !view.conflicts.length && view.words.every((word, position) =>
+      Object.keys(COLUMNS).every((column) => word.isFixed[column] || word[column] === this.view.words[position][column]));
+    [this.view, this.acceptsAnswer] = [view, false];
     if (isNew) {
       this.picker.close();
       [this.stage.scrollLeft, this.word] = [0, null];
     }
     this.draw();
+    if (isAsSeen) this.command(["accept"]);
+    else if (isAccepted) this.say("Not accepted yet: more has changed than you corrected. Look, and accept it again.");
+    else if (isNew) this.say("");
+  }
+
+  say(message) {
+    Object.assign(this.alert, { textContent: message, hidden: !message });
+  }
+
+  setBusy(isBusy, isLate = false) {
+    if (isBusy || this.isBusy) this.say(isLate ? "The server has not yet taken your last change. It is sent again until it does." : "");
+    this.isBusy = this.root.toggleAttribute("data-busy", isBusy);
   }
 
   draw() {
@@ -138,13 +154,13 @@ class TreeEditor {
   remarks() {
     const { pins = [], conflicts = [], faults = [], notes = [], translation, pinsAre, isHeld, timesLessLikely: times } = this.view;
     const worse = isHeld && times >= 1.05 && make("span", { class: "muted" },
-      `This tree is ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than the best with nothing given.`);
+      `Labels aside, this tree is ${Number(times.toPrecision(2)).toLocaleString("en", { notation: times < 1e7 ? "standard" : "scientific" })} times less likely than the best with nothing given.`);
     const chip = ({ name, removal, holds }) => {
       const kind = holds ? "chip" : "chip gave-way";
       return this.editable ? make("button", { class: kind, "aria-label": `Remove ${name}`, onclick: () => this.command(removal) }, name, " ×") : make("span", { class: kind }, name);
     };
     const chips = [...pins.map(chip), pins.length > 1 && this.button("Release all", ["free all"], { class: "plain" }), worse];
-    const listed = pins.length > PINS_LISTED ? folded(this, "all-pins", `${pinsAre}: ${pins.length}`, make("div", { class: "pins" }, chips))
+    const listed = pins.length > PINS_LISTED ? folded(this, "all-pins", `${pinsAre}: ${pins.length} choices`, make("div", { class: "pins" }, chips))
       : make("div", { class: "pins" }, pins.length > 0 && make("span", { class: "muted" }, `${pinsAre}:`), chips);
     return [
       translationOf(translation),
@@ -155,17 +171,29 @@ class TreeEditor {
     ];
   }
 
-  // Nobody accepts a tree that they have not seen.
+  // Nobody accepts a tree that they have not seen, so while an answer is awaited, accepting waits for it.
   command(command) {
     const [kind, position, value] = command;
     if (kind === "accept") {
-      if (!this.isBusy && !this.view.missing) this.send([kind, this.view.review.checksum]);
+      if (this.view.missing) return;
+      if (this.isBusy) this.acceptsAnswer = true;
+      else this.send([kind, this.view.review.checksum]);
       return;
     }
+    this.acceptsAnswer = false;
+    if (Object.hasOwn(COLUMNS, kind) || kind === "forbid") this.keepReading();
     // A label may follow a head before the answer comes, and the answer to a tag waits for the model.
     if (kind === "head" || kind === "tag") this.view.words[position][kind] = value;
     this.send(command);
     if (kind === "tag") this.draw();
+  }
+
+  // A correction applies to the reading in view, so the arcs that set it apart from the first are pinned.
+  keepReading() {
+    for (const arc of this.view.side.arcs.filter((each) => each.differs)) {
+      arc.differs = false;
+      this.send(["head", arc.arrow, this.view.words[arc.arrow].head]);
+    }
   }
 
   focusWord(position) {

@@ -21,6 +21,7 @@ class Picker {
     const { editor } = this;
     if (!editor.view.words[position]?.inTree) return;
     this.typed = { head: "", label: "", tag: "" };
+    this.steppedTo = {};
     editor.word = position;
     editor.card.append(this.box);
     editor.draw();
@@ -94,16 +95,18 @@ class Picker {
         Number.isFinite(chance) && make("span", { class: "muted" }, " ", percent(chance)),
       )));
       if (!options.length) list.append(make("p", { class: "muted" }, column === "label" ? "No relation of UD. A subtype is written like obl:tmod." : "Nothing matches."));
-      activate(0);
+      activate(options.findIndex(({ name }) => name === this.steppedTo[column]));
     };
     input.oninput = () => {
       this.typed[column] = input.value;
+      delete this.steppedTo[column];
       fill();
     };
     input.onkeydown = (event) => {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (step) {
         activate(active + step);
+        this.steppedTo[column] = options[active]?.name;
         list.children[active].scrollIntoView({ block: "nearest" });
       } else if (event.key === "Enter" && !event.isComposing) {
         if (editor.editable && options[active]) this.pick(options[active].correction);

@@ -123,7 +123,8 @@ class Settings:
             is_about="model",
             applies_to="every method",
             control="Language",
-            tip="It decides how text is split into words, and which model and tagger are used.",
+            tip="It decides how text is split into words, and which model and tagger are used. If yours is "
+            "not listed, choose “Another language”.",
             caption="lang {}",
         ),
     ] = "en"

@@ -10,6 +10,7 @@ from ssud_core.syntax.plain_tree import PlainTree, edge
 from ssud_core.syntax.written import SPACED_TEXT, spelt_out
 
 SCORE, PROBABILITY, FIXED, FORBIDDEN = _OUR_MISC = "SSUDScore", "SSUDProb", "SSUDFixed", "SSUDForbid"
+_TYPED = "# typed = "
 _OUR_COMMENT = re.compile(r"#\s*ssud_(\w+)\s*=\s*(.*)")
 
 
@@ -52,6 +53,11 @@ def misc_with(misc: str, items: Sequence[str]) -> str:
     return "|".join(item for item in (misc, *items) if item != "_") or "_"
 
 
+def typed_in(sentence: Sentence) -> str:
+    """The line with its notation, as `own_comments` wrote it."""
+    return next((comment.removeprefix(_TYPED) for comment in sentence.comments if comment.startswith(_TYPED)), "")
+
+
 def facts_in(sentence: Sentence) -> dict[str, str]:
     """The reverse of `with_facts`."""
     comments = (comment for comment in sentence.comments if not comment.startswith(f"# {SPACED_TEXT} "))
@@ -81,7 +87,7 @@ def own_comments(sentence: Sentence, name: str) -> tuple[str, ...]:
             if not _OUR_COMMENT.match(comment):
                 lines.append(comment)
     lines += [f"# {key} = {value}" for key, value in missing.items()]
-    added = [f"# typed = {sentence.typed}"] if sentence.typed else []
+    added = [f"{_TYPED}{sentence.typed}"] if sentence.typed else []
     if (spaced := spelt_out(sentence).text) != sentence.text:
         added.append(f"# {SPACED_TEXT} = {spaced}")
     return (*lines, *(line for line in added if line not in lines))

@@ -77,7 +77,7 @@ class WeightedScorer(Scorer):
         if self._is_format_1:
             return [*notes, _FORMAT_1]
         if place_of_language(self._arrays, self.roles.settings.lang) is None:
-            notes.append("The weights were fitted on no tree of this language, so labels have no subtypes.")
+            notes.append("The weights were fitted on no tree of this language, so their labels have no subtypes.")
         if self._reads != _BOTH:
             notes.append(f"These weights read the model's {self._reads}.")
         return notes

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 _RESAMPLES = 2_000
 _Z = 1.959964
+_FEWEST_CLUSTERS = 5
+"""With fewer, the interval of a skewed mean runs into the thousands."""
 
 Interval = tuple[float, float] | tuple[None, None]
 """Resampling cannot tell how sure a single observation is, and a width of zero would claim certainty."""
@@ -72,7 +74,7 @@ def clustered_mean(sums: NDArray[np.float64], counts: NDArray[np.float64], least
     Student's interval for the logarithm of the excess over `least`."""
     from scipy.special import stdtrit
 
-    if len(counts) < 2:
+    if len(counts) < _FEWEST_CLUSTERS:
         return None, None
     mean, variance = _pooled(sums, counts)
     if variance < 1e-12:

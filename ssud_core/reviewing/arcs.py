@@ -42,11 +42,13 @@ class ArcRow(NamedTuple):
     """Whether it passes over a word that does not descend from its head."""
     fixed: bool
     probability: float | None
+    judgement: str
+    """The * or ? that its sentence was typed with."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ArcFilter:
-    """What is empty or None lets all through. Forms are compared without regard to capitals."""
+    """What is empty or None lets all through. Forms are compared without regard to capitals or curly apostrophes."""
 
     labels: Sequence[str] = ()
     """One with no subtype takes in its subtypes."""
@@ -59,6 +61,7 @@ class ArcFilter:
     longest: int | None = None
     crossing: bool | None = None
     status: str | None = None
+    has_judgement: bool | None = None
 
     def matching(self, arcs: pd.DataFrame) -> pd.DataFrame:
         if self.labels:
@@ -68,16 +71,22 @@ class ArcFilter:
                 arcs = arcs[arcs[column].isin(tags)]
         for column, forms in (("form", self.forms), ("head_form", self.head_forms)):
             if forms:
-                wanted = {form.casefold() for form in forms}
-                arcs = arcs[arcs[column].isin([f for f in arcs[column].dropna().unique() if f.casefold() in wanted])]
+                wanted = set(map(_folded, forms))
+                arcs = arcs[arcs[column].isin([f for f in arcs[column].dropna().unique() if _folded(f) in wanted])]
         for column, value in (("direction", self.direction), ("crossing", self.crossing), ("status", self.status)):
             if value is not None:
                 arcs = arcs[arcs[column] == value]
+        if self.has_judgement is not None:
+            arcs = arcs[(arcs.judgement != "") == self.has_judgement]
         if self.shortest is not None:
             arcs = arcs[arcs.length >= self.shortest]
         if self.longest is not None:
             arcs = arcs[arcs.length <= self.longest]
         return arcs
+
+
+def _folded(form: str) -> str:
+    return form.casefold().replace("’", "'")
 
 
 class Estimate(NamedTuple):
@@ -110,10 +119,11 @@ def _rows(draft: Draft) -> Iterator[ArcRow]:
         return
     words, heads, edits = draft.sentence.words, dict(enumerate(tree.heads)), draft.fixed
     fixed, content = {edits.root, *(word for _, word in edits.pinned)}, draft.sentence.content
+    judgement = draft.judgement
     for position, (word, label) in enumerate(zip(words, tree.relations, strict=True)):
         head, status = heads[position], CHECKED if draft.is_checked else UNCHECKED
         own = (draft.sentence.id, status, position + 1, word.form, word.lemma, _tag(word), label, relation_of(label))
-        rest = position in fixed, draft.probability_of(position)
+        rest = position in fixed, draft.probability_of(position), judgement
         if head is None:
             yield ArcRow(*own, 0, None, None, None, None, None, False, *rest)
         else:

@@ -46,6 +46,7 @@ class Desk:
             self.go_to(max(0, self.number - 1))
         elif self.trail:
             self.number = self.trail.pop()
+            self._passed_over.discard(self.number)
             self.look_again()
 
     def can_go_back(self, order: str) -> bool:

@@ -12,6 +12,7 @@ from ssud_core.io import conllu_out
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.conllu_out import FIXED, FORBIDDEN, PROBABILITY
 from ssud_core.io.source import Source
+from ssud_core.io.typed.notation import judgement_of
 from ssud_core.metrics.attachment import gold_tree, has_labels
 from ssud_core.sentence import Sentence, Word
 from ssud_core.syntax.edits import Edits
@@ -87,6 +88,19 @@ class Draft:
         arcs = [(word, head) for word, head in enumerate(tree.heads) if head is not None]
         chances = {edge(word, head): self.probability_of(word) for word, head in arcs}
         return replace(tree, probabilities={pair: chance for pair, chance in chances.items() if chance is not None})
+
+    @property
+    def judgement(self) -> str:
+        return judgement_of(conllu_out.typed_in(self.sentence))
+
+    @property
+    def shown(self) -> PlainTree | None:
+        """Its tree with any judgement in front. A checked one is in no doubt."""
+        tree, (first, *others) = self.tree, self.sentence.words
+        if tree is None:
+            return None
+        sentence = replace(self.sentence, words=(replace(first, before=self.judgement), *others))
+        return replace(tree, sentence=sentence, probabilities={} if self.is_checked else tree.probabilities)
 
     def probability_of(self, word: int) -> float | None:
         return _probability(_misc(self.sentence.words[word], PROBABILITY))

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from ssud_core.base.progress import Progress
-from ssud_core.base.settings import Settings
+from ssud_core.base.settings import FEWEST_TREES_TO_ADAPT, Settings
 from ssud_core.base.wording import counted
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, SSUDError
-from ssud_core.fitting.files import check_readable
+from ssud_core.fitting.files import check_readable, digest_of_words, digests_taught
+from ssud_core.io.fitted import weights_for
 from ssud_core.reviewing.draft import Draft
 from ssud_core.reviewing.store import Overtaken, Store
 from ssud_core.running.corpus import score_chunk
@@ -94,6 +95,22 @@ def parse_stale(store: Store, progress: Progress) -> None:
             bring_up_to_date(store, number, draft, scores)
         if store.problem:
             raise SSUDError(f"Parsing has stopped, since its trees cannot be saved: {store.problem}.")
+
+
+def can_learn(store: Store) -> bool:
+    """Whether enough checked sentences are new to the weights to test them on."""
+    taught, new = _taught_to(parser_of(store)), set()
+    for draft in store.drafts:
+        if draft.is_checked and (digest := digest_of_words(draft.sentence)) not in taught:
+            new.add(digest)
+            if len(new) == FEWEST_TREES_TO_ADAPT:
+                return True
+    return False
+
+
+@functools.lru_cache(maxsize=8)
+def _taught_to(parser: Pipeline) -> set[str]:
+    return digests_taught(weights_for(METHOD, parser.settings).arrays)
 
 
 def learn(store: Store, progress: Progress) -> None:

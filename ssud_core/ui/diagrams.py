@@ -52,10 +52,11 @@ def mount_with_changes(key: str, data: dict[str, Any], identity: str, keep: Call
 
 def browser_key() -> str:
     """A random key that the visitor's browser keeps. It is empty until the browser has answered."""
-    with st.container(key="saving-key"):
-        key = _component()(key="browser", data={"wantsKey": True}, on_secret_change=lambda: None, height=0).get(
-            "secret"
-        )
+    with st.container(key="saving-key"):  # always there, or what follows would move and lose its uploads
+        if not isinstance(st.session_state.get("browser_key"), str):  # asking again would rerun the page
+            answer = _component()(key="browser", data={"wantsKey": True}, on_secret_change=lambda: None, height=0)
+            st.session_state.browser_key = answer.get("secret")
+    key = st.session_state.browser_key
     return key if isinstance(key, str) else ""
 
 

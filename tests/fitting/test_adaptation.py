@@ -92,8 +92,10 @@ def test_a_review_learns_from_what_is_checked_and_parses_only_the_rest_again():
     store.change(25, pinned, pinned.parsed(edits, scores))
     assert set(articles(draft.sentence for draft in store.drafts[26:30])) == {("DET", "det")}
 
+    assert parsing.can_learn(store)
     parsing.learn(store, silent)
     store = Store(store.name)  # as after a restart
+    assert not parsing.can_learn(store)
     assert HeldOutScores(**store.about.learning).is_better
     assert parsing.stale(store) == list(range(25, 30))
     parsing.parse_stale(store, silent)

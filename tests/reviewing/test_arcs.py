@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
+from ssud_core.io.sentences import read_source
+from ssud_core.io.source import Source
 from ssud_core.metrics.intervals import clustered_mean, clustered_rate, wilson
 from ssud_core.reviewing import arcs
 from ssud_core.reviewing.arcs import ArcFilter
 from ssud_core.reviewing.draft import Draft, FileTrees
 from ssud_core.reviewing.store import Store, create_store
 from tests.helpers import sentences_of
-from tests.reviewing.drafts import ABOUT
+from tests.reviewing.drafts import ABOUT, parsed
 
 SENTENCES = [
     "Who PRON 4 obl | did AUX 4 aux | you PRON 4 nsubj | talk VERB 0 root | to ADP 1 case | ? PUNCT 4 punct",
@@ -83,3 +85,17 @@ def test_punctuation_with_no_tag_is_not_counted(store):
     [sentence] = sentences_of("".join("{}\t{}\t_\t_\t_\t_\t{}\t{}\t_\t_\n".format(*row) for row in rows))
     found = arcs.arcs_in(Store(create_store(ABOUT, [Draft.of(sentence, FileTrees.CHECKED)])))
     assert arcs.between_words(found).form.tolist() == ["Dogs"]
+
+
+def test_a_judgement_is_shown_exported_and_can_be_filtered_out(store):
+    typed = read_source(Source("a.txt", "(1) a. *Who left\nb. Dogs don’t bark\n(2) ??Cats bark".encode()))
+    judged = Store(create_store(ABOUT, [parsed(Draft.read(Draft.of(each).text.encode())) for each in typed]))
+    found = arcs.arcs_in(judged)
+    assert [draft.shown.sentence.words[0].shown for draft in judged.drafts] == ["*Who", "Dogs", "??Cats"]
+    assert ArcFilter(has_judgement=True).matching(found).judgement.tolist() == ["*", "*", "??", "??"]
+    assert ArcFilter(has_judgement=False, forms=["n't"]).matching(found).form.tolist() == ["n’t"]
+
+
+def test_a_mean_of_few_sentences_has_no_interval():
+    assert clustered_mean(np.array([1.0, 3]), np.array([1.0, 2]), 1) == (None, None)
+    assert clustered_mean(np.array([1.0, 1, 1, 1, 2]), np.ones(5), 1) == pytest.approx((1.012, 4.212), abs=0.001)

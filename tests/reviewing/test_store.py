@@ -165,6 +165,15 @@ def test_next_comes_to_each_in_turn_and_previous_returns(store, order):
     assert desk.number == seen[-1]
 
 
+def test_going_back_takes_back_the_passing_over(store):
+    first, second, *_ = sorted(range(8), key=lambda number: store.drafts[number].sureness)
+    desk = Desk(store, first)
+    for step in [desk.go_on] * 3 + [desk.go_back] * 3:
+        step(LEAST_SURE)
+    desk.accept(desk.draft.checksum, LEAST_SURE)
+    assert (store.drafts[first].is_checked, desk.number) == (True, second)
+
+
 def test_a_correction_to_a_checked_tree_moves_nothing_else(store):
     desk = Desk(store, 0)
     before = desk.draft.tree

@@ -91,6 +91,11 @@ def opening_of(line: str) -> str:
     return line[: found.end()] if found else number
 
 
+def judgement_of(line: str) -> str:
+    """The * or ? that a line starts with, after any number."""
+    return opening_of(line).removeprefix(number_of(line)).strip()
+
+
 def no_notation(line: str) -> Notation:
     return Notation([Role.TEXT] * len(line), [(left.start(), right.start()) for left, right in _pairs(line)])
 

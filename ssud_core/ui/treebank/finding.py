@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -28,7 +27,10 @@ from ssud_core.ui.view import View
 
 _TREES_A_PAGE, _RELATIONS_PLOTTED = 4, 15
 _ANY, _ALL = "any", "all of these"
+_STATUSES = (CHECKED, UNCHECKED)
+"""Plots have both, so that each keeps its colour."""
 _CROSSING = {_ANY: None, "crossing": True, "not crossing": False}
+_JUDGED = {_ANY: None, "with none": False, "with *, ? or another": True}
 _TAGS = checks.several(checks.one_of(*UPOS), len(UPOS))
 _LENGTH = checks.optional(checks.number(1, MAX_WORDS))
 _CAUTION = (
@@ -93,7 +95,8 @@ def _filter(view: View, arcs: pd.DataFrame) -> ArcFilter:
             shortest=length("Length from", "shortest"),
             longest=length("Length up to", "longest"),
             crossing=_CROSSING[one("Crossing", "crossing", list(_CROSSING)[1:], "Non-projective arcs.") or _ANY],
-            status=one("Trees", "status", [CHECKED, UNCHECKED], "Unchecked trees are the parser's guesses."),
+            status=one("Trees", "status", _STATUSES, "Unchecked trees are the parser's guesses."),
+            has_judgement=_JUDGED[one("Judgement", "judged", list(_JUDGED)[1:], "At a sentence's start.") or _ANY],
         )
 
 
@@ -104,6 +107,8 @@ def _summary(view: View, store: Store, arcs: pd.DataFrame, found: pd.DataFrame) 
         f"{counted(found.sentence.nunique(), 'sentence')}. {checked:,} in checked trees, {len(found) - checked:,} in "
         "unchecked ones."
     )
+    if judged := found[found.judgement != ""].sentence.nunique():
+        said += f" With a judgement such as *, and counted too: {counted(judged, 'sentence')}."
     if bare := len(store.drafts) - arcs.sentence.nunique():
         said += f" With no tree yet, and not searched: {counted(bare, 'sentence')}."
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -137,16 +142,24 @@ def _trees(view: View, store: Store, found: pd.DataFrame, wanted: ArcFilter) -> 
 
     numbers, start = found.sentence.unique().tolist(), 0
     if len(numbers) > _TREES_A_PAGE:
-        start = (st.pagination(-(-len(numbers) // _TREES_A_PAGE), key=f"matches-{wanted}") - 1) * _TREES_A_PAGE
+        start = (_page(-(-len(numbers) // _TREES_A_PAGE), (store.name, wanted)) - 1) * _TREES_A_PAGE
     for place, number in enumerate(numbers[start : start + _TREES_A_PAGE]):
         draft, own = store.drafts[number - 1], found[found.sentence == number]
-        if tree := draft.tree:
+        if tree := draft.shown:
             pairs = zip(own.position, own.head_position, strict=True)
             marked = [edge(word - 1, head - 1) for word, head in pairs if head and wanted != ArcFilter()]
             title = f"Sentence {number:,}, {own.status.iloc[0]}"
-            data = tree_data(replace(tree, probabilities={}) if draft.is_checked else tree, title, differing=marked)
+            data = tree_data(tree, title, differing=marked)
             diagrams.mount(f"match-{place}", {"trees": [data], "key": ["other arcs", "matches"]})
             st.button(f"Correct sentence {number:,}", on_click=correct, args=(number,))
+
+
+def _page(pages: int, search: object) -> int:
+    """It is still the same after a match has been corrected."""
+    last, page = st.session_state.get("matches_page", (None, 1))
+    page = st.pagination(pages, default=min(page, pages) if search == last else 1, key=f"matches-{search}")
+    st.session_state.matches_page = search, page
+    return page
 
 
 def _counts(
@@ -165,7 +178,7 @@ def _counts(
     relations = [_ALL, *relations] if len(relations) > 1 else relations
     statuses = sorted(arcs.status.unique())
     plotted = relations[:_RELATIONS_PLOTTED]
-    lines = tuple((status, tuple(_point(estimates.get((each, status))) for each in plotted)) for status in statuses)
+    lines = tuple((status, tuple(_point(estimates.get((each, status))) for each in plotted)) for status in _STATUSES)
     charts.plot(Plot("", unit, tuple(plotted), lines, is_joined=False), name)
     st.caption(_CAUTION)
     plain.table([_row(relation, statuses, estimates, unit, form) for relation in relations])
@@ -196,7 +209,6 @@ def _row(
 def _length_shares(arcs: pd.DataFrame) -> None:
     if not arcs.empty:
         shares, lengths = counting.length_shares(arcs), range(1, FAR + 1)
-        statuses = sorted(arcs.status.unique())
-        lines = tuple((status, tuple(_point(shares[length, status]) for length in lengths)) for status in statuses)
+        lines = tuple((status, tuple(_point(shares.get((n, status))) for n in lengths)) for status in _STATUSES)
         xs = tuple(f"{length}+" if length == FAR else str(length) for length in lengths)
         charts.plot(Plot("", "arcs, %", xs, lines, x_unit="length, in words"), "length-shares")

@@ -43,7 +43,7 @@ def _in_memory() -> dict[str, Store]:
 
 def opened(view: View) -> Store | None:
     """The treebank that the address names. With none, this draws the way to one."""
-    name, stores = NAME.get(view), _in_memory()
+    name, stores, problem = NAME.get(view), _in_memory(), None
     try:
         if name in stores:
             stores[name].refresh()
@@ -53,11 +53,12 @@ def opened(view: View) -> Store | None:
     except SSUDError as error:
         if isinstance(error, NoSuchStore):
             stores.pop(name, None)
-        shell.remark(str(error))
-        turn_to(view, "")
-    if store := stores.get(NAME.get(view)):
-        return store
+        problem = error
+    if name in stores and not problem:
+        return stores[name]
     with shell.fresh("library", None):
+        if problem:
+            plain.note(problem)
         _show(view)
     return None
 

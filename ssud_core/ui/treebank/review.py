@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -11,6 +10,7 @@ from ssud_core.base.settings import FEWEST_TREES_TO_ADAPT
 from ssud_core.base.wording import isolated, listed
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import SSUDError
+from ssud_core.io.conllu_out import typed_in
 from ssud_core.methods import METHODS
 from ssud_core.metrics.held_out import HeldOutScores
 from ssud_core.readout.editor_data import editor_data, pins_data
@@ -111,7 +111,7 @@ def _caught_up(view: View, store: Store) -> Sitting:
 
 def _editor_data(sitting: Sitting, scores: PairScores | SSUDError, order: str) -> dict[str, Any]:
     desk = sitting.desk
-    store, draft, tree = desk.store, desk.draft, desk.draft.tree
+    store, draft, tree = desk.store, desk.draft, desk.draft.shown
     status = "Checked." if draft.is_checked else "Not checked."
     if not draft.is_checked and draft.sureness is not None:
         status += f" On average, the parser is {min(draft.sureness, 0.999):.1%} sure of its heads."
@@ -128,17 +128,18 @@ def _editor_data(sitting: Sitting, scores: PairScores | SSUDError, order: str) -
         why = draft.facts.get("unparsed") or (scores if isinstance(scores, SSUDError) else "It has no tree.")
         return data | {"missing": f"{for_page(why)} It stays in the treebank as it is: {isolated(draft.sentence.text)}"}
     held = scores.held_to(held_pins(draft.fixed, scores.sentence, scores.span).edits)
-    shown = replace(tree, probabilities={}) if draft.is_checked else tree
     pins = {"pins": pins_data(draft.sentence, draft.fixed)["pins"], "pinsAre": "Fixed, by you or in your file"}
-    return editor_data(shown, scores, held, shows_marks=True) | pins | data | {"notes": _notes(draft, scores)}
+    return editor_data(tree, scores, held, shows_marks=True) | pins | data | {"notes": _notes(draft, scores)}
 
 
 def _notes(draft: Draft, scores: PairScores) -> list[str]:
-    notes = [comment[2:] for comment in draft.sentence.comments if comment.startswith("# typed = ")]
+    notes, content = [], draft.sentence.content
+    if typed := typed_in(draft.sentence):
+        notes.append(f"As typed: {isolated(typed)}")
     if draft.is_checked:
         notes.append("A correction to a checked tree moves nothing else. The tree is then to be accepted again.")
-    elif words := [w for h, w in draft.fixed.pinned if scores.chance_of_head(w, h) < _DISAGREES_BELOW]:
-        named = listed(word_name(draft.sentence.forms, word) for word in words)
+    elif words := [w for h, w in draft.fixed.pinned if w in content and scores.chance_of_head(w, h) < _DISAGREES_BELOW]:
+        named = listed(f"“{word_name(draft.sentence.forms, word)}”" for word in words)
         notes.append(f"Left to itself, the parser would give another head to {named}.")
     return [*notes, *map(for_page, scores.sentence.notes)]
 
@@ -162,9 +163,10 @@ def _controls(view: View, desk: Desk) -> None:
         st.button(
             "Learn from the checked trees",
             on_click=functools.partial(background.start, store, learns=True),
-            disabled=store.checked < FEWEST_TREES_TO_ADAPT or background.is_learning(store),
-            help=f"It needs {FEWEST_TREES_TO_ADAPT} that the parser has not been taught, and 100 take about a minute. "
-            "If it gets better on trees that it was not shown, what is unchecked is parsed again.",
+            disabled=not parsing.can_learn(store) or background.is_learning(store),
+            help=f"It needs {FEWEST_TREES_TO_ADAPT} checked trees that the parser has not been taught. A hundred take "
+            "about a minute. If it gets better on trees that it was not shown, what is unchecked is "
+            "parsed again.",
         )
         why = "All trees as CoNLL-U, with what is checked and fixed. Upload it to carry on, or open it in any editor."
         downloads.button("Download the treebank", "treebank.conllu", store.conllu, why)
@@ -177,7 +179,7 @@ def _learning(store: Store) -> None:
         plain.table(scores.rows())
         plain.text(scores.verdict())
         st.caption(
-            "These are checked trees. They began as the parser's own, which favours it, and the least sure are harder "
+            "These are checked trees. Any that began as the parser's own favour it, and the least sure are harder "
             "than the rest, so these scores are not those of the corpus."
         )
 

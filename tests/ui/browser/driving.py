@@ -21,9 +21,9 @@ STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjace
 
 
 @contextmanager
-def serving(command=(*SSUD, "app", "--no-browser", "--port"), **options):
+def serving(command=(*SSUD, "app", "--no-browser", "--port"), port=0, **options):
     """Gives the address, and the server's process."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     with subprocess.Popen([*command, str(port)], stdin=subprocess.DEVNULL, **options) as process:
         try:

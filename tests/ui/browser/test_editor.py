@@ -41,6 +41,17 @@ def test_by_mouse_the_rest_follows_a_dragged_arc_and_undo_takes_it_back(visit):
     assert (found["man"][:2], found["telescope"][:2]) == ((2, "iobj"), (2, "obl"))
 
 
+def test_a_correction_applies_to_the_reading_in_view(visit):
+    page = visit(text=TELESCOPE, k=0)
+    settled(page)
+    button(page, "Next reading").click()
+    assert arcs(page)["telescope"][0] == 2
+    word_in(page, "best", 3).focus()
+    page.keyboard.type("liobj\n")
+    found = arcs(page)
+    assert (found["man"][:2], found["telescope"][:2]) == ((2, "iobj"), (2, "obl"))
+
+
 def test_by_keyboard_with_a_tag_a_root_and_a_tree_that_is_not_valid(visit):
     page = visit(text="The old man the boats.", k=0)
     settled(page)

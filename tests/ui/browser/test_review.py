@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -51,7 +52,14 @@ def test_work_outlasts_a_killed_server_and_travels_in_the_download(visit, wheel,
         expect(page.locator(".best .fixed .tag")).to_have_text("INTJ")
         second, link = title(page).inner_text(), page.url.removeprefix(server)
         process.kill()
+        page.keyboard.type("tsym\n")
+        expect(page.get_by_text("The server has not yet taken your last change")).to_be_visible()
+    with serving(port=urlsplit(server).port, **wheel):
+        answered(page)
+        expect(page.get_by_text("The server has not yet taken")).to_have_count(0)
+        page.close()
     page = visit(url=visit("treebank").url.split("/treebank")[0] + link)
+    expect(page.locator(".best .fixed .tag")).to_have_text("SYM")
     expect(title(page)).to_have_text(second)
     expect(page.get_by_text("1 of 8 checked")).to_be_visible()
     saved = treebank(page)
@@ -87,10 +95,34 @@ def test_tabs_and_visitors_are_kept_apart_and_the_owner_can_delete(visit):
     expect(button(page, "Continue")).to_have_count(1)
     expect(button(second, "Continue")).to_have_count(0)
     button(page, "Continue").click()
+    second.go_back()
+    answered(second)
     page.get_by_role("button", name="Delete…").click()
     button(page, "Delete this treebank").click()
     expect(page.get_by_text("was deleted")).to_be_visible()
     assert name not in saved_stores()
+    second.keyboard.press("a")
+    for tab, message in ((second, "It may have been deleted"), (page, "was deleted")):
+        expect(tab.get_by_text("Begin a treebank")).to_be_visible()
+        idle(tab)
+        expect(tab.get_by_text(message)).to_be_visible()
+
+
+def test_accepting_waits_for_a_correction_and_takes_nothing_unseen(visit, tmp_path):
+    (tmp_path / "a.txt").write_text("The old man the boats.\n*Dogs barks.\n")
+    page = visit("treebank", **REVIEW, **{"review.order": "File order"})
+    begin(page, tmp_path / "a.txt")
+    word_in(page, "best", 2).focus()
+    page.keyboard.type("tverb\na")
+    expect(page.get_by_text("Not accepted yet")).to_be_visible()
+    word_in(page, "best", 3).focus()
+    page.keyboard.type("tpron\nlde")
+    answered(page)  # which draws the menu again, under the caret
+    page.keyboard.type("p\n")
+    expect(page.locator(".best .fixed .label")).to_have_text("dep")
+    page.keyboard.type("ldet\na")
+    expect(page.locator(".best .form").first).to_have_text("*Dogs")
+    expect(page.get_by_text("1 of 2 checked")).to_be_visible()
 
 
 def test_learning_and_finding(visit):
@@ -120,5 +152,12 @@ def test_learning_and_finding(visit):
     page.get_by_text("Lengths", exact=True).click()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     page.get_by_text("Matching trees").click()
-    button(page, "Correct sentence 1").click()
-    expect(title(page)).to_have_text("Sentence 1")
+    page.get_by_role("button", name="Next page").click()
+    expect(button(page, "Correct sentence 1")).to_have_count(0)
+    idle(page)
+    correct = page.get_by_role("button", name="Correct sentence").first
+    name = correct.inner_text()
+    correct.click()
+    expect(title(page)).to_have_text(name.replace("Correct s", "S"))
+    page.go_back()
+    expect(correct).to_have_text(name)
