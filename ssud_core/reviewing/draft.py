@@ -143,7 +143,8 @@ class Draft:
         root, as_root = words[tree.root], f"{PROBABILITY}={scores.chance_of_head(tree.root, None):.4f}"
         words[tree.root] = replace(root, misc=conllu_out.misc_with(root.misc, [as_root]))
         chances = [free.chance_of_head(word, tree.heads[word]) for word in tree.sentence.content]
-        facts = {name: str(value) for name, value in tree.settings.items() if name not in _SAID_BY_MARKS}
+        facts = self._model_and_language
+        facts |= {name: str(value) for name, value in tree.settings.items() if name not in _SAID_BY_MARKS}
         facts["sureness"] = f"{sum(chances) / len(chances):.4f}"
         if note := " ".join(filter(None, [self.facts.get("note") if keeps_note else "", *conflicts])):
             facts["note"] = note
@@ -172,6 +173,10 @@ class Draft:
         return _draft(self.sentence, facts, is_checked=True)
 
     @property
+    def _model_and_language(self) -> dict[str, str]:
+        return {name: value for name, value in self.facts.items() if name in ("model", "lang")}
+
+    @property
     def _positions(self) -> dict[str, int]:
         return {str(position + 1): position for position in range(len(self.sentence))}
 
@@ -191,7 +196,7 @@ class Draft:
         )
 
     def _as_it_came(self, edits: Edits, *, is_checked: bool) -> "Draft":
-        sentence, facts = self.for_the_parser(edits), {n: v for n, v in self.facts.items() if n in ("model", "lang")}
+        sentence, facts = self.for_the_parser(edits), self._model_and_language
         if edits.pinned or edits.root is not None:
             pairs = zip(sentence.words, self.sentence.words, strict=True)
             words = tuple(replace(word, head=own.head, deprel=own.deprel) for word, own in pairs)

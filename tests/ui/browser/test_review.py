@@ -57,7 +57,7 @@ def test_work_outlasts_a_killed_server_and_travels_in_the_download(visit, wheel,
     with serving(port=urlsplit(server).port, **wheel):
         answered(page)
         expect(page.get_by_text("The server has not yet taken")).to_have_count(0)
-        page.close()
+        page.goto("about:blank")
     page = visit(url=visit("treebank").url.split("/treebank")[0] + link)
     expect(page.locator(".best .fixed .tag")).to_have_text("SYM")
     expect(title(page)).to_have_text(second)
