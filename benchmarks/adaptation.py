@@ -81,7 +81,7 @@ def _calibration_error(trees: Sequence[PlainTree], golds: Sequence[PlainTree]) -
     counts = Reliability()
     for tree, gold in zip(trees, golds, strict=True):
         counts.add(tree, gold)
-    return f"{counts.report()['calibration']['error']:.1f}"
+    return f"{counts.error:.1f}"
 
 
 def curve(folder: Path) -> None:

@@ -2,43 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from benchmarks.results import pipeline, run_parts
 from benchmarks.shared_passes import target_only
 from benchmarks.splits import kept_back, other_dev_sets
-from ssud_core import Sentence, Tree, read_treebank
+from ssud_core import Sentence, read_treebank
 from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL, MULTILINGUAL_MODEL
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.fitting.raw_text import LENGTHS
+from ssud_core.fitting.temperature import best_temperature
 from ssud_core.io.fitted import shipped_path, write_fitted
 from ssud_core.metrics.attachment import gold_tree
-from ssud_core.metrics.calibration import Reliability
 from ssud_core.syntax.languages import TAGGER_LANGUAGES
 
 WITH_PROBABILITIES = {"tuned": {"recipe": "tuned"}, "guided": {"method": "guided"}, "weighted": {"method": "weighted"}}
-_STEPS = 10
-"""To a unit of temperature."""
-
-
-def _best(scores: Sequence[PairScores], golds: Sequence[Sentence]) -> float:
-    """Walk from the present one for as long as the calibration error falls."""
-
-    @cache
-    def error(steps: int) -> float:
-        counts = Reliability()
-        for each, gold in zip(scores, golds, strict=True):
-            heated = replace(each, distribution=replace(each.distribution, temperature=steps / _STEPS))
-            counts.add(heated.best(Tree), gold_tree(gold))
-        found = counts.report()["calibration"]
-        print(f"  {steps / _STEPS}: " + ", ".join(f"{name} {value or 0:.1f}" for name, value in found.items()))
-        return found["error"]
-
-    steps = round(_STEPS * scores[0].distribution.temperature)
-    while (better := min(steps, max(1, steps - 1), steps + 1, key=error)) != steps:
-        steps = better
-    return steps / _STEPS
 
 
 def _calibrate(names: Sequence[str], by_language: dict[str, list[Sentence]], model: str, trees: str) -> None:
@@ -50,9 +28,10 @@ def _calibrate(names: Sequence[str], by_language: dict[str, list[Sentence]], mod
             scores[name] += found
     golds = [gold for golds in by_language.values() for gold in golds]
     for name, running in runs.items():
-        print(name, model, flush=True)
+        temperature = best_temperature(scores[name], list(map(gold_tree, golds)))
+        print(name, model, temperature, flush=True)
         source = f"{len(golds)} gold trees of {trees}"
-        fitted = replace(running.scorer.fitted, temperature=_best(scores[name], golds), calibrated_on=source)
+        fitted = replace(running.scorer.fitted, temperature=temperature, calibrated_on=source)
         with shipped_path(name, fitted.model).open("wb") as file:
             write_fitted(file, fitted)
 

@@ -14,6 +14,7 @@ from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, ModelError
 from ssud_core.fitting.files import digest_of_words, digests_taught, marked_as_taught
 from ssud_core.fitting.further import FurtherFit
+from ssud_core.fitting.temperature import best_temperature
 from ssud_core.io.fitted import Fitted, shipped_path, weights_for, write_fitted
 from ssud_core.metrics.attachment import gold_tree, has_labels
 from ssud_core.metrics.held_out import HeldOutScores, held_out_scores
@@ -26,7 +27,8 @@ from ssud_core.syntax.plain_tree import PlainTree
 _FOLDS = 5
 _ENOUGH_WORDS, _MOST_TREES_A_FOLD = 300, 200
 """Folds are held out in turn until they have this many words, so that a few trees all get their turn."""
-_TEMPERATURES = (1, 1.25, 1.5, 1.75, 2, 2.5, 3)
+_COOLER_WITH_COPIES = 0.85
+"""A run with copies overrates itself less than the trial did, which had none."""
 _SENTENCES_AT_ONCE = 8
 
 
@@ -75,8 +77,10 @@ def adapt(settings: Settings, trees: Sequence[Sentence], credit: str, progress: 
     arrays = further.on_all(_step(progress, "Learning from all the trees", len(folds) + 1, len(folds) + 1))
     arrays = marked_as_taught(arrays, trees)
     calibrated_on = f"{counted(len(golds), 'held-out tree')} of those that it was adapted to"
-    fitted = replace(new, arrays=arrays, temperature=_temperature(after, golds), calibrated_on=calibrated_on)
-    return Adapted(fitted, scores)
+    temperature = best_temperature(after, golds)
+    if further.gets_copies:
+        temperature = round(_COOLER_WITH_COPIES * temperature, 1)
+    return Adapted(replace(new, arrays=arrays, temperature=temperature, calibrated_on=calibrated_on), scores)
 
 
 def _start(settings: Settings) -> Fitted:
@@ -132,17 +136,3 @@ def _with_weights(
             write_fitted(file, fitted)
         parser = Pipeline(replace(settings, method="weighted", weights=str(path)), None)
         return _from_words(parser, sentences, progress)
-
-
-def _temperature(found: Sequence[PairScores], golds: Sequence[PlainTree]) -> float:
-    """The one under which the probabilities of heads have the least squared error."""
-
-    def error(temperature: float) -> float:
-        total = 0.0
-        for scores, gold in zip(found, golds, strict=True):
-            heads = [word if head is None else head for word, head in enumerate(gold.heads)]
-            chances = replace(scores.distribution, temperature=temperature).marginals
-            total += float(np.square(chances - np.eye(len(heads))[heads]).sum())
-        return total
-
-    return min(_TEMPERATURES, key=error)

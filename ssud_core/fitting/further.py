@@ -54,9 +54,13 @@ class FurtherFit:
         arrays = self._trained(lessons, replace(_USUAL, peak_rate=rate), progress)
         return arrays | self._vocabulary([self._exercises[place] for place in places])
 
+    @functools.cached_property
+    def gets_copies(self) -> bool:
+        return len(self._lessons) <= _MOST_COPIED and share_wrong(self._network, self._lessons) > _UNKNOWN_LANGUAGE
+
     def on_all(self, progress: Progress) -> Arrays:
         """Only this run gets copies, since reading them takes as long as a trial."""
-        if len(self._lessons) > _MOST_COPIED or share_wrong(self._network, self._lessons) <= _UNKNOWN_LANGUAGE:
+        if not self.gets_copies:
             return self.without((), progress)
         generator = np.random.default_rng(0)
         copies = that_fit_in_memory(list(substituted(self._exercises * _COPIES, generator)), generator)

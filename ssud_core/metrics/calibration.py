@@ -26,6 +26,12 @@ class Reliability:
             chance = tree.probabilities[left, right]
             self.sums[min(_BINS - 1, int(chance * _BINS))] += (1, chance, is_right)
 
+    @property
+    def error(self) -> float:
+        """The mean gap between probability and accuracy, in per cent."""
+        counts, expected, right = self.sums.T.tolist()
+        return percent(sum(abs(a - b) for a, b in zip(expected, right, strict=True)), sum(counts)) or 0.0
+
     def report(self) -> dict[str, Any]:
         """In per cent; nothing for trees with no probabilities."""
         counts, expected, right = self.sums.T.tolist()
@@ -33,7 +39,7 @@ class Reliability:
             return {}
         return {
             "calibration": {
-                "error": percent(sum(abs(a - b) for a, b in zip(expected, right, strict=True)), sum(counts)),
+                "error": self.error,
                 "sure_edges": percent(counts[-1], sum(counts)),
                 "sure_right": percent(right[-1], counts[-1]),
             },
