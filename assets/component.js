@@ -5,13 +5,13 @@ const MILLISECONDS_TO_ANSWER = 4000;
 // A change is sent again until the server has seen it. A rerun may overtake another, and a server that was restarted
 // takes no notice of the first thing that it is sent.
 class Outbox {
-  constructor(parent, onSend) {
-    Object.assign(this, { parent, onSend, unseen: [], sent: 0 });
-  }
+  unseen = [];
+  sent = 0;
 
-  update(identity, seen, report) {
-    Object.assign(this, { identity, report });
+  update({ parent, identity, seen, report, onSend }) {
+    Object.assign(this, { parent, identity, report, onSend });
     this.unseen = this.unseen.filter(([sent, about]) => sent > seen && about === identity);
+    this.awaitAnswer();
   }
 
   send(change) {
@@ -21,10 +21,14 @@ class Outbox {
   }
 
   post(isLate) {
-    clearTimeout(this.timer);
     if (!this.unseen.length || !this.parent.isConnected) return;
     this.onSend(isLate);
     this.report("change", { changes: this.unseen, posted: Date.now() });
+    this.awaitAnswer();
+  }
+
+  awaitAnswer() {
+    clearTimeout(this.timer);
     this.timer = setTimeout(() => this.post(true), MILLISECONDS_TO_ANSWER);
   }
 }
@@ -32,9 +36,9 @@ class Outbox {
 // What the server has not yet seen overrides what it says.
 function showExplorer(parent, { view, state, movers, seen }, setStateValue) {
   const showSettled = () => explorer.root.toggleAttribute("data-settled", !outbox.unseen.length && !explorer.view.growing);
-  const outbox = (parent.outbox ??= new Outbox(parent, showSettled));
+  const outbox = (parent.outbox ??= new Outbox());
   const explorer = (parent.explorer ??= new Explorer(parent, (change) => outbox.send(change)));
-  outbox.update(view.identity, seen, setStateValue);
+  outbox.update({ parent, identity: view.identity, seen, report: setStateValue, onSend: showSettled });
   const dragged = explorer.dragging && { k: explorer.state.k, layer: explorer.state.layer };
   explorer.show(view, Object.assign({}, state, ...outbox.unseen.map(([, , change]) => change), dragged), movers);
   showSettled();
@@ -42,11 +46,11 @@ function showExplorer(parent, { view, state, movers, seen }, setStateValue) {
 
 // A tree is not drawn under a hand that is dragging, nor before the server has seen every correction.
 function showEditor(parent, { editor: view, seen }, setStateValue) {
-  const outbox = (parent.outbox ??= new Outbox(parent, (isLate) => editor.setBusy(true, isLate)));
+  const outbox = (window.ssudCorrections ??= new Outbox()); // a restarted server may mount a new editor
   const editor = (parent.editor ??= new TreeEditor(parent, (change) => outbox.send(change)));
-  outbox.update(view.identity, seen, setStateValue);
-  if (outbox.unseen.length) return;
-  editor.setBusy(false);
+  outbox.update({ parent, identity: view.identity, seen, report: setStateValue, onSend: (isLate) => editor.setBusy(true, isLate) });
+  if (outbox.unseen.length && editor.view) return;
+  editor.setBusy(outbox.unseen.length > 0);
   if (editor.drag) editor.waiting = view;
   else editor.show(view);
 }

@@ -42,7 +42,7 @@ class TreeEditor {
     if (isNew || changed.length) this.changed = changed.filter((position) => !view.words[position].isFixed?.head);
     const isAccepted = this.acceptsAnswer && !isNew && !view.missing;
     const isAsSeen = isAccepted && !view.conflicts.length && view.words.every((word, position) =>
-      Object.keys(COLUMNS).every((column) => word.isFixed[column] || word[column] === this.view.words[position][column]));
+      Object.keys(COLUMNS).every((column) => word[column] === this.view.words[position][column]));
     [this.view, this.acceptsAnswer] = [view, false];
     if (isNew) {
       this.picker.close();
@@ -59,7 +59,7 @@ class TreeEditor {
   }
 
   setBusy(isBusy, isLate = false) {
-    if (isBusy || this.isBusy) this.say(isLate ? "The server has not yet taken your last change. It is sent again until it does." : "");
+    if (isBusy || this.isBusy) this.say(isLate ? "The server has not yet answered your last change. It is sent again until it does." : "");
     this.isBusy = this.root.toggleAttribute("data-busy", isBusy);
   }
 
@@ -173,7 +173,7 @@ class TreeEditor {
 
   // Nobody accepts a tree that they have not seen, so while an answer is awaited, accepting waits for it.
   command(command) {
-    const [kind, position, value] = command;
+    const [kind, position] = command;
     if (kind === "accept") {
       if (this.view.missing) return;
       if (this.isBusy) this.acceptsAnswer = true;
@@ -182,8 +182,8 @@ class TreeEditor {
     }
     this.acceptsAnswer = false;
     if (Object.hasOwn(COLUMNS, kind) || kind === "forbid") this.keepReading();
-    // A label may follow a head before the answer comes, and the answer to a tag waits for the model.
-    if (kind === "head" || kind === "tag") this.view.words[position][kind] = value;
+    // Another correction or an accept may follow before the answer comes, and the answer to a tag waits for the model.
+    if (Object.hasOwn(COLUMNS, kind)) this.view.words[position][kind] = command.at(-1);
     this.send(command);
     if (kind === "tag") this.draw();
   }

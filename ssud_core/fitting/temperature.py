@@ -14,7 +14,8 @@ _MOST_STEPS = 50
 
 
 def best_temperature(scores: Sequence[PairScores], golds: Sequence[PlainTree]) -> float:
-    """Walk from the present one for as long as the calibration error falls."""
+    """Walk from the present one for as long as the calibration error falls. On a few trees it may stop at a dip
+    short of the lowest, which has served unseen trees better."""
 
     @cache
     def error(steps: int) -> float:

@@ -46,13 +46,13 @@ def show(view: View) -> None:
         background.watch(store, progress, lambda: _parsed(store) >= _PARSED_BEFORE_THE_FIRST)
     sitting = _caught_up(view, store)
     desk, files = sitting.desk, shell.files_asked_for()
-    scores = sitting.scores_in_hand()
+    scores, in_view = sitting.scores_in_hand(), desk.number
 
     def keep(sent: editor.Correction) -> None:
         if sent == ("save",):
             files.add(_SENTENCE_FILE)
         else:
-            sitting.waiting.append(sent)
+            sitting.waiting.append((in_view, sent))
 
     with stage:
         editor.show(_editor_data(sitting, scores, _ORDER.get(view)), desk.history, keep)

@@ -23,7 +23,8 @@ class Sitting:
     gets all that it has to wait for, and is then made and struck off under the lock."""
 
     desk: Desk
-    waiting: list[editor.Correction] = field(default_factory=list)
+    waiting: list[tuple[int, editor.Correction]] = field(default_factory=list)
+    """Each step, after the number of the sentence that was in view."""
     refusal: str = ""
     """Why the last step was not made."""
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -31,18 +32,17 @@ class Sitting:
     def carry_out(self, order: str, arrive: Callable[[int], None]) -> None:
         """`arrive` is told which sentence is in hand, after each step."""
         while self.waiting:
-            sent, number = self.waiting[0], self.desk.number
-            correction = self._prepared(sent)
+            first = number, sent = self.waiting[0]
+            correction = self._prepared(sent) if number == self.desk.number else None
             with self.lock:
-                if self.waiting and self.waiting[0] is sent:
+                if self.waiting and self.waiting[0] is first:
                     del self.waiting[0]
                     try:
                         self.refusal = ""
-                        self._step(sent, correction, order)
+                        self._step(number, sent, correction, order)
                     except (Overtaken, InputError) as error:
                         self.refusal = str(error)
-                    if self.refusal or self.desk.number != number:  # the rest were about a tree that is gone
-                        self.waiting.clear()
+                        self.waiting.clear()  # the rest counted on this one
                     arrive(self.desk.number)
 
     def _prepared(self, sent: editor.Correction) -> tuple[Edits, PairScores] | InputError | None:
@@ -58,8 +58,10 @@ class Sitting:
         return scores if isinstance(scores, InputError) else (edits, scores)
 
     def _step(
-        self, sent: editor.Correction, correction: tuple[Edits, PairScores] | InputError | None, order: str
+        self, number: int, sent: editor.Correction, correction: tuple[Edits, PairScores] | InputError | None, order: str
     ) -> None:
+        if number != self.desk.number:
+            raise InputError(f"Your last step came after you had left sentence {number + 1:,}, so it was not made.")
         if isinstance(correction, InputError):
             raise correction
         match sent:

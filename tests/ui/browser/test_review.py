@@ -43,6 +43,8 @@ def treebank(page):
 def test_work_outlasts_a_killed_server_and_travels_in_the_download(visit, wheel, tmp_path):
     with serving(**wheel) as (server, process):
         page = visit(url=f"{server}/treebank?treebank.view=review")
+        begin(page, EXAMPLE)
+        button(page, "Other treebanks").click()  # so that the editor is not where a new server puts it
         begin(page, EXAMPLE, "Parse from the words")
         first = title(page).inner_text()
         drag(page, word_in(page, "best", 0), word_in(page, "best", 2))
@@ -53,10 +55,11 @@ def test_work_outlasts_a_killed_server_and_travels_in_the_download(visit, wheel,
         second, link = title(page).inner_text(), page.url.removeprefix(server)
         process.kill()
         page.keyboard.type("tsym\n")
-        expect(page.get_by_text("The server has not yet taken your last change")).to_be_visible()
+        expect(page.get_by_text("The server has not yet answered your last change")).to_be_visible()
     with serving(port=urlsplit(server).port, **wheel):
+        expect(page.get_by_text("The server has not yet answered")).to_have_count(0)
+        expect(page.locator(".best .fixed .tag")).to_have_text("SYM")
         answered(page)
-        expect(page.get_by_text("The server has not yet taken")).to_have_count(0)
         page.goto("about:blank")
     page = visit(url=visit("treebank").url.split("/treebank")[0] + link)
     expect(page.locator(".best .fixed .tag")).to_have_text("SYM")
@@ -123,6 +126,17 @@ def test_accepting_waits_for_a_correction_and_takes_nothing_unseen(visit, tmp_pa
     page.keyboard.type("ldet\na")
     expect(page.locator(".best .form").first).to_have_text("*Dogs")
     expect(page.get_by_text("1 of 2 checked")).to_be_visible()
+
+
+def test_a_correction_that_comes_after_leaving_a_sentence_changes_no_other(visit):
+    page = visit("treebank", **REVIEW, **{"review.order": "File order"})
+    begin(page, EXAMPLE, "Parse from the words")
+    before = treebank(page)
+    at_once = "card => [['next'], ['tag', 0, 'SYM']].forEach((step) => card.getRootNode().editor.command(step))"
+    page.locator(".best").evaluate(at_once)
+    expect(title(page)).to_have_text("Sentence 2")
+    expect(page.get_by_text("came after you had left sentence 1")).to_be_visible()
+    assert treebank(page) == before
 
 
 def test_learning_and_finding(visit):
