@@ -96,7 +96,7 @@ def test_a_killed_run_loses_nothing_and_two_processes_share_the_rerun(folder, ti
     corpus, output = tmp_path / "corpus.txt", tmp_path / "trees.conllu"
     corpus.write_text("".join(f"The owls hunt {number} small mice in the old barn.\n" for number in range(60)))
     output.write_text("earlier")
-    arguments = ["parse", str(corpus), "--model", tiny, "--tagger", "none"]
+    arguments = ["parse", str(corpus), "--model", tiny, "--tagger", "none", "--precision", "fp32"]
     with subprocess.Popen([*SSUD, *arguments, "-o", output]) as process:
         while process.poll() is None and len(list(folder.glob("*.npz"))) < 3:
             time.sleep(0.01)
