@@ -10,7 +10,7 @@ import torch
 
 from ssud_core.base.progress import Progress
 from ssud_core.fitting.exercises import Exercise, exercise_of, substituted
-from ssud_core.fitting.lessons import Lesson, read_lessons, share_wrong, teach, that_fit_in_memory
+from ssud_core.fitting.lessons import GoldLesson, read_lessons, share_wrong, teach, that_fit_in_memory
 from ssud_core.fitting.stand_ins import stand_ins
 from ssud_core.fitting.training import Regimen
 from ssud_core.io.fitted import Arrays, place_of_language
@@ -67,7 +67,7 @@ class FurtherFit:
         lessons = sorted([*self._lessons, *self._read(copies, progress=progress)], key=lambda each: len(each.heads))
         return self._trained(lessons, _WITH_COPIES, progress) | self._vocabulary(self._exercises)
 
-    def _trained(self, lessons: Sequence[Lesson], regimen: Regimen, progress: Progress) -> Arrays:
+    def _trained(self, lessons: Sequence[GoldLesson], regimen: Regimen, progress: Progress) -> Arrays:
         with torch.random.fork_rng(devices=[]):
             network = copy.deepcopy(self._network).train().requires_grad_(True)
             torch.manual_seed(0)

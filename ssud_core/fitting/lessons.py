@@ -27,7 +27,7 @@ _SHARES_OF_TAGS_GIVEN = torch.tensor([0, 0, 0, 0, 0, 0.1, 0.25, 1])
 _SHARE_WITHOUT_LANGUAGE = 0.15
 
 
-class Lesson(NamedTuple):
+class GoldLesson(NamedTuple):
     """One exercise, or several of one length."""
 
     attention: Tensor
@@ -52,18 +52,18 @@ def read_lessons(
     labels: Sequence[str],
     languages: Sequence[str],
     progress: Progress,
-) -> list[Lesson]:
+) -> list[GoldLesson]:
     lessons = []
     features = read_features(model, [each.written for each in exercises], bands_of(model.layers))
     for exercise, (attention, states) in zip(exercises, features, strict=True):
-        lessons.append(Lesson(attention, states, *_answers(exercise, labels, languages)))
+        lessons.append(GoldLesson(attention, states, *_answers(exercise, labels, languages)))
         progress("Reading the treebank", len(lessons) / len(exercises))
     return lessons
 
 
 def teach(
     network: PairNetwork,
-    lessons: Sequence[Lesson],
+    lessons: Sequence[GoldLesson],
     regimen: Regimen,
     generator: np.random.Generator,
     progress: Progress,
@@ -78,7 +78,7 @@ def teach(
 
 
 @torch.no_grad()
-def share_wrong(network: PairNetwork, lessons: Sequence[Lesson]) -> float:
+def share_wrong(network: PairNetwork, lessons: Sequence[GoldLesson]) -> float:
     """Of words whose likeliest head or label is not theirs, with no tags given. `lessons` are in order of length."""
     wrong = 0
     for batch in map(_stacked, _batches(lessons, np.random.default_rng(0))):
@@ -96,7 +96,7 @@ def _shuffled(items: Sequence[T], generator: np.random.Generator) -> list[T]:
 
 
 def _answers(exercise: Exercise, labels: Sequence[str], languages: Sequence[str]) -> Iterator[Tensor]:
-    """The rest of a `Lesson`, after the features."""
+    """The rest of a `GoldLesson`, after the features."""
     yield torch.tensor([tag_number(tag) for tag in exercise.tags])
     yield torch.tensor([place == exercise.misleading for place in range(len(exercise.tags))])
     yield torch.tensor(language_number(exercise.language, languages))
@@ -104,18 +104,18 @@ def _answers(exercise: Exercise, labels: Sequence[str], languages: Sequence[str]
     yield torch.tensor([labels.index(label) if label else _IGNORED for label in exercise.labels])
 
 
-def _batches(lessons: Sequence[Lesson], generator: np.random.Generator) -> Iterator[list[Lesson]]:
+def _batches(lessons: Sequence[GoldLesson], generator: np.random.Generator) -> Iterator[list[GoldLesson]]:
     for size, group in itertools.groupby(lessons, lambda each: len(each.heads)):
         same = _shuffled(list(group), generator)
         count = min(len(same), 1 + size * len(same) // _BATCH_WORDS)
         yield from (same[start::count] for start in range(count))
 
 
-def _stacked(batch: Sequence[Lesson]) -> Lesson:
-    return Lesson(*map(torch.stack, zip(*batch, strict=True)))
+def _stacked(batch: Sequence[GoldLesson]) -> GoldLesson:
+    return GoldLesson(*map(torch.stack, zip(*batch, strict=True)))
 
 
-def _loss(network: PairNetwork, batch: Lesson) -> Tensor:
+def _loss(network: PairNetwork, batch: GoldLesson) -> Tensor:
     """Each word takes a softmax over its possible heads, over the labels of its true arc, and over tags.
 
     Tags and the language are given only at times, so that the network uses them but does not need them.

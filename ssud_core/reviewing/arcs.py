@@ -89,7 +89,7 @@ def _folded(form: str) -> str:
     return form.casefold().replace("’", "'")
 
 
-class Estimate(NamedTuple):
+class ArcStatistic(NamedTuple):
     arcs: int
     value: float
     interval: Interval
@@ -149,12 +149,12 @@ def between_words(arcs: pd.DataFrame) -> pd.DataFrame:
     return arcs[(arcs.head_position > 0) & (arcs.tag != "PUNCT") & (arcs.head_tag != "PUNCT")]
 
 
-def head_first(arcs: pd.DataFrame) -> dict[tuple[str, str], Estimate]:
+def head_first(arcs: pd.DataFrame) -> dict[tuple[str, str], ArcStatistic]:
     """The per cent of arcs whose head comes first, by relation and status."""
     return _rates(arcs.assign(value=arcs.direction == HEAD_FIRST))
 
 
-def length_shares(arcs: pd.DataFrame) -> dict[tuple[int, str], Estimate]:
+def length_shares(arcs: pd.DataFrame) -> dict[tuple[int, str], ArcStatistic]:
     """The per cent of arcs, by length and status. Those from `FAR` up are pooled."""
     return {
         (length, status): share
@@ -163,15 +163,17 @@ def length_shares(arcs: pd.DataFrame) -> dict[tuple[int, str], Estimate]:
     }
 
 
-def _rates(arcs: pd.DataFrame) -> dict[tuple[str, str], Estimate]:
+def _rates(arcs: pd.DataFrame) -> dict[tuple[str, str], ArcStatistic]:
     found = _by_sentence(arcs)
-    return {key: Estimate(int(n.sum()), 100 * hits.sum() / n.sum(), clustered_rate(hits, n)) for key, hits, n in found}
+    return {
+        key: ArcStatistic(int(n.sum()), 100 * hits.sum() / n.sum(), clustered_rate(hits, n)) for key, hits, n in found
+    }
 
 
-def mean_length(arcs: pd.DataFrame) -> dict[tuple[str, str], Estimate]:
+def mean_length(arcs: pd.DataFrame) -> dict[tuple[str, str], ArcStatistic]:
     """By relation and status."""
     found = _by_sentence(arcs.assign(value=arcs.length))
-    return {key: Estimate(int(n.sum()), sums.sum() / n.sum(), clustered_mean(sums, n, 1)) for key, sums, n in found}
+    return {key: ArcStatistic(int(n.sum()), sums.sum() / n.sum(), clustered_mean(sums, n, 1)) for key, sums, n in found}
 
 
 def _by_sentence(arcs: pd.DataFrame) -> Iterator[tuple[tuple[str, str], Any, Any]]:

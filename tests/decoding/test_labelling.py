@@ -15,14 +15,14 @@ from ssud_core.io.fitted import SHIPPED, read_fitted
 from ssud_core.readout.guided import DIRECTED_PROJECTIVE
 from ssud_core.readout.guided_arcs import PossibleArcs
 from ssud_core.readout.guided_labels import arc_labels
-from ssud_core.sentence import _RELATIONS, UPOS, Word
+from ssud_core.sentence import RELATIONS, UPOS, Word
 from ssud_core.syntax import ud_rules
 from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.provenance import Provenance
 from ssud_core.syntax.word_order import USUAL_ORDERS
 from tests.helpers import assert_valid
 
-NAMES = (*sorted(_RELATIONS), "nsubj:outer", "nsubj:pass")
+NAMES = (*sorted(RELATIONS), "nsubj:outer", "nsubj:pass")
 CROSSING = TreeKind(directed=True)
 
 

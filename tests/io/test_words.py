@@ -85,7 +85,7 @@ def test_the_tokenizer_is_set_up_as_spacy_does_it(lang):
     import spacy
 
     text = "«Dr. O'Neil's» (e.g. l'été, да́же 3km) well-known a.b@c.org, http://a.org/b-c z.B. 5-6% arc-en-ciel..."
-    expected = [token.text for token in spacy.blank(lang)(text)]
+    expected = [token.text for token in spacy.blank("xx" if lang == "mt" else lang)(text)]  # it lacks Maltese
     assert [text[start:stop] for start, stop in spacy_rules(lang).spans(text)] == expected
 
 

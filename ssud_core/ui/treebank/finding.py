@@ -16,7 +16,7 @@ from ssud_core.metrics.attachment import FAR
 from ssud_core.metrics.intervals import with_interval
 from ssud_core.readout.diagram_data import tree_data
 from ssud_core.reviewing import arcs as counting
-from ssud_core.reviewing.arcs import CHECKED, HEAD_FIRST, HEAD_LAST, UNCHECKED, ArcFilter, Estimate
+from ssud_core.reviewing.arcs import CHECKED, HEAD_FIRST, HEAD_LAST, UNCHECKED, ArcFilter, ArcStatistic
 from ssud_core.reviewing.store import Store
 from ssud_core.sentence import UPOS
 from ssud_core.syntax.plain_tree import edge
@@ -164,7 +164,7 @@ def _page(pages: int, search: object) -> int:
 
 def _counts(
     found: pd.DataFrame,
-    measure: Callable[[pd.DataFrame], dict[tuple[str, str], Estimate]],
+    measure: Callable[[pd.DataFrame], dict[tuple[str, str], ArcStatistic]],
     unit: str,
     name: str,
     form: str,
@@ -191,12 +191,12 @@ def _counts(
     downloads.button("Download this table", f"{name}.csv", lambda: to_csv(records), "With each interval's ends.")
 
 
-def _point(estimate: Estimate | None) -> Point | None:
+def _point(estimate: ArcStatistic | None) -> Point | None:
     return Point(estimate.value, *estimate.interval) if estimate else None
 
 
 def _row(
-    relation: str, statuses: Sequence[str], estimates: Mapping[tuple[str, str], Estimate], unit: str, form: str
+    relation: str, statuses: Sequence[str], estimates: Mapping[tuple[str, str], ArcStatistic], unit: str, form: str
 ) -> dict[str, Any]:
     row: dict[str, Any] = {"relation": relation}
     for status in statuses:

@@ -194,7 +194,7 @@ def _about(view: View, store: Store) -> None:
     with st.container(horizontal=True):
         st.button("Other treebanks", on_click=library.turn_to, args=(view, ""), help="This one stays saved.")
         if store.weights:
-            why = "For the settings' “Your own fitted file”, or the command line's --weights."
+            why = "For “Your own fitted file” in the settings, or for the command line."
             downloads.button("Download the weights", "weighted.npz", store.weights.read_bytes, why)
         with st.popover("Delete…"):
             st.write("The trees and the learned weights are deleted for good.")

@@ -268,5 +268,5 @@ def test_the_last_sentences_figure_is_gone_while_the_next_one_grows(visit):
     settled(page, ["Dogs", "bark", "."])
     expect(page.locator(".preview")).to_have_count(1)
     type_sentence(page, "Several rather tired sailors quietly painted the old wooden boat beside the harbour wall.")
-    expect(page.get_by_text("The downloads appear when")).to_be_visible()
+    expect(page.get_by_text("These appear when all the substitutes are in")).to_be_visible()
     assert page.locator(".preview, .st-key-downloads").count() == 0

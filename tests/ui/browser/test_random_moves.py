@@ -144,7 +144,7 @@ class Wanderer:
         expect(page.get_by_role("textbox", name="Sentence", exact=True)).to_have_value(now.text)
         expect(page.get_by_role("textbox", name="Gloss row")).to_have_value(now.own.gloss)
         expect(page.locator(".pair h3").last).to_have_text(f"SSUD, k = {now.k}")
-        expect(page.locator(".chip")).to_have_count(len(now.own.pinned))
+        expect(page.locator(".chip")).to_have_count(len(now.own.pinned) + sum(bool(tag) for _, tag in now.own.words))
         tree = analysis.tree(k=now.k, layer=now.layer)
         if now.own.pinned:
             pins = replace(tree.provenance.edits, pinned=now.own.pinned)
