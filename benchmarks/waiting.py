@@ -26,17 +26,17 @@ _NOUNS = "owls cats dogs foxes hawks men women kids ants bears lions cooks kings
 _FIRST = "the best parse and the target-only tree"
 _PATIENCE = 300_000
 # Seconds from the click on Parse until the best parse and the target-only tree are drawn, and until all is.
-# A new sentence gets a new diagram, so this looks for it afresh.
+# A new sentence gets new diagrams, so this looks for them afresh.
 _TIMED = """async (text) => {
-  let shadow;
-  const all = (selector) => {
-    if (!shadow?.host.isConnected) {
-      shadow = [...document.querySelectorAll("*")].map((node) => node.shadowRoot)
-        .find((root) => root?.querySelector(".pair"));
+  const shadows = {};
+  const within = (part, selector) => {
+    if (!shadows[part]?.host.isConnected) {
+      shadows[part] = [...document.querySelectorAll("*")].map((node) => node.shadowRoot)
+        .find((root) => root?.querySelector(part));
     }
-    return [...(shadow?.querySelectorAll(selector) ?? [])];
+    return shadows[part]?.querySelector(selector);
   };
-  const shows = (part) => [...(all(`${part} svg`)[0]?.querySelectorAll(".form") ?? [])]
+  const shows = (part) => [...(within(part, `${part} svg`)?.querySelectorAll(".form") ?? [])]
     .map((word) => word.textContent).join("") === text.replaceAll(" ", "");
   const start = performance.now();
   const until = async (holds) => {
@@ -45,7 +45,7 @@ _TIMED = """async (text) => {
   };
   const first = () => shows(".best") && shows(".pair");
   document.querySelector('[data-testid="stFormSubmitButton"] button').click();
-  return Promise.all([until(first), until(() => first() && all("[data-settled]").length)]);
+  return Promise.all([until(first), until(() => first() && within(".pair", "[data-settled]"))]);
 }"""
 
 
