@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError
+from ssud_core.fitting.files import digest_of_words
 from ssud_core.io import conllu_out
 from ssud_core.io.conllu_in import read_conllu
 from ssud_core.io.conllu_out import FIXED, FORBIDDEN, PROBABILITY
@@ -65,6 +66,11 @@ class Draft:
     @cached_property
     def facts(self) -> dict[str, str]:
         return conllu_out.facts_in(self.sentence)
+
+    @cached_property
+    def words_digest(self) -> str:
+        """What fitted weights know a sentence by, if they were taught it."""
+        return digest_of_words(self.sentence)
 
     @property
     def checksum(self) -> str:

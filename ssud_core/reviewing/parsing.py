@@ -10,7 +10,7 @@ from ssud_core.base.settings import FEWEST_TREES_TO_ADAPT, Settings
 from ssud_core.base.wording import counted
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import InputError, SSUDError
-from ssud_core.fitting.files import check_readable, digest_of_words, digests_taught
+from ssud_core.fitting.files import check_readable, digests_taught
 from ssud_core.io.fitted import weights_for
 from ssud_core.reviewing.draft import Draft
 from ssud_core.reviewing.store import Overtaken, Store
@@ -101,8 +101,8 @@ def can_learn(store: Store) -> bool:
     """Whether enough checked sentences are new to the weights to test them on."""
     taught, new = _taught_to(parser_of(store)), set()
     for draft in store.drafts:
-        if draft.is_checked and (digest := digest_of_words(draft.sentence)) not in taught:
-            new.add(digest)
+        if draft.is_checked and draft.words_digest not in taught:
+            new.add(draft.words_digest)
             if len(new) == FEWEST_TREES_TO_ADAPT:
                 return True
     return False
