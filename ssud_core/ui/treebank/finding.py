@@ -29,8 +29,8 @@ _TREES_A_PAGE, _RELATIONS_PLOTTED = 4, 15
 _ANY, _ALL = "any", "all of these"
 _STATUSES = (CHECKED, UNCHECKED)
 """Plots have both, so that each keeps its colour."""
-_CROSSING = {_ANY: None, "crossing": True, "not crossing": False}
-_JUDGED = {_ANY: None, "with none": False, "with *, ? or another": True}
+_CROSSING = {"crossing": True, "not crossing": False}
+_JUDGED = {"with none": False, "with *, ? or another": True}
 _TAGS = checks.several(checks.one_of(*UPOS), len(UPOS))
 _LENGTH = checks.optional(checks.number(1, MAX_WORDS))
 _CAUTION = (
@@ -76,6 +76,10 @@ def _filter(view: View, arcs: pd.DataFrame) -> ArcFilter:
         chosen = st.selectbox(label, [_ANY, *options], help=why, width=210, **kept.bound(view))
         return None if chosen == _ANY else chosen
 
+    def either(label: str, name: str, meanings: Mapping[str, bool], why: str) -> bool | None:
+        chosen = one(label, name, list(meanings), why)
+        return None if chosen is None else meanings[chosen]
+
     def length(label: str, name: str) -> int | None:
         kept: Kept[int | None] = Kept(f"find.{name}", None, _LENGTH)
         why = "Neighbours are 1 apart. Punctuation is not counted."
@@ -94,9 +98,9 @@ def _filter(view: View, arcs: pd.DataFrame) -> ArcFilter:
             direction=one("Direction", "direction", [HEAD_FIRST, HEAD_LAST], "In the order in which words are read."),
             shortest=length("Length from", "shortest"),
             longest=length("Length up to", "longest"),
-            crossing=_CROSSING[one("Crossing", "crossing", list(_CROSSING)[1:], "Non-projective arcs.") or _ANY],
+            crossing=either("Crossing", "crossing", _CROSSING, "Non-projective arcs."),
             status=one("Trees", "status", _STATUSES, "Unchecked trees are the parser's guesses."),
-            has_judgement=_JUDGED[one("Judgement", "judged", list(_JUDGED)[1:], "At a sentence's start.") or _ANY],
+            has_judgement=either("Judgement", "judged", _JUDGED, "At a sentence's start."),
         )
 
 
