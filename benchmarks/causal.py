@@ -20,7 +20,6 @@ from ssud_core import Sentence
 from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
 from ssud_core.metrics.attachment import Tally, chain_tree, gold_tree
 from ssud_core.metrics.intervals import paired_bootstrap, with_interval
-from ssud_core.running.corpus import serial
 from ssud_core.running.incremental import prefix_trees
 from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.prefixes import Walk
@@ -96,7 +95,7 @@ def prefixes(folder: Path) -> None:
         [cell] = running.cells([0] if "k" in running.options else None)
         early, late, changed = [], [], []
         for gold in golds:
-            trees = prefix_trees(gold, serial(running), cell)
+            trees = prefix_trees(running, gold, cell)
             lengths = [position + 1 for position in gold.content[1:-1]]
             early.append(np.sum([_within(trees[n - 1], gold, n) for n in lengths], 0))
             late.append(np.sum([_within(trees[-1], gold, n) for n in lengths], 0))

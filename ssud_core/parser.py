@@ -17,7 +17,7 @@ from ssud_core.io.text import TextOptions, read_text
 from ssud_core.phrases import Phrases
 from ssud_core.running.best_parser import target_trees
 from ssud_core.running.cache import Cache
-from ssud_core.running.corpus import serial, streamed
+from ssud_core.running.corpus import streamed
 from ssud_core.running.exploring import explore, with_substitute
 from ssud_core.running.fillers import fill, typed_slot
 from ssud_core.running.frames import checked_grid, frame_fits
@@ -128,7 +128,7 @@ class Parser:
     def parse_prefixes(self, sentence: Input, *, k: int | None = None, layer: int | None = None) -> list[Tree]:
         """A tree for the first word, the first two, and so on. None is made with sight of a later word."""
         cell = self._pipeline.cell(k, layer)
-        return prefix_trees(self._one(sentence), serial(self._pipeline), cell)
+        return prefix_trees(self._pipeline, self._one(sentence), cell)
 
     @checks_arguments
     def surprisal(self, sentence: Input, *, start_token: bool = True, word_boundary: bool = False) -> Surprisal:

@@ -115,6 +115,8 @@ class Sentence:
     """The first and last position inside each pair of typed square brackets, outer pairs first."""
     interlinear: bool = False
     """Whether it is a glossed example, whose figure shows the gloss and the translation unasked."""
+    names: tuple[tuple[str, str], ...] = ()
+    """What a study calls some of its words, for a cut to use. Each name has their spelling or their positions."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.words, tuple | list) or not all(isinstance(word, Word) for word in self.words):

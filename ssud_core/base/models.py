@@ -1,5 +1,6 @@
 """What models are called, and the one value that says which is meant."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ _SHORT_NAMES = {
     "SmolLM2-135M": "HuggingFaceTB/SmolLM2-135M",
 }
 SUGGESTED_MODELS = tuple(_SHORT_NAMES.values())
+_WHAT_WAS_DONE = re.compile(r" \((?:cut|control for) ")
 
 
 @dataclass(frozen=True)
@@ -32,20 +34,41 @@ class ModelSpec:
     """A folder, or NAME[@REVISION]."""
     untrained: int | None = None
     """The seed of random weights to use in place of its own."""
+    cut: str = ""
+    silence: str = ""
+    matched: bool = False
+    """Whether other words and attention heads stand in for those that `cut` and `silence` name, as a control."""
 
     @property
     def is_trained(self) -> bool:
         return self.untrained is None
 
     @property
-    def label(self) -> str:
-        """What tells it from any other in a table, a chart or a fitted file."""
-        return self.name if self.is_trained else f"{self.name} (untrained, seed {self.untrained})"
+    def is_whole(self) -> bool:
+        return self == self.whole
 
     @property
-    def changes(self) -> dict[str, int]:
+    def whole(self) -> "ModelSpec":
+        """With nothing cut or silenced. It has the same weights."""
+        return ModelSpec(self.name, self.untrained)
+
+    @property
+    def intervention(self) -> str:
+        return ", ".join(f"{name} {text}" for name, text in (("cut", self.cut), ("silence", self.silence)) if text)
+
+    @property
+    def label(self) -> str:
+        """What tells it from any other in a table, a chart or a fitted file."""
+        label = self.name if self.is_trained else f"{self.name} (untrained, seed {self.untrained})"
+        if self.is_whole:
+            return label
+        return f"{label} (control for {self.intervention})" if self.matched else f"{label} ({self.intervention})"
+
+    @property
+    def changes(self) -> dict[str, str | int]:
         """What was done to it, by the options' names."""
-        return {name: value for name, value in vars(self).items() if name != "name" and value is not None}
+        unchanged = vars(ModelSpec(self.name))
+        return {name: value for name, value in vars(self).items() if value != unchanged[name]}
 
 
 class ModelShape(NamedTuple):
@@ -74,5 +97,8 @@ def full_name(name: str) -> str:
 
 def brief_names(labels: Iterable[str]) -> dict[str, str]:
     """Without their owners or folders, unless that would make two alike."""
-    brief = {label: label.rstrip("/").rpartition("/")[2] for label in labels}
+    brief = {}
+    for label in labels:
+        name = _WHAT_WAS_DONE.split(label)[0]  # a region's name may hold a slash
+        brief[label] = name.rstrip("/").rpartition("/")[2] + label.removeprefix(name)
     return brief if len(set(brief.values())) == len(brief) else {label: label for label in brief}

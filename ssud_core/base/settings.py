@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal, get_args
 
+from ssud_core.base.cuts import cuts_text, read_cuts
+from ssud_core.base.heads import heads_text, read_heads
 from ssud_core.base.language_codes import language_code
 from ssud_core.base.models import DEFAULT_MODEL, ModelSpec, full_name, usual_model
 from ssud_core.errors import SettingError, excerpt
@@ -36,7 +38,7 @@ class Option:
     limits: tuple[int, int] | None = None
     is_path: bool = False
     """Whether it may name a file or a folder."""
-    is_about: Literal["model", "trees", "input"] = "trees"
+    is_about: Literal["model", "intervention", "trees", "input"] = "trees"
     """Commands take their options by this."""
     applies_to: Literal["every method", "models", "some methods"] = "some methods"
     """A `Method` lists those of the last kind that it takes."""
@@ -81,6 +83,44 @@ class Settings:
             statement="As a control, the model had random weights from seed {} in place of its own.",
         ),
     ] = None
+    cut: Annotated[
+        str,
+        Option(
+            help="keep A from attending to B. Each is a position from 1, a range such as 1-2, a word, * for all, or "
+            "in a study a region or a column. @8-10,9 cuts only in head 10 of layer 8 and in layer 9. It may be "
+            "repeated",
+            metavar="A:B[@HEADS]",
+            is_about="intervention",
+            applies_to="models",
+            control="Cut",
+            tip="`is:pilot` or `6:2` keeps the one word from attending to the other. Add `@8-10` for head 10 of "
+            "layer 8 alone, or `@6..8` for three layers. Put a semicolon between two cuts.",
+            caption="cut {}",
+        ),
+    ] = ""
+    silence: Annotated[
+        str,
+        Option(
+            help="attention heads that give nothing: 8-10 is head 10 of layer 8, 8 that whole layer, 6..8 three layers",
+            metavar="L-H,…",
+            is_about="intervention",
+            applies_to="models",
+            control="Silence attention heads",
+            tip="These give nothing. `8-10` is head 10 of layer 8, `8` that whole layer, and `6..8` three layers. "
+            "Put commas between them.",
+            caption="silence {}",
+        ),
+    ] = ""
+    matched: Annotated[
+        bool,
+        Option(
+            help="the control alone: other words as far away, or as many other heads of the same layers",
+            is_about="intervention",
+            applies_to="models",
+            in_link=False,
+            caption="matched control",
+        ),
+    ] = False
     proposer: Annotated[
         str,
         Option(
@@ -175,11 +215,24 @@ class Settings:
             in_link=False,
         ),
     ] = False
+    heads: Annotated[
+        str,
+        Option(
+            help="read trees from the sum of these attention heads, in place of a layer: 8-10,7-4, or 8 for all of one",
+            metavar="L-H,…",
+            in_link=False,
+        ),
+    ] = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lang", language_code(self.lang))
         object.__setattr__(self, "model", full_name(self.model) or usual_model(self.lang))
         object.__setattr__(self, "proposer", full_name(self.proposer))
+        object.__setattr__(self, "cut", cuts_text(read_cuts(self.cut)))
+        for name in ("silence", "heads"):
+            object.__setattr__(self, name, heads_text(read_heads(getattr(self, name))))
+        if self.matched and not self.cut and not self.silence:
+            raise SettingError("A matched control needs a cut (--cut) or silenced heads (--silence) to match.")
         for name, option in OPTIONS.items():
             value = getattr(self, name)
             if option.choices:
@@ -190,7 +243,12 @@ class Settings:
     @property
     def reader(self) -> ModelSpec:
         """The model under study."""
-        return ModelSpec(self.model, self.untrained)
+        return ModelSpec(self.model, self.untrained, self.cut, self.silence, self.matched)
+
+    @property
+    def whole(self) -> "Settings":
+        """With nothing cut or silenced."""
+        return replace(self, cut="", silence="", matched=False)
 
     @property
     def changed(self) -> dict[str, Any]:
@@ -203,6 +261,7 @@ OPTION_TYPES: dict[str, Any] = {field.name: get_args(field.type)[0] for field in
 OPTIONS: dict[str, Option] = {field.name: get_args(field.type)[1] for field in fields(Settings)}
 OF_THE_MODEL = frozenset(name for name, option in OPTIONS.items() if option.is_about == "model")
 """The options that say which model runs, and where."""
+INTERVENTIONS = frozenset(name for name, option in OPTIONS.items() if option.is_about == "intervention")
 
 
 def default_layer(layers: int) -> int:

@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ssud_core.base.settings import check_range
@@ -43,13 +44,20 @@ def _read(console: Console) -> list[Study]:
 
 
 def _as_json(console: Console, observations: Sequence[Observation]) -> str:
-    settings = (console.run.turn.provenance or console.pipeline.provenance()).record()
+    settings = (console.run.turns[0].provenance or console.pipelines[0].provenance()).record()
     document = {"format": agreement.FORMAT, "settings": settings, "results": agreement.report(observations)}
+    if changed := agreement.verb_changes(observations):
+        document["changes"] = [estimate.record() | {"subject": number} for number, estimate in changed]
     return json.dumps(document, indent=1) + "\n"
 
 
 def _as_text(console: Console, observations: Sequence[Observation]) -> str:
-    heading = f"Per cent, with 95% intervals.\n{console.pipeline.provenance().caption()}\n"
+    heading = "Per cent, with 95% intervals.\n"
+    for turn in console.run.turns:
+        heading += f"{replace(turn.provenance, own_tags=False).caption()}\n" if turn.provenance else ""
     if any(rests_on_own_tags(link.provenance) for observation in observations for link in observation.links):
         heading += f"{OWN_TAGS}\n"
-    return f"{heading}\n{table(agreement.report_rows(agreement.report(observations)))}\n{agreement.WHY_BY_NUMBER}\n"
+    text = f"{heading}\n{table(agreement.report_rows(agreement.report(observations)))}\n"
+    if rows := agreement.verb_change_rows(observations):
+        return f"{text}{agreement.VERB_CHANGES}\n\n{table(rows)}"
+    return f"{text}{agreement.WHY_BY_NUMBER}\n"

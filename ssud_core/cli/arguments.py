@@ -52,7 +52,7 @@ def _root(text: str) -> int | None:
     return None if text == "auto" else _positive(text) - 1
 
 
-def _add_settings(group: Any, about: str, also: Sequence[str] = ()) -> None:
+def _add_settings(group: Any, about: str, also: Sequence[str] = (), repeated: Sequence[str] = ()) -> None:
     """The options that `Settings` declares. One that is left out is None, so that `Settings` gives its default."""
     from ssud_core.methods import METHODS, RECIPES
 
@@ -68,8 +68,8 @@ def _add_settings(group: Any, about: str, also: Sequence[str] = ()) -> None:
         else:
             details |= {"metavar": option.metavar, "choices": option.choices or None}
             details["type"] = int if option.limits else str
-        if name == "model":
-            details |= {"action": "append", "dest": "models"}
+        if name in ("model", *repeated):
+            details |= {"action": "append", "dest": f"{name}s"}
         group.add_argument(f"--{name}", **details)
 
 
@@ -77,7 +77,18 @@ def _add_model_options(parser: argparse.ArgumentParser, *also: str) -> None:
     _add_settings(parser.add_argument_group("model"), "model", also)
 
 
-def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
+def _add_interventions(parser: argparse.ArgumentParser, *, compared: bool) -> None:
+    """A command that compares readers runs the whole model and the matched control unasked."""
+    meaning = "The model is also run whole, and with a matched control." if compared else None
+    group = parser.add_argument_group("interventions", meaning)
+    parser.set_defaults(compares_readers=compared)
+    for name in ("cut", "silence"):
+        group.add_argument(f"--{name}", action="append", metavar=OPTIONS[name].metavar, help=OPTIONS[name].help)
+    if not compared:
+        group.add_argument("--matched", action="store_true", help=OPTIONS["matched"].help)
+
+
+def _add_run_options(parser: argparse.ArgumentParser, *, several: bool, repeated: Sequence[str] = ()) -> None:
     group = parser.add_argument_group("trees")
     if several:
         parser.set_defaults(adds_target_only=True)
@@ -88,7 +99,7 @@ def _add_run_options(parser: argparse.ArgumentParser, *, several: bool) -> None:
             "--k", type=int, nargs=1, help=f"substitutes a word; 0 is target-only (default: {DEFAULT_K})"
         )
         group.add_argument("--layer", type=int, nargs=1, help="counted from 1 (default: 10 of 12, 17 of 24)")
-    _add_settings(group, "trees")
+    _add_settings(group, "trees", repeated=repeated)
     _add_model_options(parser)
     _add_running_options(parser, can_spread=True)
 
@@ -142,6 +153,7 @@ def _add_parse(parser: argparse.ArgumentParser) -> None:
     )
     _add_text_options(parser)
     _add_run_options(parser, several=False)
+    _add_interventions(parser, compared=False)
     group = parser.add_argument_group("figures (svg, png, pdf, tikz)")
     group.add_argument("--compare", action="store_true", help="draw target-only above the words and SSUD below")
     study_arguments.add_print_options(group)
@@ -168,7 +180,10 @@ def _add_evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--best", type=_positive, metavar="N", help="also score the best among each sentence's first N trees"
     )
-    _add_run_options(parser, several=True)
+    study_arguments.add_control_option(parser)
+    parser.epilog = "Repeat --model, --method or --recipe to compare them, with intervals paired by sentence."
+    _add_run_options(parser, several=True, repeated=("method", "recipe"))
+    _add_interventions(parser, compared=True)
 
 
 def _add_sheet_option(parser: argparse.ArgumentParser) -> None:
@@ -183,6 +198,7 @@ def _add_items(parser: argparse.ArgumentParser) -> None:
     study_arguments.add_contrast_options(parser)
     _add_text_options(parser)
     _add_run_options(parser, several=True)
+    _add_interventions(parser, compared=True)
 
 
 def _add_surprisal(parser: argparse.ArgumentParser) -> None:
@@ -192,6 +208,7 @@ def _add_surprisal(parser: argparse.ArgumentParser) -> None:
     study_arguments.add_word_table_options(parser)
     _add_text_options(parser)
     _add_model_options(parser)
+    _add_interventions(parser, compared=False)
     _add_running_options(parser, can_spread=False)
 
 
@@ -201,6 +218,7 @@ def _add_suite(parser: argparse.ArgumentParser) -> None:
     study_arguments.add_surprisal_options(parser)
     study_arguments.add_contrast_options(parser)
     _add_run_options(parser, several=False)
+    _add_interventions(parser, compared=True)
 
 
 def _add_agreement(parser: argparse.ArgumentParser) -> None:
@@ -209,6 +227,7 @@ def _add_agreement(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="the same as --format json")
     study_arguments.leave_out_contrast_options(parser)
     _add_run_options(parser, several=True)
+    _add_interventions(parser, compared=True)
 
 
 def _add_substitution_input(parser: argparse.ArgumentParser, *settings: str) -> None:

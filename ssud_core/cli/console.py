@@ -15,36 +15,25 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from ssud_core.base.progress import Downloading
-from ssud_core.base.settings import MAX_WORKERS, OPTIONS, Settings, check_range
+from ssud_core.base.settings import MAX_WORKERS, check_range
 from ssud_core.cli.notes import Notes
+from ssud_core.cli.plans import plan_of
 from ssud_core.errors import AlreadyReported, InputError, SettingError, SSUDError
 from ssud_core.io.atomic import saving
 from ssud_core.io.csv_out import csv_file
 from ssud_core.io.sentences import is_treebank, read_source, with_unique_ids
 from ssud_core.io.source import Source
-from ssud_core.io.text import USUAL, TextOptions, read_text
-from ssud_core.methods import method_of
+from ssud_core.io.text import USUAL, read_text
 from ssud_core.running.cache import Cache
 from ssud_core.running.corpus import Entry, Runner, serial
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.running.run import Plan, Run, with_controls
+from ssud_core.running.run import Run
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.length import ONLY_PUNCTUATION, check_length
 
 T = TypeVar("T")
 MAX_DRAWN = 50
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-
-
-def plan_of(arguments: argparse.Namespace) -> Plan:
-    given = vars(arguments)
-    options = {name: given[name] for name in OPTIONS if given.get(name) is not None}
-    readers = [Settings(**options, model=name) for name in arguments.models or [""]]
-    ks = given.get("k") if arguments.command != "fit" else None
-    if given.get("adds_target_only") and not ks:
-        ks = method_of(readers[0].method, readers[0].recipe).default_ks
-    text = TextOptions(spaces=given.get("spaces", False), notation=not given.get("no_notation"))
-    return Plan(with_controls(readers, given.get("control")), ks, given.get("layer"), text)
 
 
 def check_drawn(trees: int) -> None:
@@ -67,7 +56,7 @@ class Console(ExitStack):
     def __init__(self, arguments: argparse.Namespace, *, several_models: bool = False) -> None:
         super().__init__()
         plan = plan_of(arguments)
-        if len(plan.settings) > 1 and not several_models:
+        if len({each.model for each in plan.settings}) > 1 and not several_models:
             raise SettingError(f"`ssud {arguments.command}` takes one --model. Run it once for each.")
         self.arguments = arguments
         self.run: Run[Any] = Run(plan)

@@ -14,17 +14,20 @@ from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
 from ssud_core.sentence import Sentence
 from ssud_core.studies import evaluation
 from ssud_core.studies.against_gold import against_gold
+from ssud_core.studies.comparisons import PAIRED, comparison_rows, comparisons, method_name
 from ssud_core.syntax.provenance import Provenance
 
-_Report = tuple[dict[str, Any], Provenance]
-"""One model's report, and how its trees were made."""
+_Report = tuple[dict[str, Any], evaluation.Evaluation]
+"""That of one model and method, and the counts behind it."""
 
 
 def run(arguments: argparse.Namespace) -> int:
     with Console(arguments, several_models=True) as console:
         if arguments.root == "gold":
-            console.pipeline.check_options("root")
-            if not console.pipeline.method.kind.directed:
+            directed = [pipeline for pipeline in console.pipelines if pipeline.method.kind.directed]
+            for pipeline in directed or console.pipelines:
+                pipeline.check_options("root")
+            if not directed:
                 raise SettingError("--root gold is for directed methods: a root changes no undirected score.")
         source = console.source(arguments.file)
         if not evaluation.has_heads(console.sentences(source)):
@@ -46,16 +49,17 @@ def _evaluate(console: Console, source: Source) -> _Report:
     arguments, run = console.arguments, console.run
     scored = evaluation.Evaluation(run.turn.cells, gold_root=arguments.root == "gold", best=arguments.best)
     entries, earlier = evaluation.with_gold_only(console.sentences(source)), run.left_out
-    for outcome in against_gold(entries, console.runner(), run.turn.cells, words_only=arguments.words_only):
+    outcomes = against_gold(entries, console.runner(), run.turn.cells, words_only=arguments.words_only)
+    for number, outcome in enumerate(outcomes):
         if isinstance(outcome, InputError):
             run.step(outcome)
         elif isinstance(outcome[1], InputError):
             run.step(outcome[1])
         else:
-            scored.add(outcome[0], outcome[1])
+            scored.add(outcome[0], outcome[1], number)
             run.step(outcome[0])
     console.require_results()
-    return {**scored.report(), "skipped": run.left_out - earlier}, scored.provenance
+    return {**scored.report(), "skipped": run.left_out - earlier}, scored
 
 
 def _joined(runs: list[_Report]) -> dict[str, Any]:
@@ -65,12 +69,22 @@ def _joined(runs: list[_Report]) -> dict[str, Any]:
         return first
     shared = {n: v for n, v in first["settings"].items() if all(run["settings"].get(n) == v for run, _ in runs)}
     results = [
-        {"model": provenance.reader_name, **result} for report, provenance in runs for result in report["results"]
+        name | result for name, (report, _) in zip(_names(runs), runs, strict=True) for result in report["results"]
     ]
     models = [
         {name: value for name, value in report.items() if name not in ("format", "results")} for report, _ in runs
     ]
-    return {**first, "settings": shared, "results": results, "models": models}
+    paired = comparisons([scored for _, scored in runs])
+    return {**first, "settings": shared, "results": results, "models": models, "comparisons": paired}
+
+
+def _names(runs: list[_Report]) -> list[dict[str, str | None]]:
+    """The columns that tell the runs apart."""
+    if len(runs) == 1:
+        return [{}]
+    names = [{"model": each.provenance.reader_name, "method": method_name(each.provenance)} for _, each in runs]
+    has_several_methods = len({name["method"] for name in names}) > 1
+    return [name if has_several_methods else {"model": name["model"]} for name in names]
 
 
 def _caption(provenance: Provenance) -> str:
@@ -81,21 +95,18 @@ def _caption(provenance: Provenance) -> str:
 def _text(runs: list[_Report], details: bool) -> str:
     heading = "{sentences:,} sentences scored, {skipped:,} skipped; {edges:,} gold edges. All scores in per cent.\n"
     headings = dict.fromkeys(
-        line for report, provenance in runs for line in (heading.format(**report), _caption(provenance))
+        line for report, scored in runs for line in (heading.format(**report), _caption(scored.provenance))
     )
-    if any(rests_on_own_tags(provenance) for _, provenance in runs):
+    if any(rests_on_own_tags(scored.provenance) for _, scored in runs):
         headings[f"{OWN_TAGS} For scores from words alone, add --words-only.\n"] = None
     kinds: list[Callable[[dict[str, Any]], list[dict[str, object]]]]
     kinds = [evaluation.summary_rows, evaluation.further_rows, evaluation.adjacency_rows]
     if details:
         kinds += [functools.partial(evaluation.recall_rows, what=what) for what in ("relation", "distance")]
         kinds.append(evaluation.reliability_rows)
-    tables = [
-        [
-            {"model": provenance.reader_name, **row} if len(runs) > 1 else row
-            for report, provenance in runs
-            for row in rows(report)
-        ]
-        for rows in kinds
-    ]
-    return "\n".join(["".join(headings), *map(table, filter(None, tables))])
+    named = list(zip(_names(runs), runs, strict=True))
+    tables = [[name | row for name, (report, _) in named for row in rows(report)] for rows in kinds]
+    parts = ["".join(headings), *map(table, filter(None, tables))]
+    if paired := comparison_rows(comparisons([scored for _, scored in runs])):
+        parts.insert(2, f"{PAIRED}\n{table(paired)}")
+    return "\n".join(parts)

@@ -22,6 +22,7 @@ def check_options(arguments: argparse.Namespace, form: str) -> None:
     given = {
         "--root": arguments.root is not None,
         "--constrain": arguments.constrain,
+        "--cut": bool(arguments.cut),
         "--compare": arguments.compare,
         "--gloss": arguments.gloss is not None,
         "HTML": form == "html",

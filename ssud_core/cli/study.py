@@ -13,8 +13,10 @@ from ssud_core.errors import AlreadyReported, InputError, SettingError, excerpt
 from ssud_core.io.csv_out import Record, to_csv
 from ssud_core.running.corpus import serial
 from ssud_core.studies import study_plots
+from ssud_core.studies.changes import changes
 from ssud_core.studies.designs import check_crossed
 from ssud_core.studies.estimates import contrast_notes, estimates
+from ssud_core.studies.intervening import check_cuts
 from ssud_core.studies.measuring import measure
 from ssud_core.studies.observations import Observation, result_rows
 from ssud_core.studies.study import Study
@@ -31,7 +33,7 @@ def contrast_rows(console: Console, observations: Sequence[Observation]) -> list
     if not found:
         raise InputError("No region has a surprisal, so there is nothing to compare.")
     console.run.warn(contrast_notes(found, observations))
-    return [estimate.record() for estimate in found]
+    return [estimate.record() for estimate in (*found, *changes(observations, console.arguments.interaction))]
 
 
 def run_studies(
@@ -42,6 +44,8 @@ def run_studies(
         studies, run = read(console), console.run
         stimuli = [stimulus for study in studies for stimulus in study.stimuli]
         check_crossed(arguments.interaction, (stimulus.condition for stimulus in stimuli))
+        for study in studies:
+            check_cuts(study, run.plan.settings)
         console.expect(sum(len(study.rows) for study in studies))
         figure = files.enter_context(console.figure_output())
         with console.output() as file:
@@ -72,7 +76,8 @@ def _figure(arguments: argparse.Namespace, observations: Sequence[Observation]) 
     if not found:
         raise InputError("No region has a surprisal, so there is nothing to draw.")
     style = Style(width_cm=arguments.width, greyscale=arguments.greyscale, caption=arguments.caption is not False)
-    chosen = _panels(study_plots.plots(found, observations), arguments.panels)
+    plots = study_plots.plots(found, observations, changes=changes(observations, arguments.interaction))
+    chosen = _panels(plots, arguments.panels)
     scene = study_plots.figure(chosen, style, study_plots.caption(found, observations))
     return render_scene(scene, arguments.figure.suffix.lower()[1:])
 

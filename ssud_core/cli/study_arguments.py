@@ -114,6 +114,10 @@ def leave_out_contrast_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(**vars(with_them.parse_args([])))
 
 
+def add_control_option(group: Any) -> None:
+    group.add_argument("--control", type=int, metavar="SEED", help="run each model untrained as well, to compare")
+
+
 def add_contrast_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("contrasts")
     group.add_argument(
@@ -126,7 +130,7 @@ def add_contrast_options(parser: argparse.ArgumentParser) -> None:
         metavar=("A", "B", "C", "D"),
         help="the conditions of (A - B) - (C - D), where their names do not show the 2 x 2",
     )
-    group.add_argument("--control", type=int, metavar="SEED", help="run each model untrained as well, for one figure")
+    add_control_option(group)
     group = add_figure_options(parser, "the plots")
     group.add_argument(
         "--panels", type=_names, default=[], metavar="LETTER,…", help="only these of the whole figure's, in this order"

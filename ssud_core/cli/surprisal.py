@@ -98,7 +98,7 @@ def _of_sentences(console: Console, source: Source | None) -> tuple[list[str], _
         entries = console.sentences(source) if source else with_unique_ids(typed[: arguments.limit])
         return _word_rows(console, reader, (((), entry) for entry in entries))
 
-    return _OF_WORDS, rows
+    return _word_columns(console), rows
 
 
 def _of_cells(console: Console, table: Table, columns: Sequence[str]) -> tuple[list[str], _Rows]:
@@ -112,7 +112,7 @@ def _of_cells(console: Console, table: Table, columns: Sequence[str]) -> tuple[l
             console, reader, sentences_in(table, columns, console.pipeline.settings.lang, console.run.plan.text)
         )
 
-    return [*table.header, *_OF_WORDS], rows
+    return [*table.header, *_word_columns(console)], rows
 
 
 def _word_rows(
@@ -120,6 +120,7 @@ def _word_rows(
 ) -> Iterator[tuple[object, ...]]:
     """Each entry comes with the cells that go in front of its rows."""
     while chunk := list(itertools.islice(entries, _SENTENCES_A_CHUNK)):
+        chunk = [(cells, _cuttable(reader, entry)) for cells, entry in chunk]
         scored = iter(reader.sentences([entry for _, entry in chunk if isinstance(entry, Sentence)], console.progress))
         for cells, entry in chunk:
             if isinstance(entry, InputError):
@@ -127,11 +128,27 @@ def _word_rows(
                 continue
             found = next(scored)
             console.run.step(found.sentence)
+            cut_words = reader.stated_cuts(entry).values()
             for position, (word, bits, pieces) in enumerate(zip(found.words, found.bits, found.pieces, strict=True), 1):
-                yield *cells, entry.id, position, word, rounded(bits, 4), pieces
+                yield *cells, entry.id, position, word, rounded(bits, 4), pieces, *cut_words
+
+
+def _cuttable(reader: SurprisalReader, entry: Entry) -> Entry:
+    if isinstance(entry, Sentence):
+        try:
+            reader.intervention.cuts(entry)
+        except InputError as error:
+            return InputError(str(error), entry.line)
+    return entry
+
+
+def _word_columns(console: Console) -> list[str]:
+    return [*_OF_WORDS, "cut_words"] if console.pipeline.settings.cut else _OF_WORDS
 
 
 def _of_words(console: Console, source: Source, given: Table, named: NamedColumns) -> tuple[list[str], _Rows]:
+    if console.pipeline.settings.cut:
+        raise SettingError("--cut counts within sentences, and a table with a word on each row has none. Leave it out.")
     table = word_table(source, given, named, spaces=console.arguments.join == "spaces", limit=console.arguments.limit)
     console.refuse_text_options(source)
     console.run.warn(table.notes)

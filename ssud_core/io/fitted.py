@@ -87,7 +87,7 @@ def weights_for(kind: str, settings: Settings) -> Fitted:
             f"No weights for {kind} come with {settings.model}. "
             f"Fit them to that model with `ssud fit {kind}`, and give the file (--weights)."
         )
-    return read_fitted(path, kind, settings.reader.label, settings.model)
+    return read_fitted(path, kind, settings.reader.whole.label, settings.model)
 
 
 def read_fitted(path: Path, kind: str, *models: str) -> Fitted:

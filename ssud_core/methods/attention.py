@@ -35,7 +35,7 @@ _ANY = Method(
     title="The paper's method",
     summary="The paper's method: a spanning tree over attention, averaged over substitutions.",
     supervision="No gold trees. A supervised tagger checks any substitutes.",
-    options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"layer", "recipe", "root", "fast"},
+    options=MODEL_OPTIONS | SUBSTITUTION_OPTIONS | {"layer", "heads", "recipe", "root", "fast"},
     scorer=AttentionScorer,
 )
 RECIPES = {
@@ -50,7 +50,7 @@ RECIPES = {
         _ANY,
         title="Self-taught",
         summary="Better trees from all layers. The model weighed its own heads on raw text, with no gold trees.",
-        options=_ANY.options - {"layer"} | {"weights"},
+        options=_ANY.options - {"layer", "heads"} | {"weights"},
         kind=TreeKind(projective=True),
         fitter=Fitter(kind="tuned"),
         account="The attention heads were weighted, which is an addition to the paper's method.",

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.heads import AttentionHead, read_heads
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import DEFAULT_K, OPTIONS
+from ssud_core.base.wording import listed
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.decoding.labelling import LabelScores
 from ssud_core.io.fitted import Arrays, Fitted, weights_for
@@ -128,15 +130,36 @@ class Scorer(ABC):
             return Calibration(self.fitted.temperature, self.fitted.calibrated_on)
         return Calibration(self.method.temperature, None) if self.method.temperature else None
 
+    @property
+    def chosen_heads(self) -> Sequence[AttentionHead]:
+        """Those that are read in place of a layer, if any."""
+        named = read_heads(self.roles.settings.heads)
+        return self.roles.reader.files().attention_heads(named) if named else ()
+
     def notes(self) -> list[str]:
         """Warnings that hold for all of its trees."""
         reader = self.roles.settings.reader
+        notes = [] if reader.is_whole else self._intervention_notes()
         if reader.is_trained:
-            return []
-        notes = [f"A control: {reader.label} has random weights. Any tags and substitutes come from a trained model."]
-        if self.fitted and self.fitted.model != reader.label:
+            return notes
+        label = reader.whole.label
+        notes.append(f"A control: {label} has random weights. Any tags and substitutes come from a trained model.")
+        if self.fitted and self.fitted.model != label:
             notes.append("The read-out was fitted to the trained model. One fitted to this one is a stricter control.")
         return notes
+
+    def _intervention_notes(self) -> list[str]:
+        intervention = self.roles.reader.intervention()
+        notes = intervention.notes()
+        if self.fitted:
+            notes.append("The read-out was fitted to the whole model, so a changed tree may be the read-out's failing.")
+        if "layer" in self.method.options and (layers := intervention.silent_layers()):
+            notes.append(f"A silenced layer has no attention, so a tree read there means nothing: {listed(layers)}.")
+        return notes
+
+    def words_read(self, sentence: Sentence) -> Sequence[int]:
+        """The positions of those that the model is given."""
+        return range(len(sentence))
 
     def identity(self) -> Any:
         """What its scores depend on besides their provenance, for the cache."""
@@ -156,6 +179,9 @@ class ReadoutScorer(Scorer):
     @abstractmethod
     def readout(self) -> Readout: ...
 
+    def words_read(self, sentence: Sentence) -> Sequence[int]:
+        return self.readout.procedure.span(sentence)
+
     def identity(self) -> Any:
         return asdict(self.readout.procedure)
 
@@ -165,10 +191,13 @@ class ReadoutScorer(Scorer):
 
     def top_layer(self, depth: int) -> int | None:
         """How high the model has to run for scores up to this layer. None is all the way."""
+        if heads := self.chosen_heads:
+            return heads[-1][0]
         return None if self.readout.is_fitted else depth
 
     def read(self, stored: StoredAttention, depth: int) -> Scored:
         readout, sentence, weights = self.readout, stored.sentence, stored.up_to(range(stored.k + 1))
         layers: Sequence[int | None] = [None] if readout.is_fitted else range(1, depth + 1)
-        scores = np.stack([readout.scores(stored, stored.heads_of(layer), weights) for layer in layers], 1)
+        head_sets = [self.chosen_heads] if self.chosen_heads else list(map(stored.heads_of, layers))
+        scores = np.stack([readout.scores(stored, heads, weights) for heads in head_sets], 1)
         return Scored(sentence, readout.pair_scores(sentence, scores), readout.labels(sentence), stored.substitutes)

@@ -29,7 +29,8 @@ class CmiScorer(Scorer):
 
         model, content = self.roles.reader.load(progress), sentence.content
         pairs = [(i, j) for i, j in itertools.combinations(content, 2) if j - i < _NEARER_THAN]
-        masked = [model.vocabulary.encode(sentence.readings, masked=pair) for pair in pairs]
+        written = model.written(sentence)
+        masked = [model.vocabulary.encode(written, masked=pair) for pair in pairs]
 
         def work(batch: slice) -> list[float]:
             fillers = model.predict(masked[batch])[1::2].topk(FILLERS)

@@ -23,7 +23,7 @@ class CpmiScorer(Scorer):
         Departure: a word's pieces are predicted together, where Hoover et al. go left to right.
         """
         model, content = self.roles.reader.load(progress), sentence.content
-        whole = model.vocabulary.encode(sentence.readings)
+        whole = model.vocabulary.encode(model.written(sentence))
         pairs = list(itertools.combinations_with_replacement(content, 2))
         masked = [whole.filled(dict.fromkeys(pair, model.vocabulary.mask)) for pair in pairs]
         # [i, j] is log p(word i) with j masked as well; the diagonal, with i alone masked.

@@ -7,6 +7,7 @@ from ssud_core.base.settings import OPTIONS, Settings
 from ssud_core.base.wording import counted, listed
 from ssud_core.methods import method_of
 from ssud_core.methods.base import Method
+from ssud_core.methods.intervention_statement import intervention_statements
 from ssud_core.readout.grid import Cell
 from ssud_core.syntax.provenance import READ_OUTS_OWN, Direction, Provenance
 from ssud_core.syntax.surprisal import EXACT
@@ -142,13 +143,16 @@ def option_statements(options: Mapping[str, str | int]) -> Iterator[str]:
     for name, value in options.items():
         if name in OPTIONS and OPTIONS[name].statement:
             yield OPTIONS[name].statement.format(value)
+    yield from intervention_statements(options)
 
 
 def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
-    yield from option_statements(provenance.stated_options)
+    yield from option_statements(provenance.record())
+    if not provenance.settings.reader.is_whole:
+        yield "Any tagger, substitutes and fitted weights were those of the whole model."
     if weights := provenance.weights:
         yield f"The fitted weights (digest {weights.digest}) come from {weights.source}."
-        if not provenance.settings.reader.is_trained and weights.model != provenance.reader_name:
+        if not provenance.settings.reader.is_trained and weights.model != provenance.settings.reader.whole.label:
             yield "They were fitted to the trained model."
     if calibration := provenance.calibration:
         trees = "projective trees" if provenance.projective else "trees"

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, einsum
 
 from ssud_core.base.settings import default_layer
+from ssud_core.model.blocking import Blocking
 from ssud_core.model.passes import PackedPass, Projection, still_wanted
 from ssud_core.model.pieces import Encoding
 from ssud_core.model.stack import Stack
@@ -57,8 +58,8 @@ class Base:
 class RecordingPass(PackedPass):
     """An exact pass that keeps a `Base` of each sentence."""
 
-    def __init__(self, stack: Stack, encodings: Sequence[Encoding], device: torch.device) -> None:
-        super().__init__(stack, encodings, device)
+    def __init__(self, stack: Stack, encodings: Sequence[Encoding], device: torch.device, blocking: Blocking) -> None:
+        super().__init__(stack, encodings, device, blocking)
         self._encodings, self._device, self._bases = encodings, device, [Base() for _ in encodings]
         self._in_order = [self._bases[row] for group in self.groups for row in group.rows.tolist()]
         self._log_totals: list[Tensor] = []

@@ -10,8 +10,8 @@ from torch import Tensor
 from ssud_core.base.arrays import Array
 from ssud_core.base.progress import Progress
 from ssud_core.model.language_model import LanguageModel
-from ssud_core.model.pieces import Encoding, Vocabulary
-from ssud_core.syntax.surprisal import Passage, part_at
+from ssud_core.model.pieces import Encoding, Vocabulary, by_owner
+from ssud_core.syntax.surprisal import Passage
 
 
 class FilledSlot(NamedTuple):
@@ -28,10 +28,8 @@ class FilledSlot(NamedTuple):
 
     @classmethod
     def within(cls, vocabulary: Vocabulary, passage: Passage, part: int) -> "FilledSlot":
-        pieces = vocabulary.written(passage.text)
-        encoding = vocabulary.framed([piece.id for piece in pieces])
-        own = [number for number, piece in enumerate(pieces) if part_at(passage.ends, piece.start) == part]
-        return cls(encoding.ids, [encoding.owners.index(number) for number in own])
+        encoding = vocabulary.framed(by_owner(vocabulary.written(passage.text), passage.ends))
+        return cls(encoding.ids, [place for place, owner in enumerate(encoding.owners) if owner == part])
 
 
 def at_first_masks(model: LanguageModel, encodings: Sequence[Encoding]) -> Tensor:

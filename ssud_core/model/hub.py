@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ssud_core.base.heads import AttentionHead, NamedHeads
 from ssud_core.base.models import ModelShape, split_revision
 from ssud_core.base.progress import Progress, silent
-from ssud_core.errors import ModelError
+from ssud_core.errors import ModelError, SettingError
 from ssud_core.model.architectures import check_readable, is_causal, not_a_language_model, shape_of
 from ssud_core.model.architectures import in_bert_family as in_bert_family
 from ssud_core.model.download import Repository
@@ -35,6 +36,19 @@ class ModelFiles:
     @property
     def layers(self) -> int:
         return self.shape.layers
+
+    def attention_heads(self, named: NamedHeads) -> tuple[AttentionHead, ...]:
+        """Each one that is meant, in order. Refuses any that the model lacks."""
+        layers, heads, _ = self.shape
+        found: set[AttentionHead] = set()
+        for layer, head in named:
+            if heads is None:
+                raise ModelError(f"The config.json of {self.name} gives no number of attention heads.")
+            if not 1 <= layer <= layers or (head is not None and not 1 <= head <= heads):
+                missing = f"layer {layer}" if head is None else f"attention head {layer}-{head}"
+                raise SettingError(f"There is no {missing}: {self.name} has {layers} layers of {heads} heads each.")
+            found.update((layer, each) for each in ([head] if head else range(1, heads + 1)))
+        return tuple(sorted(found))
 
 
 def describe(name: str, progress: Progress = silent) -> ModelFiles:

@@ -1,9 +1,11 @@
 """A loaded language model: the one narrow interface to torch and transformers."""
 
 import contextlib
+import copy
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import torch
@@ -12,10 +14,12 @@ from torch import Tensor
 from ssud_core.base.models import ModelSpec
 from ssud_core.errors import ModelError, first_line
 from ssud_core.model.architectures import no_attention, no_output_head, not_a_language_model, wrong_shape
+from ssud_core.model.blocking import Blocking
 from ssud_core.model.devices import DTYPES, after_batch, batch_pieces, choose_device, is_out_of_memory
 from ssud_core.model.fast import Base, Change, FastPass, RecordingPass
 from ssud_core.model.finite import FiniteWatch
 from ssud_core.model.hub import ModelFiles, no_tokenizer
+from ssud_core.model.intervention import Intervention
 from ssud_core.model.passes import PackedPass, Pass, StockPass
 from ssud_core.model.pieces import Encoding, Vocabulary
 from ssud_core.model.stack import Stack, bert_stack, read_weights
@@ -96,7 +100,8 @@ class LanguageModel:
         self.device, self.dtype, self.is_accelerated = device, dtype, device.type != "cpu"
         self.stack: Stack | None = None
         self.network: Any = None
-        self._watch = FiniteWatch()
+        self._files, self._watch = files, FiniteWatch()
+        self._intervention = Intervention(spec.whole, files)
         with _loading(files):
             config = json.loads((files.folder / "config.json").read_bytes())
             tokenizer = read_tokenizer(files.folder, config) if files.in_bert_family and not files.is_causal else None
@@ -119,6 +124,19 @@ class LanguageModel:
         """Without `spec`, the model as its files have it."""
         return cls(files, choose_device(device), DTYPES[precision], spec or ModelSpec(files.name))
 
+    def under(self, intervention: Intervention) -> "LanguageModel":
+        """A copy that shares the weights."""
+        changed = copy.copy(self)
+        changed._intervention = intervention
+        return changed
+
+    def written(self, sentence: Sentence) -> WrittenWords:
+        """The words for this model to read, which carry its cuts to every sentence that is made from them."""
+        return replace(WrittenWords.of(sentence), cuts=self._intervention.cuts(sentence))
+
+    def blocking(self, encodings: Sequence[Encoding], *, predicts: bool = False) -> Blocking:
+        return Blocking(encodings, self._intervention.silenced, self._files.shape, self.device, predicts=predicts)
+
     def _vocabulary(self) -> Vocabulary:
         tokenizer = self.tokenizer
         if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -130,7 +148,7 @@ class LanguageModel:
         vocabulary = Vocabulary(tokenizer, min(positions, tokenizer.model_max_length), start)
         embedded = self.stack.vocabulary_size if self.stack else len(self.network.get_input_embeddings().weight)
         # A special token that was added later, as for padding, does no harm: no text gives it.
-        used = {*vocabulary.framed([] if self.is_causal else [vocabulary.mask]).ids, tokenizer.unk_token_id}
+        used = {*vocabulary.frame, *([] if self.is_causal else [vocabulary.mask]), tokenizer.unk_token_id}
         if set(range(embedded, len(tokenizer))) - (vocabulary.special_ids - used):
             raise ModelError(
                 f"The tokenizer of {self.name} has {len(tokenizer):,} pieces, and the model has embeddings for only "
@@ -174,12 +192,12 @@ class LanguageModel:
 
     def start(self, encodings: Sequence[Encoding]) -> Pass:
         if self.stack is None:
-            return StockPass(self.network, encodings, self.device)
-        return PackedPass(self.stack, encodings, self.device)
+            return StockPass(self.network, encodings, self.device, self.blocking(encodings))
+        return PackedPass(self.stack, encodings, self.device, self.blocking(encodings))
 
     def start_recording(self, encodings: Sequence[Encoding]) -> RecordingPass:
         assert self.stack
-        return RecordingPass(self.stack, encodings, self.device)
+        return RecordingPass(self.stack, encodings, self.device, self.blocking(encodings))
 
     def start_fast(self, changes: Sequence[Change]) -> FastPass:
         assert self.stack

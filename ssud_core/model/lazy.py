@@ -9,6 +9,7 @@ from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import ModelError
 from ssud_core.io.fitted import Fitted
 from ssud_core.model.hub import ModelFiles, complete, content_digest, describe
+from ssud_core.model.intervention import Intervention
 
 if TYPE_CHECKING:
     from ssud_core.model.language_model import LanguageModel
@@ -28,12 +29,17 @@ class LazyModel:
         self.spec, self.name, self._device, self._precision = spec, spec.name, device, precision
         self._files: ModelFiles | None = None
         self._digest: str | None = None
+        self._intervention: Intervention | None = None
         self.has_loaded = False
 
     def files(self, progress: Progress = silent) -> ModelFiles:
         """Its shape and revision. Only the configuration is sure to be in the folder."""
         self._files = self._files or describe(self.name, progress)
         return self._files
+
+    def intervention(self, progress: Progress = silent) -> Intervention:
+        self._intervention = self._intervention or Intervention(self.spec, self.files(progress))
+        return self._intervention
 
     def download(self, progress: Progress = silent) -> ModelFiles:
         return complete(self.files(progress), progress, weights=self.spec.is_trained)
@@ -44,7 +50,7 @@ class LazyModel:
 
     def require_same_as(self, fitted: Fitted, progress: Progress = silent) -> None:
         """Only the shape can be checked for a file with no digest, or for the trained model's file on a control."""
-        if fitted.model_digest and fitted.model == self.spec.label:
+        if fitted.model_digest and fitted.model == self.spec.whole.label:
             is_same = fitted.model_digest == self.digest(progress)
         else:
             is_same = fitted.suits(self.files(progress).shape)
@@ -63,5 +69,5 @@ class LazyModel:
         precision = self._precision(progress)
         if not self.has_loaded:
             progress("Loading the model", 0)
-        model, self.has_loaded = _load(self.spec, files, self._device, precision), True
-        return model
+        model, self.has_loaded = _load(self.spec.whole, files, self._device, precision), True
+        return model if self.spec.is_whole else model.under(self.intervention())

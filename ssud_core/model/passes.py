@@ -12,6 +12,7 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
+from ssud_core.model.blocking import Blocking
 from ssud_core.model.pieces import Encoding
 from ssud_core.model.stack import Stack
 
@@ -48,7 +49,7 @@ def word_states(run: "Pass", membership: Tensor, states: Sequence[Tensor] | None
 class Pass(ABC):
     """Every list holds one tensor for each of `groups`."""
 
-    def __init__(self, encodings: Sequence[Encoding], device: torch.device) -> None:
+    def __init__(self, encodings: Sequence[Encoding], device: torch.device, blocking: Blocking) -> None:
         by_length: dict[int, list[int]] = {}
         for row, encoding in enumerate(encodings):
             by_length.setdefault(len(encoding), []).append(row)
@@ -56,6 +57,7 @@ class Pass(ABC):
             Group(torch.tensor(rows, device=device), torch.tensor([encodings[row].ids for row in rows], device=device))
             for rows in by_length.values()
         ]
+        self._blocking = blocking
         self.layer = 0
         """How many layers have been entered."""
 
@@ -88,8 +90,8 @@ class Pass(ABC):
 class PackedPass(Pass):
     """All pieces of all sentences in one matrix. A layer's second half runs only when and where it is needed."""
 
-    def __init__(self, stack: Stack, encodings: Sequence[Encoding], device: torch.device) -> None:
-        super().__init__(encodings, device)
+    def __init__(self, stack: Stack, encodings: Sequence[Encoding], device: torch.device, blocking: Blocking) -> None:
+        super().__init__(encodings, device, blocking)
         self._stack = stack
         # Until attention mixes them, equal pieces in equal places are equal, and substitutions share most.
         places = [torch.arange(group.ids.shape[1], device=device) for group in self.groups]
@@ -132,10 +134,10 @@ class PackedPass(Pass):
     def attend(self) -> list[Tensor]:
         self.states()
         self.layer += 1
-        self._unmixed = [
-            self._weigh((queries @ keys.contiguous().mT).mul_(keys.shape[-1] ** -0.5))
-            for queries, keys in zip(self._by_head("query"), self._by_head("key"), strict=True)
-        ]
+        self._unmixed = []
+        for group, queries, keys in zip(self.groups, self._by_head("query"), self._by_head("key"), strict=True):
+            scores = (queries @ keys.contiguous().mT).mul_(keys.shape[-1] ** -0.5)
+            self._unmixed.append(self._blocking.weights(scores, self._weigh, group.rows, self.layer))
         return self._unmixed
 
     def states(self) -> list[Tensor]:
@@ -169,8 +171,8 @@ class PackedPass(Pass):
 class StockPass(Pass):
     """Any other architecture: transformers runs all layers at once, and they are read in turn."""
 
-    def __init__(self, network: Any, encodings: Sequence[Encoding], device: torch.device) -> None:
-        super().__init__(encodings, device)
+    def __init__(self, network: Any, encodings: Sequence[Encoding], device: torch.device, blocking: Blocking) -> None:
+        super().__init__(encodings, device, blocking)
         self._network = network
         self._attention: list[list[Tensor]] = []
         self._states: list[list[Tensor]] = []
@@ -178,7 +180,8 @@ class StockPass(Pass):
     def attend(self) -> list[Tensor]:
         if self.layer == 0:
             for group in self.groups:
-                output = self._network.base_model(group.ids, output_attentions=True, output_hidden_states=True)
+                with self._blocking.within_network(group.rows, group.ids.shape[1]):
+                    output = self._network.base_model(group.ids, output_attentions=True, output_hidden_states=True)
                 self._attention.append(output.attentions)
                 self._states.append(output.hidden_states)
         self.layer += 1
@@ -188,7 +191,11 @@ class StockPass(Pass):
         return [layers[self.layer] for layers in self._states]
 
     def logits(self, piece: int) -> Tensor:
-        return torch.cat([self._network(group.ids).logits[group.ids == piece] for group in self.groups])
+        found = []
+        for group in self.groups:
+            with self._blocking.within_network(group.rows, group.ids.shape[1]):
+                found.append(self._network(group.ids).logits[group.ids == piece])
+        return torch.cat(found)
 
     def _keep(self, kept: Survivors) -> None:
         for stored in (self._attention, self._states):

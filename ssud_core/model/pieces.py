@@ -4,11 +4,12 @@ import bisect
 import functools
 import itertools
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ssud_core.errors import InputError, ModelError
+from ssud_core.syntax.cuts import WordCut
 from ssud_core.syntax.surprisal import part_at
 from ssud_core.syntax.written import WrittenWords
 
@@ -20,6 +21,7 @@ class Encoding:
     """For each piece, the position of its word; -1 for the special tokens at either end."""
     shared: tuple[tuple[int, int], ...] = ()
     """Each word that has no piece of its own, as "not" in "cannot", with the place of the piece that holds it."""
+    cuts: tuple[WordCut, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -28,16 +30,27 @@ class Encoding:
     def word_count(self) -> int:
         return 1 + max([*self.owners, *(word for word, _ in self.shared)])
 
+    def holds(self, words: Collection[int]) -> list[bool]:
+        """For each piece, whether it has part of one of these words."""
+        places = {place for word, place in self.shared if word in words}
+        return [owner in words or place in places for place, owner in enumerate(self.owners)]
+
+    def window(self, start: int, stop: int) -> "Encoding":
+        """Some of its pieces. Words keep their positions."""
+        shared = tuple((word, place - start) for word, place in self.shared if start <= place < stop)
+        return Encoding(self.ids[start:stop], self.owners[start:stop], shared, self.cuts)
+
     def filled(self, pieces: Mapping[int, int]) -> "Encoding":
         """With every piece of some words replaced, by the words' positions."""
         ids = (pieces.get(owner, piece) for piece, owner in zip(self.ids, self.owners, strict=True))
-        return Encoding(tuple(ids), self.owners)
+        return replace(self, ids=tuple(ids))
 
     def replaced(self, position: int, piece: int) -> "Encoding":
         """With a word of one piece at this position."""
         start = self.owners.index(position)
         stop = start + self.owners.count(position)
-        return Encoding((*self.ids[:start], piece, *self.ids[stop:]), self.owners[: start + 1] + self.owners[stop:])
+        ids = (*self.ids[:start], piece, *self.ids[stop:])
+        return Encoding(ids, self.owners[: start + 1] + self.owners[stop:], cuts=self.cuts)
 
 
 @dataclass(frozen=True)
@@ -47,6 +60,14 @@ class WrittenPiece:
     """Its first character in the text."""
     word: int
     """Which of the tokenizer's own words it belongs to."""
+
+
+def by_owner(pieces: Sequence[WrittenPiece], ends: Sequence[int]) -> Encoding:
+    """A text's pieces, each with its word. `ends` are where the words stop in the text."""
+    owners = tuple(part_at(ends, piece.start) for piece in pieces)
+    pieceless = sorted(set(range(len(ends))) - set(owners))
+    shared = tuple((word, max(0, bisect.bisect_left(owners, word) - 1)) for word in pieceless)
+    return Encoding(tuple(piece.id for piece in pieces), owners, shared)
 
 
 class Vocabulary:
@@ -100,14 +121,13 @@ class Vocabulary:
             inner = self._word_by_word(plain, unspaced=[0], masked=masked)
         else:
             inner = self._as_written(words if isinstance(words, WrittenWords) else WrittenWords.as_usual(words))
-        ids = (*self._opening, *inner.ids, *self._closing)
-        if len(ids) > self.max_pieces:
+        whole = self.framed(replace(inner, cuts=words.cuts) if isinstance(words, WrittenWords) else inner)
+        if len(whole) > self.max_pieces:
             raise InputError(
-                f"This sentence makes {len(ids):,} word pieces, and the model reads at most {self.max_pieces}. "
+                f"This sentence makes {len(whole):,} word pieces, and the model reads at most {self.max_pieces}. "
                 "Shorten or split it."
             )
-        owners = (*[-1] * len(self._opening), *inner.owners, *[-1] * len(self._closing))
-        return Encoding(ids, owners, tuple((word, place + len(self._opening)) for word, place in inner.shared))
+        return whole
 
     def _word_by_word(self, words: Sequence[str], unspaced: Sequence[int], masked: Sequence[int] = ()) -> Encoding:
         ids: list[int] = []
@@ -123,11 +143,7 @@ class Vocabulary:
         pieces = self.written(written.text) if self._has_offsets else []
         if not pieces:
             return self._word_by_word(written.words, [place for place, gap in enumerate(written.gaps) if not gap])
-        ends = written.ends
-        owners = tuple(part_at(ends, piece.start) for piece in pieces)
-        pieceless = sorted(set(range(len(written))) - set(owners))
-        shared = tuple((word, max(0, bisect.bisect_left(owners, word) - 1)) for word in pieceless)
-        return Encoding(tuple(piece.id for piece in pieces), owners, shared)
+        return by_owner(pieces, written.ends)
 
     @property
     def _has_offsets(self) -> bool:
@@ -145,10 +161,16 @@ class Vocabulary:
         found = zip(encoded.ids, encoded.offsets, encoded.word_ids, strict=True)
         return [WrittenPiece(piece, start - bisect.bisect_left(gaps, start), word) for piece, (start, _), word in found]
 
-    def framed(self, ids: Sequence[int]) -> Encoding:
-        """Pieces between the model's special tokens, each as a word of its own."""
-        owners = (*[-1] * len(self._opening), *range(len(ids)), *[-1] * len(self._closing))
-        return Encoding((*self._opening, *ids, *self._closing), owners)
+    def framed(self, inner: Encoding) -> Encoding:
+        """Between the model's special tokens."""
+        owners = (*[-1] * len(self._opening), *inner.owners, *[-1] * len(self._closing))
+        shared = tuple((word, place + len(self._opening)) for word, place in inner.shared)
+        return Encoding((*self._opening, *inner.ids, *self._closing), owners, shared, inner.cuts)
+
+    @property
+    def frame(self) -> tuple[int, ...]:
+        """The special tokens that every text gets."""
+        return (*self._opening, *self._closing)
 
     @functools.cached_property
     def word_starts(self) -> frozenset[int]:

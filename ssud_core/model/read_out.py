@@ -55,8 +55,8 @@ class ReadOut:
     def read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
         """A model that takes a word for another class than the given one misreads its neighbours too. So it then reads
         typical words of the given class in that place, and the chances are averaged over those sentences."""
-        found = self._read(model, sentences, list(map(WrittenWords.of, sentences)))
-        copies = [self._substituted(sentence, each.disputed) for sentence, each in zip(sentences, found, strict=True)]
+        found = self._read(model, sentences, list(map(model.written, sentences)))
+        copies = [self._substituted(model, one, each.disputed) for one, each in zip(sentences, found, strict=True)]
         originals = [sentence for sentence, own in zip(sentences, copies, strict=True) for _ in own]
         again = iter(self._read(model, originals, list(itertools.chain(*copies))))
         for index, own in enumerate(copies):
@@ -65,10 +65,10 @@ class ReadOut:
                 found[index] = Chances(np.mean(arcs, 0), np.mean(labels, 0), np.mean(tags, 0), found[index].disputed)
         return found
 
-    def _substituted(self, sentence: Sentence, places: Sequence[int]) -> list[WrittenWords]:
+    def _substituted(self, model: LanguageModel, sentence: Sentence, places: Sequence[int]) -> list[WrittenWords]:
         copies = []
         for chosen in zip(*(self._stand_ins[sentence.words[place].upos] for place in places), strict=True):
-            written = WrittenWords.of(sentence)
+            written = model.written(sentence)
             for place, stand_in in zip(places, chosen, strict=True):
                 written = written.with_word(place, stand_in)
             copies.append(written)
@@ -153,7 +153,7 @@ class Format1ReadOut:
         self.labels = tuple(arrays["labels"].tolist())
 
     def read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
-        found, readings = [], [WrittenWords.of(sentence) for sentence in sentences]
+        found, readings = [], list(map(model.written, sentences))
         for attention, states in read_features(model, readings, format1_network.bands_of(model.layers)):
             scores = self._network(attention[None], states[None])
             arcs, labels = (each[0].log_softmax(-1).numpy() for each in scores)

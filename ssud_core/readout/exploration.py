@@ -7,6 +7,7 @@ import numpy as np
 
 from ssud_core.base.argument_checks import HeadChoice
 from ssud_core.base.arrays import Array
+from ssud_core.base.heads import AttentionHead
 from ssud_core.base.settings import check_range, default_layer
 from ssud_core.decoding.distribution import TreeDistribution
 from ssud_core.decoding.pair_scores import PairScores
@@ -18,7 +19,7 @@ from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.edits import Edits
 from ssud_core.syntax.plain_tree import Edge
-from ssud_core.syntax.provenance import AttentionHead, Provenance
+from ssud_core.syntax.provenance import Provenance
 from ssud_core.tree import Tree
 
 

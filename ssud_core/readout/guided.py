@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.heads import AttentionHead
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.decoding.labelling import LabelScores
 from ssud_core.io.fitted import Arrays
@@ -18,7 +19,6 @@ from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.recipes import ROWS, Readout
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.provenance import AttentionHead
 from ssud_core.syntax.word_order import USUAL_ORDERS, WordOrder, inferred_order
 
 PUNCTUATED_ROWS = replace(ROWS, keeps_punctuation=True)

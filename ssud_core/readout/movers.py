@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.heads import AttentionHead
 from ssud_core.decoding.pair_scores import PairScores
 from ssud_core.errors import SettingError
 from ssud_core.readout.recipes import Readout
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.syntax.plain_tree import Edge, PlainTree, edge
-from ssud_core.syntax.provenance import AttentionHead
 
 _STEPS = np.linspace(0, 1, 11) ** 2
 """Close together at first, where a mean moves fastest."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.heads import AttentionHead
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.decoding.labelling import LabelScores
 from ssud_core.readout.procedure import Procedure
 from ssud_core.readout.stored_attention import StoredAttention
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.provenance import AttentionHead
 
 PUBLISHED = Procedure(keeps_original=True, merge="released", vectors="columns")
 ROWS = Procedure(keeps_original=False, merge="clark", vectors="rows")

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.heads import AttentionHead
 from ssud_core.io.bundles import Bundle
 from ssud_core.readout.procedure import Procedure, as_vectors
 from ssud_core.sentence import Sentence
-from ssud_core.syntax.provenance import AttentionHead
 from ssud_core.syntax.slots import Slot
 
 

@@ -25,9 +25,11 @@ def explore(
     """While the search runs, `on_partial` gets what a run with k = 0, and then with some larger k, would give."""
     if not isinstance(pipeline.scorer, ReadoutScorer):
         raise SettingError(f"The method {pipeline.method.name} gives no analysis. Use parse.")
+    if pipeline.settings.heads:
+        raise SettingError("An analysis holds every attention head, to choose from afterwards. Leave out heads here.")
     check_range("k", k, 0, MAX_K)
     parsable(sentence)
-    provenance, readout = pipeline.provenance(progress).given(sentence), pipeline.scorer.readout
+    provenance, readout = pipeline.provenance_of(sentence, pipeline.provenance(progress)), pipeline.scorer.readout
     held, notes = pipeline.constraints(sentence, progress)
 
     def explored(found: list[StoredAttention]) -> Exploration:
@@ -43,7 +45,7 @@ def explore(
 def with_substitute(
     pipeline: Pipeline, explored: Exploration, position: int, word: str, progress: Progress = silent
 ) -> Exploration:
-    theirs = replace(explored.provenance, edits=Edits(), constraints_text=None, own_tags=False)
+    theirs = replace(explored.provenance.of_any_sentence, edits=Edits(), constraints_text=None, own_tags=False)
     if theirs.record() != pipeline.provenance(progress).record():
         raise SettingError("This analysis was made with other settings than this parser's.")
     if explored.stored.k == 0:

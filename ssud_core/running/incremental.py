@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ssud_core.base.progress import Progress, silent
-from ssud_core.errors import InputError
+from ssud_core.errors import InputError, SettingError
 from ssud_core.readout.grid import Cell
 from ssud_core.running.corpus import Runner, serial
 from ssud_core.running.pipeline import Pipeline
@@ -14,7 +14,10 @@ from ssud_core.syntax.prefixes import Walk, prefixes
 from ssud_core.tree import Tree
 
 
-def prefix_trees(sentence: Sentence, runner: Runner, cell: Cell) -> list[Tree]:
+def prefix_trees(pipeline: Pipeline, sentence: Sentence, cell: Cell, runner: Runner | None = None) -> list[Tree]:
+    if pipeline.settings.cut:
+        raise SettingError("A cut names words of the whole sentence, which its prefixes lack. Leave it out (--cut).")
+    runner = runner or serial(pipeline)
     check_length(sentence)
     trees = []
     for length, grid in enumerate(runner(prefixes(sentence), [cell]), 1):
@@ -28,7 +31,7 @@ def prefix_trees(sentence: Sentence, runner: Runner, cell: Cell) -> list[Tree]:
 def walk(
     pipeline: Pipeline, sentence: Sentence, cell: Cell, progress: Progress = silent, runner: Runner | None = None
 ) -> Walk[Tree]:
-    trees = prefix_trees(sentence, runner or serial(pipeline, progress), cell)
+    trees = prefix_trees(pipeline, sentence, cell, runner or serial(pipeline, progress))
     if "model" not in pipeline.options:
         return Walk.of(sentence, trees, None)
     reader = SurprisalReader(pipeline)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 from ssud_core.base.progress import Progress, silent
@@ -38,14 +38,18 @@ class Pipeline:
         self.settings, self.cache = settings, cache
         self.method = method_of(settings.method, settings.recipe)
         self._follows_traces = follows_traces or settings.constrain
-        self.options = self.method.options
+        self.options = self.method.options - {"layer"} if settings.heads else self.method.options
         self.check_options(*(name for name in settings.changed if OPTIONS[name].applies_to != "every method"))
+        if settings.fast and not settings.reader.is_whole:
+            raise SettingError("The fast approximation cannot serve a cut or silenced model. Turn it off (--fast).")
         self.roles = Roles(settings, self.precision)
         self.scorer = self.method.scorer(self.method, self.roles)
         self._precision = settings.precision
 
     def check_options(self, *names: str) -> None:
         for name in names:
+            if name == "layer" and self.settings.heads:
+                raise SettingError("The chosen attention heads take the place of a layer. Leave out one or the other.")
             if name not in self.options:
                 recipe = f" with the recipe {self.settings.recipe}" if "recipe" in self.options else ""
                 raise SettingError(f"The option {name} does not apply to the method {self.method.name}{recipe}.")
@@ -92,31 +96,40 @@ class Pipeline:
             model=settings.model,
             revision=files.revision,
             causal=files.is_causal,
+            silenced_heads=roles.reader.intervention().silenced_heads,
             proposer=roles.proposer.name if "k" in self.options and roles.proposer is not roles.reader else None,
             tagger=roles.tagger.name if self.scorer.uses_tagger else READ_OUTS_OWN,
             precision=self.precision(progress),
             fast=roles.is_fast,
+            heads=tuple(self.scorer.chosen_heads),
         )
+
+    def provenance_of(self, sentence: Sentence, shared: Provenance) -> Provenance:
+        """That of one sentence's trees."""
+        cut_words = self.roles.reader.intervention().cut_words(sentence) if self.settings.cut else None
+        return replace(shared.given(sentence), cut_words=cut_words)
 
     def precision(self, progress: Progress = silent) -> str:
         def trees(precision: str, sentences: Sequence[Sentence], k: int | None) -> list[Tree]:
-            trial = Pipeline(replace(self.settings, precision=precision), None)
+            trial = Pipeline(replace(self.settings.whole, precision=precision), None)
             cell = trial.cell(k)
             return [grid.tree(cell) for grid in trial.score(sentences, [cell], progress)]
 
         if self._precision == "auto":
             revision = self.roles.reader.files(progress).revision
-            served = replace(self.settings, fast=self.roles.is_fast)
+            served = replace(self.settings.whole, fast=self.roles.is_fast)
             self._precision = automatic_precision(served, revision, self.cache, trees)
         return self._precision
 
     def key(self, kind: str, sentence: Sentence, **more: Any) -> str:
         provenance = self.provenance()
         stated = provenance.record()
+        if self.settings.cut:  # the same words may have other names in another study
+            more["cuts"] = list(map(astuple, self.roles.reader.intervention().cuts(sentence)))
         # An analysis serves every read-out with the same procedure.
-        ignored = (
-            ("temperature", "method", "recipe", "weights", "punctuation") if kind == _ANALYSIS else ("temperature",)
-        )
+        ignored = ["temperature"]
+        if kind == _ANALYSIS:
+            ignored += ["method", "recipe", "weights", "punctuation", "heads"]
         return cache_key(
             kind=kind,
             words=[(word.form, word.reading, word.upos) for word in sentence.words],
@@ -152,7 +165,8 @@ class Pipeline:
             if bundle := bundles.get(key):
                 held, notes = self.constraints(sentence, progress)
                 annotated = self.annotated(sentence, bundle.facts["tags"], [*bundle.facts["notes"], *notes])
-                grids.append(grid_of(annotated, bundle, cells, self.scorer, provenance.given(sentence), held))
+                own = self.provenance_of(sentence, provenance)
+                grids.append(grid_of(annotated, bundle, cells, self.scorer, own, held))
             else:
                 grids.append(flat_grid(sentence, cells, self.scorer, provenance))
         return grids
@@ -162,7 +176,9 @@ class Pipeline:
 
         def parse(bare: Sentence) -> Tree:
             cell = self.cell(0 if "k" in self.options else None)
-            return self.score([bare], [cell], progress)[0].tree(cell)
+            # A filler that is put back moves the words that a cut counts.
+            parser = Pipeline(self.settings.whole, self.cache) if self.settings.cut else self
+            return parser.score([bare], [cell], progress)[0].tree(cell)
 
         typed = constraints_in(sentence) if self.settings.constrain else Constraints()
         if self.method.is_parser and self._follows_traces:
@@ -217,13 +233,15 @@ class Pipeline:
 
     def annotated(self, sentence: Sentence, tags: Sequence[str | None], found: Sequence[str]) -> Sentence:
         """With the tags and notes that running it gave, and the warnings that hold for these settings."""
-        notes, model, tagger = list(found), self.settings.reader.label, self.roles.tagger
+        notes, model, tagger = list(found), self.settings.reader.whole.label, self.roles.tagger
         uses_tagger = "tagger" in self.options and self.scorer.uses_tagger
         if uses_tagger and tagger.is_borrowed and self.settings.reader.is_trained:
             notes.append(f"No built-in tagger fits {model} itself, so tags come from another model ({tagger.name}).")
         if self.settings.fast and not self.roles.is_fast:
             notes.append(f"The fast approximation cannot serve {model}, so this tree is exact.")
         notes += self.scorer.notes()
+        if self.settings.cut:
+            notes += self.roles.reader.intervention().sentence_notes(sentence, self.scorer.words_read(sentence))
         notes += language_notes(self.settings, uses_tagger=uses_tagger) if "model" in self.options else []
         if not self.settings.constrain and {word.head == "_" for word in sentence.words} == {True, False}:
             notes.append("The heads that were filled in have been replaced. They can be kept (--constrain).")

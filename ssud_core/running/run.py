@@ -15,6 +15,8 @@ from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError
 from ssud_core.io.language_guess import other_language
 from ssud_core.io.text import USUAL, TextOptions
+from ssud_core.methods import method_of
+from ssud_core.model.intervention import NoMatchedControl
 from ssud_core.readout.grid import Cell, Grid
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
@@ -49,9 +51,17 @@ class Plan:
 
 
 def with_controls(readers: Sequence[Settings], seed: int | None) -> tuple[Settings, ...]:
-    """Each reader once, and then, given a seed, each of them with random weights."""
-    controls = [] if seed is None else [replace(reader, untrained=seed) for reader in readers]
-    return tuple(dict.fromkeys([*readers, *controls]))
+    """Each reader once, and then, given a seed, each of them whole with random weights.
+
+    One that is cut or silenced stands between the whole one and its matched control.
+    """
+    found = []
+    for reader in readers:
+        found += [reader] if reader.reader.is_whole else [reader.whole, reader, replace(reader, matched=True)]
+    if seed is not None:
+        with_models = [each for each in readers if "model" in method_of(each.method, each.recipe).options]
+        found += [replace(reader.whole, untrained=seed) for reader in with_models or readers]
+    return tuple(dict.fromkeys(found))
 
 
 @dataclass
@@ -112,12 +122,30 @@ class Run(Generic[T]):
         return self.sentences * len(self.turns)
 
     def take_turns(self, pipelines: Sequence[Pipeline], progress: Progress) -> Iterator[Pipeline]:
-        """Each reader's pipeline, with `turn` set to go with it. A wrong name or layer is refused before any runs."""
+        """Each reader's pipeline, with `turn` set to go with it. A wrong name or layer is refused before any runs.
+
+        Among several methods, k and the layer go to those that have them. A matched control that cannot be had is
+        left out.
+        """
+        taken, ready = {name for pipeline in pipelines for name in pipeline.options}, []
         for turn, pipeline in zip(self.turns, pipelines, strict=True):
-            if "model" in pipeline.options:
-                pipeline.roles.reader.files(progress)
-            turn.cells = pipeline.cells(self.plan.ks, self.plan.layers, progress)
-        for turn, pipeline in zip(self.turns, pipelines, strict=True):
+            try:
+                if "model" in pipeline.options:
+                    pipeline.roles.reader.intervention(progress)
+            except NoMatchedControl as error:
+                if all(each.settings.matched for each in pipelines):
+                    raise
+                self.warn([str(error)])
+                continue
+            for_others = taken - pipeline.options
+            ks, layers = (
+                None if "k" in for_others else self.plan.ks,
+                None if "layer" in for_others else self.plan.layers,
+            )
+            turn.cells = pipeline.cells(ks, layers, progress)
+            ready.append((turn, pipeline))
+        self.turns = [turn for turn, _ in ready]
+        for turn, pipeline in ready:
             self.turn = turn
             yield pipeline
 
@@ -151,7 +179,7 @@ class Run(Generic[T]):
             elif outcome is not None:
                 self.turn.add(outcome.sentence)
                 if self.turn.provenance is None or outcome.provenance.own_tags:
-                    self.turn.provenance = outcome.provenance
+                    self.turn.provenance = outcome.provenance.of_any_sentence
                 scores = sum(cell.distribution.scores.nbytes for cell in outcome.cells.values())
                 self.bytes += 2_000 * len(outcome.sentence) + scores
         self.on_change()

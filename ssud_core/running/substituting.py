@@ -2,13 +2,15 @@
 
 from ssud_core.base.progress import Progress
 from ssud_core.base.settings import Settings
-from ssud_core.errors import InputError, excerpt
+from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.model.lazy import LazyModel
 from ssud_core.substitution.roles import Roles
 
 
 def exact_roles(settings: Settings) -> Roles:
     """In fp32, whatever the trees are computed in: these results are small differences."""
+    if not settings.reader.is_whole:
+        raise SettingError("Phrases, slots and frames are tested on the whole model. Leave out cut and silence.")
     return Roles(settings, lambda _: "fp32")
 
 

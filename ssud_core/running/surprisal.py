@@ -2,11 +2,12 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import asdict, astuple, replace
 from typing import Any
 
 from ssud_core.base.progress import Progress, silent
 from ssud_core.io.bundles import Bundle
+from ssud_core.model.intervention import Intervention
 from ssud_core.model.lazy import LazyModel
 from ssud_core.running.cache import cache_key
 from ssud_core.running.pipeline import Pipeline
@@ -35,6 +36,10 @@ class SurprisalReader:
         self._cache, self._options = pipeline.cache, options or SurprisalOptions()
         self._model = LazyModel(pipeline.settings.reader, pipeline.settings.device, lambda _: _PRECISION)
 
+    @property
+    def intervention(self) -> Intervention:
+        return self._model.intervention()
+
     def is_exact(self, progress: Progress = silent) -> bool:
         return self._model.files(progress).is_causal
 
@@ -47,19 +52,20 @@ class SurprisalReader:
             "model": model.name,
             "revision": model.files().revision,
             **model.spec.changes,
+            **({"silenced_heads": silenced} if (silenced := self.intervention.silenced_heads) else {}),
             **{name: ("on" if is_on else "off") if is_exact else "" for name, is_on in switches.items()},
         }
 
     def notes(self, progress: Progress = silent) -> list[str]:
         if self.is_exact(progress):
-            return []
+            return self.intervention.notes()
         note = (
             f"{self._model.name} is a masked model, so it gives pseudo-surprisal, for which it also sees the "
             "later words. For surprisal from the earlier words alone, choose a causal model such as gpt2."
         )
         if self._options != SurprisalOptions():
             note += " The start token and word boundary options do not apply."
-        return [note]
+        return [note, *self.intervention.notes()]
 
     def window_notes(self, parts: Sequence[Sequence[ScoredPiece]]) -> list[str]:
         """For one passage. The note is the same for all, so that a run gives it once."""
@@ -68,15 +74,24 @@ class SurprisalReader:
         part = "at least half a window before it" if self.is_exact() else "a window centred on it"
         return [f"In a text longer than the window of {self._model.name}, a word has only part of its context: {part}."]
 
+    def cut_notes(self, sentence: Sentence) -> list[str]:
+        return list(self.intervention.sentence_notes(sentence, range(len(sentence)), predicts=True))
+
+    def stated_cuts(self, sentence: Sentence) -> dict[str, str | int]:
+        """What one sentence's results state beside the settings."""
+        words = self.intervention.cut_words(sentence)
+        return {"cut_words": words} if words else {}
+
     def sentences(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Surprisal]:
         """Each sentence is read by itself."""
-        settings, passages = self.settings(progress), list(map(Passage.of, sentences))
+        settings = self.settings(progress)
+        passages = [replace(Passage.of(sentence), cuts=self.intervention.cuts(sentence)) for sentence in sentences]
         return [
             Surprisal(
-                sentence=sentence.with_notes(*self.window_notes(words)),
+                sentence=sentence.with_notes(*self.window_notes(words), *self.cut_notes(sentence)),
                 bits=tuple(map(word_bits, words)),
                 pieces=tuple(map(len, words)),
-                settings=settings,
+                settings=settings | self.stated_cuts(sentence),
             )
             for sentence, words in zip(sentences, self.passages(passages, progress), strict=True)
         ]
@@ -88,22 +103,26 @@ class SurprisalReader:
             size += len(passage.text)
             if size >= _CHUNK_CHARACTERS or stop == len(passages):
                 chunk, start, size = passages[start:stop], stop, 0
-                scored = self._texts([passage.text for passage in chunk], progress)
-                yield from (by_part(passage, scored[passage.text]) for passage in chunk)
+                yield from map(by_part, chunk, self._scored(chunk, progress))
 
-    def _texts(self, texts: Sequence[str], progress: Progress) -> dict[str, list[ScoredPiece]]:
+    def _scored(self, passages: Sequence[Passage], progress: Progress) -> list[list[ScoredPiece]]:
         cache, settings = self._cache, self.settings(progress)
-        keys = {text: cache_key(kind="surprisal", text=text, settings=settings) for text in texts}
-        rows: dict[str, Any] = {
-            t: kept.facts["pieces"] for t, key in keys.items() if cache and (kept := cache.get(key))
-        }
-        if missing := [text for text in keys if text not in rows]:
+        keys = [cache_key(kind="surprisal", settings=settings, **_as_read(passage)) for passage in passages]
+        distinct = dict(zip(keys, passages, strict=True))
+        rows: dict[str, Any] = {key: kept.facts["pieces"] for key in distinct if cache and (kept := cache.get(key))}
+        if missing := {key: passage for key, passage in distinct.items() if key not in rows}:
             model = self._model.load(progress)
             from ssud_core.model.surprisal import score_texts
 
-            scored = score_texts(model, missing, self._options, lambda share: progress("Computing surprisal", share))
-            for text, pieces in zip(missing, scored, strict=True):
-                rows[text] = list(map(astuple, pieces))
+            asked = list(missing.values())
+            scored = score_texts(model, asked, self._options, lambda share: progress("Computing surprisal", share))
+            for key, pieces in zip(missing, scored, strict=True):
+                rows[key] = list(map(astuple, pieces))
                 if cache:
-                    cache.put(keys[text], Bundle({"pieces": rows[text]}, {}))
-        return {text: [ScoredPiece(*piece) for piece in pieces] for text, pieces in rows.items()}
+                    cache.put(key, Bundle({"pieces": rows[key]}, {}))
+        return [[ScoredPiece(*piece) for piece in rows[key]] for key in keys]
+
+
+def _as_read(passage: Passage) -> dict[str, Any]:
+    """All that its pieces' scores depend on. As a rule they are the same however the text is divided."""
+    return asdict(passage) if passage.cuts or passage.only is not None else {"text": passage.text}

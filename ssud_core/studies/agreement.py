@@ -1,24 +1,39 @@
 """Experiment 2: is the main verb linked to its subject across a relative clause?
 
-It also asks the paper's open question: is the right verb form preferred more often when it is? That is answered
-for each number of the subject, since the number drives both the edge and the preference.
+It also measures whether the model prefers the verb form that agrees, and what a cut does to that. Both are given
+for each number of the subject, since the number drives the edge and the preference alike.
 """
 
-import math
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from ssud_core.base.models import brief_names
+from ssud_core.base.progress import Progress, silent
 from ssud_core.errors import InputError
-from ssud_core.io.bundles import Bundle
 from ssud_core.io.csv_out import Record
+from ssud_core.io.named_words import as_positions
 from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.preference import pieces_in_slots
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence
-from ssud_core.studies.estimates import rate, shown_rate
+from ssud_core.studies.changes import MEANING, change_rows, changes, readers_of
+from ssud_core.studies.estimates import Estimate, rate, shown_rate
 from ssud_core.studies.observations import LinkFinding, Observation, VerbFinding
-from ssud_core.studies.study import NOUN, NOUN_OR_DETERMINER, PROBABILITY, RIGHT_VERB, Link, Measure, Stimulus, Study
+from ssud_core.studies.study import (
+    NOUN,
+    NOUN_OR_DETERMINER,
+    PREFERENCE,
+    PROBABILITY,
+    RIGHT_VERB,
+    Link,
+    Measure,
+    Stimulus,
+    Study,
+)
+from ssud_core.syntax.surprisal import word_bits
 
 FORMAT = 1
 RATES = (NOUN_OR_DETERMINER, NOUN)
@@ -27,6 +42,9 @@ NUMBERS = ("singular", "plural")
 WHY_BY_NUMBER = (
     "Compare the right verb with and without the edge within one number. A model may favour one verb form whatever "
     "the subject, and the edge may be commoner with one number, so pooled rates can differ for that reason alone."
+)
+VERB_CHANGES = (
+    f"The change in the preference for the verb form that agrees, in bits, by the subject's number. {MEANING}"
 )
 
 _GROUPED_BY = ("condition", "k", "layer")
@@ -42,7 +60,9 @@ def agreement_study(rows: Iterable[Stimulus | InputError]) -> Study:
 
 
 def _stimulus(number: int, condition: str, sentence: Sentence, determiner: int, noun: int, verb: int) -> Stimulus:
-    link = Link(sentence, [noun], [verb], ("subject", "main verb"), determiner)
+    places = {"determiner": determiner, "subject": noun, "verb": verb}
+    named = replace(sentence, names=tuple((name, as_positions([place])) for name, place in places.items()))
+    link = replace(Link.between(named, [noun], [verb], ("subject", "main verb")), determiner=determiner)
     return Stimulus(
         item=str(number), condition=condition, link=link, extras={"determiner_position": str(determiner + 1)}
     )
@@ -120,39 +140,47 @@ def number_of(verb: str) -> str:
     return "singular" if verb.lower().endswith("s") and not verb.lower().endswith("ss") else "plural"
 
 
-def preference(pipeline: Pipeline, sentence: Sentence, verb: int) -> float | None:
-    """log p(right form) - log p(wrong form), after the words before the verb or else with the verb masked.
+def verb_findings(pipeline: Pipeline, links: Sequence[Link], progress: Progress = silent) -> list[VerbFinding]:
+    """A causal model has the words before the verb. A masked one has all others, and both forms must be one piece."""
+    verbs = [link.sentence.forms[link.seconds[0]] for link in links]
+    if "model" not in pipeline.options:
+        return [VerbFinding(number=number_of(verb), bits=None) for verb in verbs]
+    reader, findings = SurprisalReader(pipeline), []
+    slots = [
+        (link.sentence, link.seconds[0], (verb, other_number(verb)), reader.intervention.cuts(link.sentence))
+        for link, verb in zip(links, verbs, strict=True)
+    ]
+    for verb, (right, wrong) in zip(verbs, pieces_in_slots(reader, slots, progress), strict=True):
+        is_comparable = reader.is_exact() or (len(right) == len(wrong) == 1 and right[0].id != wrong[0].id)
+        bits = (word_bits(wrong) or 0) - (word_bits(right) or 0) if is_comparable else None
+        findings.append(VerbFinding(number=number_of(verb), bits=bits))
+    return findings
 
-    A masked model gives None unless both forms are one piece.
-    """
-    if pipeline.roles.reader.files().is_causal:
-        before, form = sentence.readings[:verb], sentence.readings[verb]
-        prefixes = [Sentence.from_words([*before, last]) for last in (form, other_number(form))]
-        agreeing, other = SurprisalReader(pipeline).sentences(prefixes)
-        return (other.total - agreeing.total) * math.log(2)
-    key = pipeline.key("agreement", sentence, verb=verb)
-    bundle = pipeline.cache.get(key) if pipeline.cache else None
-    if bundle is None:
-        model, form, gap = pipeline.roles.reader.load(), sentence.readings[verb], None
-        right, wrong = (model.vocabulary.word_ids(word, verb == 0) for word in (form, other_number(form)))
-        if len(right) == len(wrong) == 1 and right != wrong:
-            masked = [model.vocabulary.encode(sentence.readings, masked=[verb])]
-            [(_, scores)] = model.in_batches(masked, lambda _: model.predict(masked))
-            gap = float(scores[0, right[0]] - scores[0, wrong[0]])
-        bundle = Bundle({"gap": gap}, {})
-        if pipeline.cache:
-            pipeline.cache.put(key, bundle)
-    found: float | None = bundle.facts["gap"]
+
+def verb_changes(observations: Sequence[Observation]) -> list[tuple[str, Estimate]]:
+    """What each cut or silenced reader does to the preference, within each condition and number of the subject."""
+    found = []
+    for number in NUMBERS:
+        own = changes([each for each in observations if each.verb and each.verb.number == number])
+        found += [(number, each) for each in own if each.of.measure == PREFERENCE and each.kind == "mean"]
     return found
 
 
-def verb_finding(pipeline: Pipeline, sentence: Sentence, verb: int) -> VerbFinding:
-    log_odds = preference(pipeline, sentence, verb) if "model" in pipeline.options else None
-    return VerbFinding(number=number_of(sentence.forms[verb]), log_odds=log_odds)
+def verb_change_rows(observations: Sequence[Observation]) -> list[Record]:
+    named = [replace(each, name=f"{each.name}, {number}") for number, each in verb_changes(observations)]
+    rows = change_rows(sorted(named, key=lambda each: each.name), readers_of(observations))
+    return [{title: cell for title, cell in row.items() if title != "measure"} for row in rows]
 
 
-def report(observations: Iterable[Observation]) -> list[Record]:
-    """For each condition, k, layer and measure: recall, and the verb preference with and without the edge."""
+def report(observations: Sequence[Observation]) -> list[Record]:
+    """For each condition, k, layer and measure: recall, and the verb preference with and without the edge.
+
+    Where there are several readers, each has its own, and is named.
+    """
+    readers = dict.fromkeys(observation.reader for observation in observations)
+    if len(readers) > 1:
+        own = {reader: [each for each in observations if each.reader == reader] for reader in readers}
+        return [{"model": reader, **result} for reader in readers for result in report(own[reader])]
     groups: dict[tuple[object, ...], list[tuple[LinkFinding, VerbFinding]]] = defaultdict(list)
     for observation in observations:
         for link in observation.links:
@@ -181,8 +209,10 @@ def _rates(group: Sequence[tuple[LinkFinding, VerbFinding]], measure: Measure) -
 
 def report_rows(results: Sequence[Mapping[str, Any]]) -> list[Record]:
     """The pooled preference is left out: see `WHY_BY_NUMBER`."""
+    models = brief_names(result["model"] for result in results if "model" in result)
     return [
         {
+            **({"model": models[result["model"]]} if models else {}),
             **{key: result[key] for key in (*_GROUPED_BY, "measure")},
             "subject": number,
             **{key.replace("_", " "): shown_rate(found[key]) if key in found else "" for key in _REPORTED},

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,6 +68,8 @@ class Estimate:
     name: str
     """A condition, or a sum of conditions that shows its signs."""
     mean: Mean
+    against: str | None = None
+    """For a paired change: the other reader, whose own such estimate has been taken away."""
 
     def record(self) -> Record:
         of, numbers = self.of, {"estimate": self.mean.value, "low": self.mean.low, "high": self.mean.high}
@@ -79,7 +81,7 @@ class Estimate:
             "measure": of.measure.name,
             "region_number": of.region_number,
             "region": of.region,
-            "kind": self.kind,
+            "kind": f"{self.kind} against {self.against}" if self.against else self.kind,
             "contrast": self.name,
             "items": self.mean.items,
             **{name: None if value is None else round(value, 5) for name, value in numbers.items()},
@@ -98,7 +100,7 @@ def shown_rate(found: Mapping[str, Any]) -> str:
     return f"{found['rate']:.1f} ({interval}), n = {found['items']}"
 
 
-def _values(observation: Observation) -> list[tuple[Variable, float]]:
+def measured(observation: Observation) -> list[tuple[Variable, float]]:
     """In the order of the contrasts file's rows, where the edge follows the first region."""
     study, reader = observation.study, observation.reader
     of_regions, of_edge = [], []
@@ -116,33 +118,47 @@ def _values(observation: Observation) -> list[tuple[Variable, float]]:
     return of_regions[:1] + of_edge + of_regions[1:]
 
 
-def estimates(observations: Iterable[Observation], crossed: Sequence[str] = ()) -> list[Estimate]:
-    """Each uses the items that have all of its conditions.
+Samples = dict[tuple[Variable, str, str], dict[Hashable, float]]
+"""For each variable and each kind and name of estimate, every item's own value."""
+
+
+def samples(
+    observations: Iterable[Observation],
+    crossed: Sequence[str],
+    values_of: Callable[[Observation], list[tuple[Variable, float]]] = measured,
+) -> Samples:
+    """Each has the items that have all of its conditions.
 
     An item's repeated rows are averaged, a row with no item name is an item by itself, and an empty region is missing.
     """
     values: dict[Variable, dict[Hashable, dict[str, list[float]]]] = defaultdict(lambda: defaultdict(dict))
     conditions: dict[Study, dict[str, None]] = defaultdict(dict)
-    for number, observation in enumerate(observations):
+    for observation in observations:
         stimulus = observation.stimulus
-        for of, value in _values(observation):
-            values[of][stimulus.item or number].setdefault(stimulus.condition, []).append(value)
+        for of, value in values_of(observation):
+            values[of][stimulus.item or id(stimulus)].setdefault(stimulus.condition, []).append(value)
             conditions[of.study][stimulus.condition] = None
-    found = []
+    found: Samples = {}
     for of, items in values.items():
         having = defaultdict(list)
-        for item in items.values():
+        for key, item in items.items():
             for condition in item:
-                having[condition].append(item)
+                having[condition].append(key)
         for kind, name, weights in contrasts(list(conditions[of.study]), crossed):
-            sample = [
-                sum(weight * statistics.fmean(item[condition]) for condition, weight in weights.items())
-                for item in min((having[condition] for condition in weights), key=len)
-                if weights.keys() <= item.keys()
-            ]
-            if sample:
-                found.append(Estimate(of, kind, name, Mean.of(sample, is_rate=kind == "mean" and of.measure.is_rate)))
+            found[of, kind, name] = {
+                key: sum(weight * statistics.fmean(items[key][condition]) for condition, weight in weights.items())
+                for key in min((having[condition] for condition in weights), key=len)
+                if weights.keys() <= items[key].keys()
+            }
     return found
+
+
+def estimates(observations: Iterable[Observation], crossed: Sequence[str] = ()) -> list[Estimate]:
+    return [
+        Estimate(of, kind, name, Mean.of(list(sample.values()), is_rate=kind == "mean" and of.measure.is_rate))
+        for (of, kind, name), sample in samples(observations, crossed).items()
+        if sample
+    ]
 
 
 def verdicts(observations: Iterable[Observation]) -> dict[tuple[str, Study], dict[str, bool | None]]:

@@ -1,6 +1,7 @@
 """Experiment 1: a treebank's scores for each k and layer, beside the chain baseline."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,8 @@ from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.provenance import Provenance
 
 FORMAT = 1
+_DIRECTED = ("uas", "las")
+SCORES = ("uuas", *_DIRECTED)
 NO_GOLD_TREES = "There are no gold trees to score against: no sentence has a whole tree in its HEAD column."
 
 
@@ -35,7 +38,7 @@ def has_heads(items: Iterable[Sentence | InputError]) -> bool:
 
 
 class Evaluation:
-    """Grows a sentence at a time, by a few bytes each."""
+    """Grows a sentence at a time, by about a hundred bytes each."""
 
     def __init__(self, cells: Sequence[Cell], *, gold_root: bool = False, best: int | None = None) -> None:
         self.cells = list(cells)
@@ -45,30 +48,39 @@ class Evaluation:
         self._best, self._oracle = best, dict.fromkeys(cells, 0)
         self.provenance = Provenance()
         self._gold_root = gold_root
-        self._found = {cell: array("H") for cell in cells}
+        self.places: dict[int, int] = {}
+        """From a sentence's number in the treebank to its place in the counts below."""
+        self.hits: dict[tuple[Cell, str], array[int]] = defaultdict(lambda: array("H"))
+        """Of each sentence, for each cell and each of the `SCORES` that it has."""
+        self.totals = {score: array("H") for score in SCORES}
         self._chain_found = array("H")
-        self._edges = array("H")
 
     def __len__(self) -> int:
-        return len(self._edges)
+        return len(self.places)
 
-    def add(self, scores: Grid, gold: PlainTree | None = None) -> dict[Cell, int]:
-        """Gives the gold edges that each cell found."""
+    def add(self, scores: Grid, gold: PlainTree | None = None, number: int | None = None) -> dict[Cell, int]:
+        """Gives the gold edges that each cell found. `number` is the sentence's, where some may be left out."""
         gold = gold or gold_tree(scores.sentence)
         root = gold.root if self._gold_root and scores.cells[self.cells[0]].labels is not None else None
         found = {}
         for cell in self.cells:
             tree = scores.tree(cell, root)
+            right = self.tallies[cell].right.copy()
             found[cell] = self.tallies[cell].add(tree, gold)
-            self._found[cell].append(found[cell])
+            self.hits[cell, "uuas"].append(found[cell])
+            for score in _DIRECTED if scores.cells[cell].distribution.kind.directed else ():
+                self.hits[cell, score].append(self.tallies[cell].right[score] - right[score])
             self._reliability[cell].add(tree, gold)
             if self._best:
                 self._oracle[cell] += max(Tally().add(other, gold) for other in tree.alternatives(self._best))
         before = self.chain.gold.total()
         self._chain_found.append(self.chain.add(chain_tree(gold.sentence), gold))
-        self._edges.append(self.chain.gold.total() - before)
+        self.totals["uuas"].append(self.chain.gold.total() - before)
+        for score in _DIRECTED:
+            self.totals[score].append(len(gold.sentence))
+        self.places[len(self) if number is None else number] = len(self)
         own_tags = self.provenance.own_tags or scores.provenance.own_tags
-        self.provenance = replace(scores.provenance, gold_root=root is not None, own_tags=own_tags)
+        self.provenance = replace(scores.provenance.of_any_sentence, gold_root=root is not None, own_tags=own_tags)
         return found
 
     def report(self) -> dict[str, Any]:
@@ -77,18 +89,18 @@ class Evaluation:
             raise InputError(NO_GOLD_TREES)
         pairs = [(cell, "over_chain", self._chain_found) for cell in self.cells]
         pairs += [
-            (cell, "over_target_only", self._found[0, cell[1]])
+            (cell, "over_target_only", self.hits[(0, cell[1]), "uuas"])
             for cell in self.cells
-            if cell[0] and (0, cell[1]) in self._found
+            if cell[0] and (0, cell[1]) in self.cells
         ]
-        differences = [array("h", map(int.__sub__, self._found[cell], other)) for cell, _, other in pairs]
+        differences = [array("h", map(int.__sub__, self.hits[cell, "uuas"], other)) for cell, _, other in pairs]
         results = {cell: {"k": cell[0], "layer": cell[1], **_described(self.tallies[cell])} for cell in self.cells}
-        edges = sum(self._edges)
+        edges = sum(self.totals["uuas"])
         for cell, result in results.items():
             result |= self._reliability[cell].report()
             result |= {"oracle": {"trees": self._best, "uuas": 100 * self._oracle[cell] / edges}} if self._best else {}
         for (cell, name, _), row, (low, high) in zip(
-            pairs, differences, paired_bootstrap(differences, self._edges), strict=True
+            pairs, differences, paired_bootstrap(differences, self.totals["uuas"]), strict=True
         ):
             results[cell][name] = {"difference": 100 * sum(row) / edges, "low": low, "high": high}
         return {

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ssud_core.errors import InputError, excerpt
+from ssud_core.io.named_words import named_words, space_after
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table, place_of
 from ssud_core.io.text import USUAL, TextOptions, read_text
-from ssud_core.sentence import Sentence, Word
+from ssud_core.sentence import Sentence
 from ssud_core.studies.column_contents import SENTENCE
 from ssud_core.studies.stimulus_columns import NOTHING_NAMED, PAIR, Columns, pair_in, with_labels
 from ssud_core.studies.stimulus_tables import open_stimuli
@@ -114,69 +115,14 @@ def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptio
             raise InputError("word1 and word2 are the same word.")
     except InputError as error:
         return InputError(str(error), row.line)
+    extras = {name: cell for name, cell in cells.items() if name not in (*REQUIRED, *OPTIONAL)}
+    sentence = replace(sentence, line=row.line, names=tuple(extras.items()))
     return Stimulus(
         item=cells["item"] if "item" in labels else str(number),
         condition=cells["condition"] if "condition" in labels else POOLED,
-        link=Link(replace(sentence, line=row.line).with_notes(*_naming_notes(sentence, named)), first, second),
-        extras={name: cell for name, cell in cells.items() if name not in (*REQUIRED, *OPTIONAL)},
+        link=Link.between(sentence.with_notes(*_naming_notes(sentence, named)), first, second),
+        extras=extras,
     )
-
-
-def named_words(sentence: Sentence, cell: str, lang: str) -> list[int]:
-    """A cell names a word by its spelling, or by its position counted from 1. A spelling may cover several words."""
-    places = _spelt(sentence, cell) or _spelt(sentence, _without_notation(cell, lang))
-    # Where the user's spaces make the words, "soup" is how anyone would name "soup.".
-    punctuated = re.compile(rf"\W*{re.escape(cell)}\W*", re.IGNORECASE)
-    places = places or [[place] for place, form in enumerate(sentence.forms) if punctuated.fullmatch(form)]
-    if number := re.fullmatch(r"(#?)(\d{1,6})(?:[.,]0+)?", cell):
-        position = int(number[2]) - 1
-        if not number[1] and places and places != [[position]] and position in range(len(sentence)):
-            raise InputError(f"{excerpt(cell)} could be a word or a position. Write #{places[0][0] + 1} or #{cell}.")
-        if position in range(len(sentence)):
-            places = [[position]]
-        elif number[1] or not places:
-            raise InputError(f"There is no word {cell}: the sentence has {len(sentence)}, counted from 1.")
-    if not places:
-        raise InputError(
-            f"{excerpt(cell)} is not one of the sentence's words: {excerpt(' | '.join(sentence.forms), 200)}."
-        )
-    if len(places) > 1:
-        times = "twice" if len(places) == 2 else f"{len(places)} times"
-        raise InputError(
-            f"{excerpt(cell)} occurs {times}, so give its position: {' or '.join(str(p[0] + 1) for p in places)}."
-        )
-    return places[0]
-
-
-def _without_notation(cell: str, lang: str) -> str:
-    try:
-        sentence = read_text(cell, lang=lang, one_per_line=True)[0]
-    except InputError:
-        return cell
-    return "".join(word.reading + _space_after(word) for word in sentence.words).strip()
-
-
-def _space_after(word: Word) -> str:
-    return "" if "SpaceAfter=No" in word.misc.split("|") else " "
-
-
-def _spelt(sentence: Sentence, spelling: str) -> list[list[int]]:
-    """Each run of words that is spelt so, less its punctuation."""
-    words, runs = sentence.words, []
-    for start in range(len(words)):
-        rest = spelling.lower()
-        for position in range(start, len(words)):
-            word = words[position]
-            ways = (way.lower() for way in (word.shown, word.form, word.reading))
-            if (way := next((way for way in ways if rest.startswith(way)), None)) is None:
-                break
-            if rest == way:
-                run = range(start, position + 1)
-                runs.append([place for place in run if not words[place].is_punctuation] or [start])
-            if not rest.startswith(way + _space_after(word)):
-                break
-            rest = rest.removeprefix(way).lstrip()
-    return runs
 
 
 def _naming_notes(sentence: Sentence, named: Sequence[tuple[str, list[int]]]) -> Iterator[str]:
@@ -185,7 +131,7 @@ def _naming_notes(sentence: Sentence, named: Sequence[tuple[str, list[int]]]) ->
     typed, counts = "", []
     for word in sentence.words:
         counts.append(len(f"{typed}{word.before}.".split()))
-        typed += word.shown + _space_after(word)
+        typed += word.shown + space_after(word)
     by_spaces = typed.split()
     doubts = []
     for cell, places in named:

@@ -10,7 +10,8 @@ from ssud_core.running.corpus import Runner
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.run import Run
 from ssud_core.running.surprisal import SurprisalReader
-from ssud_core.studies.agreement import verb_finding
+from ssud_core.studies.agreement import verb_findings
+from ssud_core.studies.intervening import cuttable, named_sentence
 from ssud_core.studies.observations import LinkFinding, Observation, SurprisalFinding
 from ssud_core.studies.same_input import Presented, input_warnings, tree_warnings
 from ssud_core.studies.study import PSEUDO_SURPRISAL, RIGHT_VERB, SURPRISAL, Link, Stimulus, Study
@@ -29,14 +30,18 @@ def measure(
     if has_model:
         run.check_language(_text(study, stimulus) for stimulus in study.stimuli)
     _warn(run, study, pipeline, progress)
-    reader = pipeline.settings.reader.label if has_model else pipeline.method.name
-    surprisals = _surprisals(run, study, pipeline, progress) if SURPRISAL in study.measures else itertools.repeat(None)
-    grids = runner((s.link.sentence for s in study.stimuli if isinstance(s.link, Link)), run.turn.cells)
-    for stimulus in study.rows:
+    spec = pipeline.settings.reader if has_model else None
+    reader = spec.label if spec else pipeline.method.name
+    taken = _taken(run, study, pipeline) if pipeline.settings.cut else study
+    linked = [stimulus.link for stimulus in taken.stimuli if isinstance(stimulus.link, Link)]
+    surprisals = _surprisals(run, taken, pipeline, progress) if SURPRISAL in study.measures else itertools.repeat(None)
+    verbs = iter(verb_findings(pipeline, linked, progress)) if RIGHT_VERB in study.measures else itertools.repeat(None)
+    grids = runner((link.sentence for link in linked), run.turn.cells)
+    for stimulus in taken.rows:
         if isinstance(stimulus, InputError):
             run.step(stimulus)
             continue
-        surprisal, verb = next(surprisals), None
+        surprisal, verb = next(surprisals), next(verbs)
         try:
             grid, links = _link_findings(stimulus.link, grids, run.turn.cells)
         except InputError as error:
@@ -46,13 +51,22 @@ def measure(
             grid, links = None, []
             place = f"{study.name}: item {stimulus.item}: condition {excerpt(stimulus.condition)}"
             run.report(InputError(f"{place} has no edge: {error}"))
-        if RIGHT_VERB in study.measures:
-            verb = verb_finding(pipeline, links[0].sentence, links[0].second)
         run.results.append(
-            Observation(study=study, stimulus=stimulus, reader=reader, surprisal=surprisal, links=links, verb=verb)
+            Observation(
+                study=study, stimulus=stimulus, reader=reader, spec=spec, surprisal=surprisal, links=links, verb=verb
+            )
         )
         run.bytes += _BYTES_A_REGION * len(stimulus.regions)
         run.step(grid)
+
+
+def _taken(run: Run[Observation], study: Study, pipeline: Pipeline) -> Study:
+    """What a cut reader can take of it. The rows that it passes over count as done."""
+    taken, warnings = cuttable(study, pipeline.roles.reader.intervention(), pipeline.settings)
+    run.warn(warnings)
+    for _ in range(len(study.rows) - len(taken.rows)):
+        run.step(None)
+    return taken
 
 
 def _warn(run: Run[Observation], study: Study, pipeline: Pipeline, progress: Progress) -> None:
@@ -81,7 +95,16 @@ def _surprisals(
     """For each stimulus in order. A verdict needs all the conditions of its item."""
     reader = SurprisalReader(pipeline, study.surprisal)
     settings = reader.settings(progress)
-    scored = reader.passages([stimulus.passage(spaces=study.spaces) for stimulus in study.stimuli], progress)
+    passages, stated = [], []
+    for stimulus in study.stimuli:
+        passages.append(stimulus.passage(spaces=study.spaces))
+        stated.append(settings)
+        if pipeline.settings.cut:
+            sentence = named_sentence(stimulus, pipeline.settings.lang)
+            passages[-1] = passages[-1].with_cuts(reader.intervention.cuts(sentence), sentence)
+            stated[-1] = settings | reader.stated_cuts(sentence)
+            run.warn(f"{pipeline.settings.reader.label}: {note}" for note in reader.cut_notes(sentence))
+    scored, own_settings = reader.passages(passages, progress), iter(stated)
     for item in study.items:
         bits = {}
         for stimulus, parts in zip(item, scored, strict=False):
@@ -96,7 +119,7 @@ def _surprisals(
                 bits=[study.value(pieces) for pieces in bits[stimulus.condition]],
                 pieces=[len(pieces) for pieces in bits[stimulus.condition]],
                 is_met=is_met,
-                settings=settings,
+                settings=next(own_settings),
             )
 
 

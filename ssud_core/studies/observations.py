@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ssud_core.base.models import ModelSpec
 from ssud_core.io.csv_out import Record, rounded
 from ssud_core.readout.grid import Cell
 from ssud_core.sentence import Sentence
@@ -18,6 +19,7 @@ from ssud_core.studies.study import (
     Study,
 )
 from ssud_core.syntax.provenance import Provenance
+from ssud_core.syntax.surprisal import NATS_A_BIT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,12 +67,17 @@ class SurprisalFinding:
 class VerbFinding:
     number: str
     """The subject's."""
-    log_odds: float | None
-    """Of the form that agrees against the other."""
+    bits: float | None
+    """By how much the form that agrees is preferred to the other."""
+
+    @property
+    def log_odds(self) -> float | None:
+        """The same in nats."""
+        return None if self.bits is None else self.bits * NATS_A_BIT
 
     @property
     def is_right(self) -> int | None:
-        return None if self.log_odds is None else int(self.log_odds > 0)
+        return None if self.bits is None else int(self.bits > 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +86,7 @@ class Observation:
     stimulus: Stimulus
     reader: str
     """The model's label, or the name of a method that runs none."""
+    spec: ModelSpec | None = None
     surprisal: SurprisalFinding | None = None
     links: Sequence[LinkFinding] = ()
     verb: VerbFinding | None = None

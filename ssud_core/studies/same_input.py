@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from ssud_core.base.progress import Progress, silent
 from ssud_core.base.wording import counted
 from ssud_core.errors import excerpt
-from ssud_core.methods.base import ReadoutScorer
 from ssud_core.model.spelling import input_identity
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.sentence import Sentence
@@ -37,7 +36,7 @@ def tree_warnings(
     scorer, presented = pipeline.scorer, []
     is_causal = pipeline.roles.reader.files(progress).is_causal
     for item, condition, sentence in sentences:
-        span = scorer.readout.procedure.span(sentence) if isinstance(scorer, ReadoutScorer) else range(len(sentence))
+        span = scorer.words_read(sentence)
         written = WrittenWords.of(sentence)
         whole, read = (each.text if is_causal else " ".join(each.words) for each in (written, written.only(span)))
         presented.append(Presented(item, condition, whole, read))

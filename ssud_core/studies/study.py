@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ssud_core.errors import InputError, excerpt
+from ssud_core.io.named_words import as_positions
 from ssud_core.io.tables import name_key
 from ssud_core.sentence import Sentence
 from ssud_core.studies.formulas import WHOLE_SENTENCE, Formula
@@ -41,7 +42,9 @@ LINK = Measure("link", "linked", is_rate=True)
 PROBABILITY = Measure("probability", "probability of the link")
 NOUN = Measure("noun alone", "linked to noun alone", is_rate=True)
 NOUN_OR_DETERMINER = Measure("noun or determiner", "linked to noun or determiner", is_rate=True)
-RIGHT_VERB = Measure("right verb", "prefers the right verb", is_rate=True)
+RIGHT_VERB = Measure("right verb", "with the right verb preferred", is_rate=True)
+PREFERENCE = Measure("preference", "preference for the right verb, bits")
+AS_PREDICTED = Measure("as predicted", "of items as predicted", is_rate=True)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,14 @@ class Link:
     """What the two ends are called throughout the study."""
     determiner: int | None = None
     """That of the first word, where an edge to it is measured too."""
+
+    @classmethod
+    def between(
+        cls, sentence: Sentence, firsts: Sequence[int], seconds: Sequence[int], names: tuple[str, str] = names
+    ) -> "Link":
+        """A cut may then call the two ends word1 and word2."""
+        ends = (("word1", as_positions(firsts)), ("word2", as_positions(seconds)))
+        return cls(replace(sentence, names=(*sentence.names, *ends)), firsts, seconds, names)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
-from ssud_core.base.models import brief_names
+from ssud_core.base.models import ModelSpec, brief_names
 from ssud_core.base.wording import from_to, listed
 from ssud_core.drawing.figures import Style
 from ssud_core.drawing.plots import Plot, Point, lay_out_plots
 from ssud_core.drawing.scene import Scene
 from ssud_core.errors import InputError
+from ssud_core.methods.intervention_statement import intervention_statements
 from ssud_core.methods.statement import supervision
+from ssud_core.studies.changes import WHOLE, readers_of, what_changed
 from ssud_core.studies.estimates import Estimate, Variable
 from ssud_core.studies.evaluation import cell_name
 from ssud_core.studies.observations import Observation, by_study
-from ssud_core.studies.study import PROBABILITY, PSEUDO_SURPRISAL, Link
+from ssud_core.studies.study import AS_PREDICTED, PROBABILITY, PSEUDO_SURPRISAL, RIGHT_VERB, Link
 
 K = TypeVar("K", bound=Hashable)
 
@@ -54,13 +57,19 @@ def link_name(observations: Sequence[Observation]) -> str:
 
 
 def plots(
-    estimates: Sequence[Estimate], observations: Sequence[Observation], contrast: str | None = None
+    estimates: Sequence[Estimate],
+    observations: Sequence[Observation],
+    contrast: str | None = None,
+    changes: Sequence[Estimate] = (),
 ) -> list[Plot]:
-    """For each study: each reader's surprisal by region; a contrast, with a line for each reader; and the edge."""
+    """For each study: any `changes` from the whole reader; each reader's surprisal by region; a contrast, with a line
+    for each reader; and the edge."""
     studies, own = _grouped(estimates, lambda e: e.of.study), by_study(observations)
     found: list[Plot] = []
     for study, each in studies.items():
         prefix = f"{study.name}: " if len(studies) > 1 else ""
+        from_whole = [e for e in changes if e.of.study is study and e.against == WHOLE]
+        found += _change_plots(prefix, from_whole, readers_of(own[study]), contrast or main_contrast(each))
         found += _surprisal_plots(prefix, [e for e in each if e.of.region], contrast or main_contrast(each))
         found += _link_plots(prefix, [e for e in each if not e.of.region and e.kind == "mean"], own[study])
     return found
@@ -82,6 +91,35 @@ def _by_condition(title: str, unit: str, means: Sequence[Estimate], name: Callab
         is_share=not means[0].of.region,
         is_joined=False,
     )
+
+
+def _change_plots(
+    prefix: str, changes: Sequence[Estimate], readers: Mapping[str, ModelSpec], contrast: str | None
+) -> Iterator[Plot]:
+    """For each model and measure, with a line for the intervention and one for its control."""
+    wholes = brief_names(spec.whole.label for spec in readers.values())
+
+    def line(estimate: Estimate) -> str:
+        spec = readers[estimate.of.reader]
+        done = "matched control" if spec.matched else spec.intervention
+        return ", ".join(filter(None, [done, cell_name(*estimate.of.cell, "")]))
+
+    drawn = [e for e in changes if e.of.measure not in (AS_PREDICTED, RIGHT_VERB)]
+    for (whole, measure), own in _grouped(drawn, lambda e: (readers[e.of.reader].whole.label, e.of.measure)).items():
+        title, regions = (
+            f"{prefix}Change from the whole {wholes[whole]}",
+            {e.of.region_number: e.of.region for e in own},
+        )
+        unit = f"{measure.title}, bits" if own[0].of.region else what_changed(replace(own[0].of, cell=(None, None)))
+        if len(regions) > 1:
+            name, numbers = contrast or own[0].name, sorted(regions, key=lambda number: number or 0)
+            lines = _grouped((e for e in own if e.name == name), line).items()
+            points = ((label, _points({e.of.region_number: e for e in each}, numbers)) for label, each in lines)
+            yield Plot(f"{title}: {name}", f"change in {unit}", tuple(regions[n] for n in numbers), tuple(points))
+        else:
+            names = list(dict.fromkeys(e.name for e in own if e.kind == "mean" or e.name == contrast))
+            points = ((label, _points({e.name: e for e in each}, names)) for label, each in _grouped(own, line).items())
+            yield Plot(title, f"change in {unit}", tuple(names), tuple(points), is_joined=False)
 
 
 def _surprisal_plots(prefix: str, estimates: Sequence[Estimate], contrast: str | None) -> Iterator[Plot]:
@@ -126,13 +164,14 @@ def _link_plots(prefix: str, means: Sequence[Estimate], observations: Sequence[O
 def caption(estimates: Sequence[Estimate], observations: Sequence[Observation]) -> str:
     """What the plots show, and what the results were given."""
     counts = [estimate.mean.items for estimate in estimates if estimate.kind == "mean"]
-    trees = list(dict.fromkeys(each.links[0].provenance for each in observations if each.links))
+    trees = list(dict.fromkeys(each.links[0].provenance.of_any_sentence for each in observations if each.links))
     records = [provenance.columns() for provenance in trees]
     records += [{**each.surprisal.settings, "metric": each.study.metric} for each in observations if each.surprisal]
     stated = {name: dict.fromkeys(str(record[name]) for record in records if record.get(name)) for name in _STATED}
     settings = "; ".join(_setting(name, list(values)) for name, values in stated.items() if values)
     given = (f"What the trees were given: {said}" for said in dict.fromkeys(map(supervision, trees)))
-    return " ".join([f"Items: {from_to(counts)}.", INTERVALS, f"Settings: {settings}.", *given])
+    done = dict.fromkeys(said for record in records for said in intervention_statements(record))
+    return " ".join([f"Items: {from_to(counts)}.", INTERVALS, f"Settings: {settings}.", *given, *done])
 
 
 def _setting(name: str, values: Sequence[str]) -> str:

@@ -11,7 +11,6 @@ from ssud_core.model.language_model import LanguageModel
 from ssud_core.readout.exploration import Exploration
 from ssud_core.substitution.reader import Probe, Reader
 from ssud_core.syntax.slots import Candidate
-from ssud_core.syntax.written import WrittenWords
 
 
 def with_own(
@@ -31,7 +30,7 @@ def with_own(
         listed = tuple(own if (c.word, c.rejection) == (word, None) else c for c in slots[position].candidates)
         slots[position] = replace(slots[position], candidates=listed)
         return replace(edited, stored=replace(stored, slots=tuple(slots)))
-    written = WrittenWords.of(stored.sentence).only(stored.span).with_word(index, word)
+    written = model.written(stored.sentence).only(stored.span).with_word(index, word)
     probe = Probe(model.vocabulary.encode(written), index, None)
     [(_, vectors)] = Reader(model, stored.procedure, len(stored.target)).probes([probe])
     slots[position] = replace(slots[position], candidates=(*slots[position].candidates, own), reason=None)

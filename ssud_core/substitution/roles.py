@@ -27,7 +27,7 @@ class Roles:
 
     @property
     def proposer(self) -> LazyModel:
-        """The masked model that suggests substitutes. A control gets those of the trained model."""
+        """The masked model that suggests substitutes. A control gets those of the whole, trained model."""
         settings = self.settings
         usual = usual_model(settings.lang) if self.reader.files().is_causal else settings.model
         return self._model(ModelSpec(settings.proposer or usual))
@@ -37,8 +37,8 @@ class Roles:
         """Whether the fast approximation was asked for, and can serve the reader."""
         return self.settings.fast and self.reader.files().in_bert_family
 
-    def shared_tagger(self, progress: Progress) -> "LinearTagger | None":
-        """The tagger, if it reads the reader's own states, so that one pass can serve both."""
+    def own_tagger(self, progress: Progress) -> "LinearTagger | None":
+        """The tagger, if it reads the states of the reader's own model. While that is whole, one pass serves both."""
         from ssud_core.tagging.linear import LinearTagger
 
         tagger = None if self.tagger.is_borrowed else self.tagger.load(progress)
@@ -58,7 +58,8 @@ class Roles:
         from ssud_core.substitution.reader import Reader
         from ssud_core.substitution.search import Substituter
 
-        model, shared = self.reader.load(progress), self.shared_tagger(progress)
+        model, own = self.reader.load(progress), self.own_tagger(progress)
+        shared = own if self.reader.spec.is_whole else None
         # The tagger needs the punctuation, so a target that is read without it cannot give the tags.
         target_tagger = shared if procedure.keeps_punctuation and any(None in s.tags for s in sentences) else None
         tagged = sentences if target_tagger else self.tagger.tagged(sentences, progress)
@@ -66,5 +67,6 @@ class Roles:
         reader = Reader(model, procedure, depth or model.layers, shared if checks_tags else None)
         proposer = Proposer(self.proposer, is_reader=self.proposer.name == self.reader.name, fast=self.is_fast)
         apart = self.tagger.load(progress) if checks_tags and not shared else None
-        substituter = Substituter(reader, proposer, apart, self.settings.lang, self.is_fast, target_tagger)
+        lang, is_own = self.settings.lang, own is not None
+        substituter = Substituter(reader, proposer, apart, lang, self.is_fast, target_tagger, is_own)
         return substituter.run(tagged, k, progress, on_partial)

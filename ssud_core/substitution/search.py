@@ -56,6 +56,8 @@ class _Search:
     position: int
     span: list[int]
     """The positions that attention is read over."""
+    written: WrittenWords
+    """The words at those positions."""
     target: Target
     pool: list[Candidate] = field(default_factory=list)
     seen: list[Candidate] = field(default_factory=list)
@@ -72,7 +74,7 @@ class _Search:
     @functools.cached_property
     def site(self) -> Site:
         first = next((candidate.word for candidate in self.pool if candidate.rejection is None), None)
-        return Site(WrittenWords.of(self.sentence).only(self.span), self.index, self.word.upos, first)
+        return Site(self.written, self.index, self.word.upos, first)
 
     def next_candidates(self, k: int, whole: bool) -> list[Candidate]:
         """The rest of the pool, or just enough of it to reach k if all of that passes."""
@@ -134,12 +136,16 @@ class Substituter:
     fast: bool
     target_tagger: LinearTagger | None = None
     """For sentences that come without tags, if the pass over the target can give them."""
+    is_own_tagger: bool = False
+    """Whether `tagger` would share the pass if the reader were whole. It then reads the very words that it would
+    there, so that a cut or a silenced head changes no substitute."""
 
     def run(
         self, sentences: Sequence[Sentence], k: int, progress: Progress, on_partial: OnPartialResult | None = None
     ) -> list[StoredAttention]:
-        procedure, vocabulary = self.reader.procedure, self.reader.model.vocabulary
-        read = [vocabulary.encode(WrittenWords.of(s).only(procedure.span(s))) for s in sentences]
+        procedure, model = self.reader.procedure, self.reader.model
+        texts = [model.written(sentence).only(procedure.span(sentence)) for sentence in sentences]
+        read = list(map(model.vocabulary.encode, texts))
         targets = self._targets(read, as_bases=self.fast and k > 0)
         bases = {encoding: target.base for encoding, target in zip(read, targets, strict=True) if target.base}
         if self.target_tagger:
@@ -147,12 +153,13 @@ class Substituter:
                 fill_tags(s, t.tags or ()) if None in s.tags else s for s, t in zip(sentences, targets, strict=True)
             ]
         plans: list[list[Slot | _Search]] = []
-        for sentence, target in zip(sentences, targets, strict=True):
+        for sentence, text, target in zip(sentences, texts, targets, strict=True):
             span = procedure.span(sentence)
             plans.append([])
             for position, word in enumerate(sentence.words):
                 reason = why_not_substituted(word, procedure, self.lang) or (None if k else _NONE_ASKED)
-                plans[-1].append(Slot(word.form, (), reason) if reason else _Search(sentence, position, span, target))
+                item = Slot(word.form, (), reason) if reason else _Search(sentence, position, span, text, target)
+                plans[-1].append(item)
         searches = [item for plan in plans for item in plan if isinstance(item, _Search)]
         finished = shown = 0
 
@@ -257,9 +264,13 @@ class Substituter:
         tagger = self.tagger
         if tagger is None:
             return lambda trials: [search.word.upos for search, _ in trials]
-        if self.fast and isinstance(tagger, LinearTagger):
-            sites = {s: replace(s.site, written=WrittenWords.of(s.sentence), index=s.position) for s in searches}
-            prober = Prober(Reader(tagger.model, self.reader.procedure, 1, tagger), list(sites.values()), {})
+        if isinstance(tagger, LinearTagger) and (self.fast or self.is_own_tagger):
+            if self.is_own_tagger:
+                sites = {s: replace(s.site, written=replace(s.written, cuts=())) for s in searches}
+            else:
+                sites = {s: replace(s.site, written=WrittenWords.of(s.sentence), index=s.position) for s in searches}
+            reader = Reader(tagger.model, self.reader.procedure, 1, tagger)
+            prober = Prober(reader, list(sites.values()), {} if self.fast else None)
             return lambda trials: [tag for tag, _ in prober.run([(sites[search], word) for search, word in trials])]
 
         def check(trials: list[_Trial]) -> list[str | None]:

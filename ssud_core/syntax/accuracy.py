@@ -33,7 +33,7 @@ def setup_name(settings: Settings) -> str:
 
 
 def _is_as_measured(settings: Settings) -> bool:
-    return not settings.changed.keys() & {"weights", "punctuation"} and not settings.reader.changes
+    return not settings.changed.keys() & {"weights", "punctuation", "heads"} and not settings.reader.changes
 
 
 def _measured(settings: Settings) -> dict[str, float]:

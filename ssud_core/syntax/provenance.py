@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
+from ssud_core.base.heads import AttentionHead, heads_text
 from ssud_core.base.settings import OPTIONS, Settings
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.constraints import Constraints
 from ssud_core.syntax.edits import Edits
-
-AttentionHead = tuple[int, int]
-"""A layer and a head within it, both counted from 1."""
 
 READ_OUTS_OWN = "the read-out's own"
 """The tagger's name, where the method makes the tags."""
@@ -69,6 +67,9 @@ class Provenance:
     model: str | None = None
     revision: str | None = None
     causal: bool = False
+    cut_words: str | None = None
+    """What the option `cut` came to in this sentence."""
+    silenced_heads: str | None = None
     proposer: str | None = None
     """Stated only where it is another model than the reader."""
     method: str | None = None
@@ -97,6 +98,11 @@ class Provenance:
         """That of this sentence's trees. Punctuation is marked even in input whose other tags are of no use."""
         has_tags = any(tag not in (None, "PUNCT") for tag in sentence.tags)
         return replace(self, own_tags=self.tagger is not None and has_tags)
+
+    @property
+    def of_any_sentence(self) -> "Provenance":
+        """For a run over several."""
+        return replace(self, cut_words=None)
 
     @property
     def reader_name(self) -> str | None:
@@ -134,7 +140,9 @@ class Provenance:
         for name in OPTIONS:
             named |= resolved.get(name, {name: given.get(name)})
         named |= {
-            "heads": " ".join(f"{layer}-{head}" for layer, head in self.heads) or None,
+            "cut_words": self.cut_words,
+            "silenced_heads": self.silenced_heads,
+            "heads": heads_text(self.heads, " ") or None,
             "layer": self.layer,
             "k": self.k,
             "corrected": self.edits.corrections_text() or None,

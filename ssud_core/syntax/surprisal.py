@@ -2,16 +2,20 @@
 
 import bisect
 import itertools
+import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ssud_core.errors import InputError, excerpt
 from ssud_core.sentence import Sentence, Word
+from ssud_core.syntax.cuts import WordCut
 from ssud_core.syntax.spacing import usual_gaps
 from ssud_core.syntax.written import WrittenWords
 
 EXACT, PSEUDO = "surprisal", "pseudo-surprisal (PLL-word-l2r)"
 """What a causal model gives, and what stands in for it with a masked one, which also sees the later words."""
+NATS_A_BIT = math.log(2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +35,11 @@ class Passage:
     text: str
     ends: tuple[int, ...]
     """Where each part stops. The space between two parts belongs to the later one."""
+    only: int | None = None
+    """The one part whose surprisal is wanted, which spares a masked model the others."""
+    cuts: tuple[WordCut, ...] = ()
+    word_ends: tuple[int, ...] = ()
+    """Where the words stop that the cuts count, if those are not the parts."""
 
     @classmethod
     def joining(cls, parts: Sequence[str], *, spaces: bool = False) -> "Passage":
@@ -43,9 +52,23 @@ class Passage:
         return cls("".join(written), tuple(itertools.accumulate(map(len, written))))
 
     @classmethod
-    def of(cls, sentence: Sentence) -> "Passage":
+    def of(cls, sentence: Sentence, other_words: Mapping[int, str] | None = None) -> "Passage":
+        """`other_words` stand in place of those at some positions."""
         written = replace(WrittenWords.of(sentence), words=tuple(map(_written, sentence.words)))
+        for position, word in (other_words or {}).items():
+            if word != sentence.forms[position]:
+                written = written.with_word(position, word)
         return cls(written.text, written.ends)
+
+    def with_cuts(self, cuts: tuple[WordCut, ...], sentence: Sentence) -> "Passage":
+        """For regions, whose words are those of `sentence`."""
+        ends = [0]
+        for form in sentence.forms:
+            start = self.text.find(form, ends[-1])
+            if start < 0:
+                raise InputError(f"The word {excerpt(form)} is not written so in its region, and cannot be cut.")
+            ends.append(start + len(form))
+        return replace(self, cuts=cuts, word_ends=tuple(ends[1:]))
 
 
 def _written(word: Word) -> str:

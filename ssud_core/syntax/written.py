@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.cuts import WordCut
 from ssud_core.syntax.spacing import usual_gaps
 
 SPACED_TEXT = "ssud_spaced_text"
@@ -26,6 +27,8 @@ class WrittenWords:
     gaps: tuple[str, ...]
     """What stands before each word."""
     contractions: tuple[Contraction, ...] = ()
+    cuts: tuple[WordCut, ...] = ()
+    """Those of the model that is to read them."""
 
     @classmethod
     def as_usual(cls, words: Sequence[str]) -> "WrittenWords":
@@ -74,7 +77,7 @@ class WrittenWords:
             if set(contraction.positions) <= set(positions):
                 first = positions.index(contraction.positions[0])
                 contractions.append(Contraction(range(first, first + len(contraction.positions)), contraction.form))
-        return WrittenWords(kept.words, tuple(gaps), tuple(contractions))
+        return WrittenWords(kept.words, tuple(gaps), tuple(contractions), tuple(c.among(positions) for c in self.cuts))
 
     def with_word(self, position: int, word: str) -> "WrittenWords":
         """A token that held the old word comes apart, so "cannot" with "never" is "can never"."""
@@ -89,7 +92,7 @@ class WrittenWords:
         for place in touched:
             if 0 < place < len(words) and not gaps[place] and (words[place - 1][-1:] + words[place][:1]).isalpha():
                 gaps[place] = usual_gaps(words)[place]
-        return WrittenWords(tuple(words), tuple(gaps), tuple(contractions))
+        return WrittenWords(tuple(words), tuple(gaps), tuple(contractions), self.cuts)
 
     def followed_by(self, mark: str) -> "WrittenWords":
         return replace(self, words=(*self.words, mark), gaps=(*self.gaps, ""))

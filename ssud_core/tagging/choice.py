@@ -19,16 +19,17 @@ class LazyTagger:
     def __init__(self, settings: Settings, host: Callable[[ModelSpec], LazyModel]) -> None:
         self._external = EXTERNAL[settings.tagger](settings) if settings.tagger in EXTERNAL else None
         self._fitted: Fitted | None = None
+        reader = settings.reader.whole
         if settings.tagger == "builtin":
             # Only the multilingual tagger may read another language than English.
             hosts = [settings.model, DEFAULT_MODEL] if settings.lang == "en" else [MULTILINGUAL_MODEL]
             self._fitted = read_fitted(next(filter(None, (shipped_path("tagger", name) for name in hosts))), "tagger")
         elif not self._external and (settings.tagger.endswith(".npz") or Path(settings.tagger).is_file()):
-            self._fitted = read_fitted(Path(settings.tagger), "tagger", settings.reader.label, settings.model)
+            self._fitted = read_fitted(Path(settings.tagger), "tagger", reader.label, settings.model)
         else:
             check_choice("tagger", settings.tagger, TAGGERS)
-        reads_reader = self._fitted is None or self._fitted.model == settings.reader.label
-        self._host = host(ModelSpec(self._fitted.model) if self._fitted and not reads_reader else settings.reader)
+        reads_reader = self._fitted is None or self._fitted.model == reader.label
+        self._host = host(ModelSpec(self._fitted.model) if self._fitted and not reads_reader else reader)
         self.is_borrowed = not reads_reader
         """Whether it has to run on another model than the one being studied."""
         own_name = self._external.name if self._external else Path(settings.tagger).name

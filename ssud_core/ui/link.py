@@ -78,7 +78,9 @@ _CHECKS: dict[str, checks.Check] = {
 }
 
 
-_TEXTS = {name for name, kind in OPTION_TYPES.items() if kind is str} | {f.name for f in fields(View) if f.type is str}
+_TEXTS = {name for name in _OPTION_CHECKS if OPTION_TYPES[name] is str} | {
+    f.name for f in fields(View) if f.type is str
+}
 """An address has these as they are, and all else as JSON."""
 
 

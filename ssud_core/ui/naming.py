@@ -73,7 +73,7 @@ def made_by(run: Run[Any]) -> None:
     settings, trees = run.plan.settings[0], [turn.provenance for turn in run.turns if turn.provenance]
     said = choice(variant_name(settings.method, settings.recipe)) if trees else "Surprisal"
     if "model" in method_of(settings.method, settings.recipe).options:
-        said += f", on {listed(brief_names(each.reader.label for each in run.plan.settings).values())}"
+        said += f", on {listed(brief_names(turn.settings.reader.label for turn in run.turns).values())}"
     if any(provenance.fast for provenance in trees):
         said += ", with the fast approximation"
     plain.text(f"{said}.")

@@ -6,8 +6,9 @@ from dataclasses import replace
 import streamlit as st
 
 from ssud_core.base.models import CAUSAL_MODEL
+from ssud_core.io.named_words import ENDS
 from ssud_core.studies.study import Stimulus
-from ssud_core.studies.suite_options import ENDS, SuiteOptions, asks_for_edge
+from ssud_core.studies.suite_options import SuiteOptions, asks_for_edge
 from ssud_core.syntax.surprisal import SurprisalOptions
 from ssud_core.ui import checks, shell
 from ssud_core.ui.item_sets.sources import ItemSource

@@ -1,0 +1,52 @@
+"""The sentences of a methods section that say what was cut or silenced."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ssud_core.base.cuts import EVERY_WORD, Cut, read_cuts
+from ssud_core.base.heads import NamedHeads, heads_text, read_heads
+from ssud_core.base.wording import listed
+from ssud_core.syntax.surprisal import EXACT
+
+
+def intervention_statements(stated: Mapping[str, str | int]) -> Iterator[str]:
+    """From the settings that some results state."""
+    if cuts := read_cuts(str(stated.get("cut", ""))):
+        where = listed(map(_cut, cuts))
+        if stated.get("matched"):
+            yield (
+                f"As a matched control for cutting attention {where}, it was cut in the same way towards as many other "
+                "words, as nearly as far away as the sentence allowed."
+            )
+        else:
+            yield f"Attention was cut {where}, by setting those scores to minus infinity before the softmax."
+        if stated.get("measure") == EXACT:
+            yield "The piece at which a word is predicted, the one before it, was cut along with it."
+    if named := read_heads(str(stated.get("silence", ""))):
+        if stated.get("matched"):
+            drawn = _heads(read_heads(str(stated["silenced_heads"])))
+            yield f"As a matched control for silencing {_heads(named)}, a random draw was silenced instead: {drawn}."
+        else:
+            yield f"The attention weights of {_heads(named)} were set to zero."
+
+
+def _cut(cut: Cut) -> str:
+    heads = _heads(cut.heads) if cut.heads else "all heads of all layers"
+    return f"from {_end(cut.attending)} to {_end(cut.attended)} in {heads}"
+
+
+def _end(name: str) -> str:
+    if name == EVERY_WORD:
+        return "every other word"
+    return f"position {name}" if re.fullmatch(r"[#\d–-]+", name) else f"“{name}”"
+
+
+def _heads(named: NamedHeads) -> str:
+    layers = [layer for layer, head in named if head is None]
+    heads = [heads_text([(layer, head)]) for layer, head in named if head is not None]
+    parts = []
+    if layers:
+        parts.append(f"all heads of {'layers' if len(layers) > 1 else 'layer'} {listed(layers)}")
+    if heads:
+        parts.append(f"attention {'heads' if len(heads) > 1 else 'head'} {listed(heads)} (layer-head)")
+    return " and ".join(parts)
