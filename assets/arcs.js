@@ -85,7 +85,7 @@ function drawArcs(view, boxes, side, base, up, actions) {
       `H${end - bend}Q${end} ${top} ${end} ${top - up * bend}V${base}`;
     const name = `${view.words[arc.left].form} – ${view.words[arc.right].form}`;
     const given = side.heldTo ? ` given ${side.heldTo}` : "";
-    const marks = ["differs", "fragile", "pinned", "doubtful"].filter((mark) => arc[mark]);
+    const marks = ["differs", "fragile", "pinned", "doubtful", "hinders"].filter((mark) => arc[mark]);
     const chosen = actions?.chosen?.edge?.join() === `${arc.left},${arc.right}`;
     const interactive = actions && {
       role: "button",
@@ -96,8 +96,8 @@ function drawArcs(view, boxes, side, base, up, actions) {
     const diamond = middle - (arc.label ? 3 * arc.label.length + 8 : 0);
     return make(
       "g",
-      { class: ["arc", ...marks, chosen ? "chosen" : ""].join(" "), "data-edge": `${arc.left}-${arc.right}`,
-        "data-dependent": arc.arrow, style: `--opacity: ${arc.opacity ?? 1}`, ...interactive },
+      { class: ["arc", ...marks, "strength" in arc ? "cut" : "", chosen ? "chosen" : ""].join(" "), "data-edge": `${arc.left}-${arc.right}`,
+        "data-dependent": arc.arrow, style: `--opacity: ${arc.opacity ?? 1}; --strength: ${arc.strength ?? 0}`, ...interactive },
       actions && [make("title", {}, name, Number.isFinite(arc.probability) && `, probability ${percent(arc.probability)}${given}`), make("path", { class: "halo", d })],
       make("path", { class: "line", d }),
       arc.differs && make("path", { class: "mark", d: `M${diamond} ${top - 6}l6 6l-6 6l-6 -6z` }),
@@ -139,7 +139,7 @@ function drawWords(view, boxes, actions) {
 }
 
 // One line of words with a tree above it, and perhaps another below.
-// A side is {title, colour, arcs, root, room}; `room` reserves levels, so that the words hold still.
+// A side is {title, colour, arcs, root, room, isInert}; `room` reserves levels, so that the words hold still.
 // With no `zoom`, the style sheet sizes it to the window, within bounds that are multiples of --width and --height.
 // `follow` fits other trees into the same box, so that during a drag nothing else moves or is laid out again.
 function drawPanel(view, layout, sides, zoom, actions = null) {
@@ -151,7 +151,7 @@ function drawPanel(view, layout, sides, zoom, actions = null) {
   const [above, below = 0] = sides.map((side, index) => heights[index] + (Number.isInteger(side.root) ? 25 : 10));
   const heading = (side) => [make("h3", { dir: "auto" }, side.title), side.button, make("p", { class: "muted" }, side.facts ?? [])].filter(Boolean);
   const titles = sides.map((side) => side.isTitled !== false && make("header", { style: `--colour: var(--tree-${side.colour % 4})`, dir: "ltr" }, heading(side)));
-  const trees = sides.map((side, index) => make("g", {}, arcsOf(side, index, actions)));
+  const trees = sides.map((side, index) => make("g", {}, arcsOf(side, index, side.isInert ? null : actions)));
   const words = drawWords(view, layout.boxes, actions && { ...actions, panel: sides[0].colour });
   const height = above + rowOf(view) + below;
   const box = { viewBox: `0 ${-above} ${layout.width} ${height}`, role: "group" };

@@ -91,5 +91,3 @@ function drawHeatmap({ rows, columns, tiles, key, is_narrow: isNarrow, chosen, h
     rows.map((name, row) => make("tr", {}, make("th", { scope: "row" }, make("bdi", {}, name)), tiles[row].map((tile, column) => cell(tile, row, column)))));
   return [make("div", { class: "scrolling" }, roving(table, isNarrow ? 1 : columns.length)), status, make("p", { class: "muted" }, key)];
 }
-
-const SUBSTITUTE_DIAGRAMS = { span: drawSpanPicker, slot: drawSlotPicker, heatmap: drawHeatmap };

@@ -1,14 +1,12 @@
-"""Suites against published verdicts, agreement by the subject's number, and the worked garden-path study."""
+"""Suites against published verdicts."""
 
 import csv
 from pathlib import Path
 
 from benchmarks.results import observed, pipeline, publish, run_parts
-from ssud_core import read_treebank
 from ssud_core.base.models import CAUSAL_MODEL
 from ssud_core.io.source import Source
-from ssud_core.studies import agreement
-from ssud_core.studies.estimates import shown_rate, verdicts
+from ssud_core.studies.estimates import verdicts
 from ssud_core.studies.suite_files import read_suite
 from ssud_core.studies.suite_options import SuiteOptions, with_options
 from ssud_core.syntax.surprisal import SurprisalOptions
@@ -35,24 +33,5 @@ def suites(folder: Path) -> None:
     publish("suites", [row])
 
 
-def behaviour(folder: Path) -> None:
-    base, rows = pipeline(), []
-    for kind in ("obj", "subj"):
-        sentences = read_treebank(folder / "paper" / f"{kind}_rel_sampled.conllx")
-        study = agreement.agreement_study(agreement.from_sentences(sentences, f"{kind}ect relatives"))
-        papers, _ = agreement.report(observed(base, study, [0]))
-        rows += [
-            {
-                "sentences": papers["condition"],
-                "subject": number,
-                "edge found": shown_rate(found["recall"]),
-                "right verb, with the edge": shown_rate(found["right_verb_with_edge"]),
-                "right verb, without it": shown_rate(found["right_verb_without_edge"]),
-            }
-            for number, found in {**papers["by_number"], "pooled": papers}.items()
-        ]
-    publish("behaviour", rows)
-
-
 if __name__ == "__main__":
-    run_parts(__doc__, [suites, behaviour])
+    run_parts(__doc__, [suites])

@@ -12,6 +12,7 @@ from ssud_core.cli.study import as_table, run_studies
 from ssud_core.errors import InputError
 from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
 from ssud_core.studies import agreement
+from ssud_core.studies.changes import MEANING
 from ssud_core.studies.observations import Observation
 from ssud_core.studies.study import Stimulus, Study
 
@@ -59,5 +60,5 @@ def _as_text(console: Console, observations: Sequence[Observation]) -> str:
         heading += f"{OWN_TAGS}\n"
     text = f"{heading}\n{table(agreement.report_rows(agreement.report(observations)))}\n"
     if rows := agreement.verb_change_rows(observations):
-        return f"{text}{agreement.VERB_CHANGES}\n\n{table(rows)}"
+        return f"{text}{agreement.VERB_CHANGES}\n{MEANING}\n\n{table(rows)}"
     return f"{text}{agreement.WHY_BY_NUMBER}\n"

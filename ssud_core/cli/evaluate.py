@@ -9,6 +9,7 @@ from typing import Any
 
 from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError
+from ssud_core.io.csv_out import Record
 from ssud_core.io.source import Source
 from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
 from ssud_core.sentence import Sentence
@@ -19,6 +20,7 @@ from ssud_core.syntax.provenance import Provenance
 
 _Report = tuple[dict[str, Any], evaluation.Evaluation]
 """That of one model and method, and the counts behind it."""
+_Rows = Callable[[dict[str, Any]], list[Record]]
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -92,6 +94,19 @@ def _caption(provenance: Provenance) -> str:
     return f"{replace(provenance, own_tags=False).caption()}\n"
 
 
+def _stacked(runs: list[_Report], rows_of: _Rows) -> list[Record]:
+    """The chain is of no model, and stands once unless the runs scored other sentences."""
+    rows, chains = list[Record](), list[object]()
+    for name, (report, _) in zip(_names(runs), runs, strict=True):
+        for row in rows_of(report):
+            if row.get("trees") != evaluation.CHAIN:
+                rows.append({**name, **row})
+            elif report["chain"] not in chains:
+                rows.append({**dict.fromkeys(name, ""), **row})
+        chains.append(report["chain"])
+    return rows
+
+
 def _text(runs: list[_Report], details: bool) -> str:
     heading = "{sentences:,} sentences scored, {skipped:,} skipped; {edges:,} gold edges. All scores in per cent.\n"
     headings = dict.fromkeys(
@@ -99,13 +114,11 @@ def _text(runs: list[_Report], details: bool) -> str:
     )
     if any(rests_on_own_tags(scored.provenance) for _, scored in runs):
         headings[f"{OWN_TAGS} For scores from words alone, add --words-only.\n"] = None
-    kinds: list[Callable[[dict[str, Any]], list[dict[str, object]]]]
-    kinds = [evaluation.summary_rows, evaluation.further_rows, evaluation.adjacency_rows]
+    kinds: list[_Rows] = [evaluation.summary_rows, evaluation.further_rows, evaluation.adjacency_rows]
     if details:
         kinds += [functools.partial(evaluation.recall_rows, what=what) for what in ("relation", "distance")]
         kinds.append(evaluation.reliability_rows)
-    named = list(zip(_names(runs), runs, strict=True))
-    tables = [[name | row for name, (report, _) in named for row in rows(report)] for rows in kinds]
+    tables = [_stacked(runs, rows_of) for rows_of in kinds]
     parts = ["".join(headings), *map(table, filter(None, tables))]
     if paired := comparison_rows(comparisons([scored for _, scored in runs])):
         parts.insert(2, f"{PAIRED}\n{table(paired)}")

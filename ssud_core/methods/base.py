@@ -153,7 +153,10 @@ class Scorer(ABC):
         notes = intervention.notes()
         if self.fitted:
             notes.append("The read-out was fitted to the whole model, so a changed tree may be the read-out's failing.")
-        if "layer" in self.method.options and (layers := intervention.silent_layers()):
+        if self.chosen_heads:
+            if set(self.chosen_heads) <= set(intervention.silenced):
+                notes.append("Every chosen attention head is silenced, so these trees mean nothing.")
+        elif "layer" in self.method.options and (layers := intervention.silent_layers()):
             notes.append(f"A silenced layer has no attention, so a tree read there means nothing: {listed(layers)}.")
         return notes
 

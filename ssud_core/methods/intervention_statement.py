@@ -6,7 +6,18 @@ from collections.abc import Iterator, Mapping
 from ssud_core.base.cuts import EVERY_WORD, Cut, read_cuts
 from ssud_core.base.heads import NamedHeads, heads_text, read_heads
 from ssud_core.base.wording import listed
+from ssud_core.syntax.reliance import Reliance
 from ssud_core.syntax.surprisal import EXACT
+
+_PREDICTING = "The piece at which a word is predicted, the one before it, was cut along with it."
+
+
+def reliance_sentence(found: Reliance) -> str:
+    said = (
+        f"The {found.measure} was measured with that word cut off from each other word in turn: its attention scores "
+        "for that word were set to minus infinity before the softmax, in all heads of all layers unless some are named."
+    )
+    return f"{said} {_PREDICTING}" if found.settings["measure"] == EXACT else said
 
 
 def intervention_statements(stated: Mapping[str, str | int]) -> Iterator[str]:
@@ -21,7 +32,7 @@ def intervention_statements(stated: Mapping[str, str | int]) -> Iterator[str]:
         else:
             yield f"Attention was cut {where}, by setting those scores to minus infinity before the softmax."
         if stated.get("measure") == EXACT:
-            yield "The piece at which a word is predicted, the one before it, was cut along with it."
+            yield _PREDICTING
     if named := read_heads(str(stated.get("silence", ""))):
         if stated.get("matched"):
             drawn = _heads(read_heads(str(stated["silenced_heads"])))

@@ -12,8 +12,13 @@ from ssud_core.model.hub import ModelFiles
 from ssud_core.sentence import Sentence
 from ssud_core.syntax.cuts import WordCut, matched_control
 
-UNTRAINED_STATE = "It puts the model in a state that it was not trained on."
-DIRECT_ROUTE = "A cut blocks only the direct route: the same information may still arrive by way of other words."
+LIMITS_OF_A_CUT = (
+    "A cut blocks only the direct route, so the same information may still arrive by way of other words. It also puts "
+    "the model in a state that it was not trained on."
+)
+_LIMITS_OF_SILENCE = (
+    "Other heads may make up for a silenced one, and silencing puts the model in a state that it was not trained on."
+)
 
 
 class NoMatchedControl(InputError):
@@ -79,9 +84,9 @@ class Intervention:
         """Those that hold for all of its results."""
         notes = []
         if self._cuts:
-            notes.append(f"{DIRECT_ROUTE} {UNTRAINED_STATE}")
+            notes.append(LIMITS_OF_A_CUT)
         if self.silenced:
-            notes.append(f"Other heads may make up for a silenced one. {UNTRAINED_STATE}")
+            notes.append(_LIMITS_OF_SILENCE)
         return notes
 
     def silent_layers(self) -> list[int]:

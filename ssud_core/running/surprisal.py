@@ -74,6 +74,9 @@ class SurprisalReader:
         part = "at least half a window before it" if self.is_exact() else "a window centred on it"
         return [f"In a text longer than the window of {self._model.name}, a word has only part of its context: {part}."]
 
+    def can_spell(self, word: str, progress: Progress = silent) -> bool:
+        return self._model.load(progress).vocabulary.can_spell(word)
+
     def cut_notes(self, sentence: Sentence) -> list[str]:
         return list(self.intervention.sentence_notes(sentence, range(len(sentence)), predicts=True))
 

@@ -19,7 +19,7 @@ from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.preference import pieces_in_slots
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.sentence import Sentence
-from ssud_core.studies.changes import MEANING, change_rows, changes, readers_of
+from ssud_core.studies.changes import change_rows, changes, readers_of
 from ssud_core.studies.estimates import Estimate, rate, shown_rate
 from ssud_core.studies.observations import LinkFinding, Observation, VerbFinding
 from ssud_core.studies.study import (
@@ -39,13 +39,13 @@ FORMAT = 1
 RATES = (NOUN_OR_DETERMINER, NOUN)
 """The first is what the paper counts."""
 NUMBERS = ("singular", "plural")
+NAMES = ("verb", "subject", "determiner")
+"""What a cut may call the main verb, the subject's noun and its determiner."""
 WHY_BY_NUMBER = (
     "Compare the right verb with and without the edge within one number. A model may favour one verb form whatever "
     "the subject, and the edge may be commoner with one number, so pooled rates can differ for that reason alone."
 )
-VERB_CHANGES = (
-    f"The change in the preference for the verb form that agrees, in bits, by the subject's number. {MEANING}"
-)
+VERB_CHANGES = "The change in the preference for the verb form that agrees, in bits, by the subject's number."
 
 _GROUPED_BY = ("condition", "k", "layer")
 _REPORTED = ("recall", "right_verb_with_edge", "right_verb_without_edge")
@@ -60,7 +60,7 @@ def agreement_study(rows: Iterable[Stimulus | InputError]) -> Study:
 
 
 def _stimulus(number: int, condition: str, sentence: Sentence, determiner: int, noun: int, verb: int) -> Stimulus:
-    places = {"determiner": determiner, "subject": noun, "verb": verb}
+    places = dict(zip(NAMES, (verb, noun, determiner), strict=True))
     named = replace(sentence, names=tuple((name, as_positions([place])) for name, place in places.items()))
     link = replace(Link.between(named, [noun], [verb], ("subject", "main verb")), determiner=determiner)
     return Stimulus(

@@ -17,6 +17,7 @@ from ssud_core.syntax.plain_tree import PlainTree
 from ssud_core.syntax.provenance import Provenance
 
 FORMAT = 1
+CHAIN = "chain baseline"
 _DIRECTED = ("uas", "las")
 SCORES = ("uuas", *_DIRECTED)
 NO_GOLD_TREES = "There are no gold trees to score against: no sentence has a whole tree in its HEAD column."
@@ -127,9 +128,7 @@ def summary_rows(report: dict[str, Any]) -> list[dict[str, object]]:
     rows = []
     directed = "uas" in report["results"][0]
     for result in (report["chain"], *report["results"]):
-        name = (
-            cell_name(result["k"], result["layer"], report["settings"]["method"]) if "k" in result else "chain baseline"
-        )
+        name = cell_name(result["k"], result["layer"], report["settings"]["method"]) if "k" in result else CHAIN
         row: dict[str, object] = {"trees": name, "UUAS": rounded(result["uuas"], 1)}
         row |= {score.upper(): rounded(result.get(score), 1) for score in ("uas", "las") if directed}
         for key, title in (("over_chain", "over chain"), ("over_target_only", "over target-only")):

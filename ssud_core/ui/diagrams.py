@@ -1,8 +1,9 @@
-"""The browser component that draws trees and attention heads."""
+"""The browser component that draws trees, attention heads and heatmaps."""
 
 import base64
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,12 @@ import streamlit as st
 
 from ssud_core.base.arrays import Array
 from ssud_core.base.resources import asset
+from ssud_core.drawing.heatmap import Heatmap
 from ssud_core.drawing.html import explorer_script
 from ssud_core.metrics.alignment import Comparison
 from ssud_core.readout.diagram_data import tree_data
 from ssud_core.syntax.plain_tree import PlainTree
+from ssud_core.ui import checks
 
 _THUMBNAIL_CELLS = 40
 
@@ -22,7 +25,7 @@ _THUMBNAIL_CELLS = 40
 def _component() -> Callable[..., Any]:
     css = asset("explorer.css") + asset("substitute.css")
     return st.components.v2.component(
-        "ssud", css=css, js=explorer_script() + asset("substitute.js") + asset("component.js")
+        "ssud", css=css, js=explorer_script() + asset("substitute.js") + asset("reliance.js") + asset("component.js")
     )
 
 
@@ -88,3 +91,27 @@ def thumbnails(scores: Array, chosen: tuple[int, int], keep: Callable[[Any], obj
         "chosen": chosen,
     }
     mount("thumbnails", data, on_pick_change=lambda: keep(st.session_state.thumbnails["pick"]))
+
+
+def choosing(key: str, data: dict[str, Any], about: str, check: checks.Check, keep: Callable[[Any], None]) -> None:
+    """The component's state outlives its data, so a choice comes back with what it was `about`."""
+
+    def changed() -> None:
+        _, subject, choice = checks.frozen(st.session_state[key]["choice"])
+        if subject == about and check(choice):
+            keep(choice)
+
+    mount(key, data | {"about": about}, on_choice_change=changed)
+
+
+def heatmap(
+    key: str,
+    drawn: Heatmap,
+    about: str,
+    chosen: tuple[int, int] | None,
+    keep: Callable[[tuple[int, int]], None],
+    hint: str,
+) -> None:
+    """The choice is a row and a column. `hint` stands under the table until there is one."""
+    check = checks.pair(checks.number(0, len(drawn.rows) - 1), checks.number(0, len(drawn.columns) - 1))
+    choosing(key, asdict(drawn) | {"kind": "heatmap", "chosen": chosen, "hint": hint}, about, check, keep)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ssud_core.base.models import full_name
 from ssud_core.base.settings import DEFAULT_K, OPTION_TYPES, OPTIONS, Settings
-from ssud_core.errors import SSUDError, excerpt
+from ssud_core.errors import SettingError, SSUDError, excerpt
 from ssud_core.methods import METHODS
 from ssud_core.running.serving import offered_models
 from ssud_core.sentence import UPOS
@@ -28,7 +28,15 @@ def _option_check(name: str) -> checks.Check:
         return checks.flag
     if OPTIONS[name].is_path:  # a page never names a file of the server's, so this is a model
         return lambda value: value == getattr(Settings, name) or is_allowed_model(value)
-    return checks.text(MAX_TEXT)
+    return lambda value: checks.text(MAX_TEXT)(value) and _is_sound(name, value)
+
+
+def _is_sound(name: str, value: Any) -> bool:
+    try:
+        Settings(**{name: value})
+    except SettingError:
+        return False
+    return True
 
 
 _OPTION_CHECKS = {name: _option_check(name) for name, option in OPTIONS.items() if option.in_link}

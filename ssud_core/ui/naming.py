@@ -59,6 +59,8 @@ def tree_title(provenance: Provenance, others: Sequence[Provenance] = ()) -> str
     parts.append(cell_name(provenance.k, provenance.layer, ""))
     if heads := [f"{layer}-{head}" for layer, head in provenance.heads]:
         parts.append(f"{'heads' if len(heads) > 1 else 'head'} {listed(heads)}")
+    if len(set(names)) == 1 and provenance.model:
+        parts.append(provenance.settings.reader.intervention)
     if provenance.edits.words or (provenance.k and provenance.edits.substitutes_text()):
         parts.append("edited")
     if provenance.constraints.traced:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ssud_core.base.models import SUGGESTED_MODELS
-from ssud_core.base.settings import DEFAULT_K, OF_THE_MODEL, Settings
+from ssud_core.base.settings import DEFAULT_K, INTERVENTIONS, OF_THE_MODEL, Settings
 from ssud_core.errors import ModelError
 from ssud_core.io.text import TextOptions
 from ssud_core.methods import METHODS, RECIPES, variant_name, variants
@@ -36,6 +36,9 @@ class Needs:
     """To be run before the chosen ones."""
     control: int | None = None
     """The seed with which each model is run untrained as well."""
+    cut: str = ""
+    silence: str = ""
+    """These two stand in place of Explore's, whose positions mean nothing in other sentences."""
     fixed: Mapping[str, Any] = field(default_factory=dict)
     """Options that the input sets for itself."""
 
@@ -46,15 +49,16 @@ def choose(view: View, page: str, needs: Needs) -> Plan:
     options = method.options if method else OF_THE_MODEL
     ks = _ks(view, page, method, needs) if method and "k" in options else None
     layers = _layers(view, page, needs) if "layer" in options else None
-    settings_menu.model_settings(view, {*(options - needs.fixed.keys()), *needs.text_options})
+    settings_menu.model_settings(view, {*(options - needs.fixed.keys() - INTERVENTIONS), *needs.text_options})
     models = [*needs.first_models, view.settings.model]
     if "model" in options and needs.several_models:
         models += _other_models(view, page)
+    interventions = {"cut": needs.cut, "silence": needs.silence}
     if method:
-        settings = [view.settings_for(method.name, model=model, **needs.fixed) for model in models]
+        settings = [view.settings_for(method.name, model=model, **needs.fixed, **interventions) for model in models]
     else:
         chosen = Settings(**{name: getattr(view.settings, name) for name in options})
-        settings = [replace(chosen, model=model) for model in models]
+        settings = [replace(chosen, model=model, cut=needs.cut, silence=needs.silence) for model in models]
     text = view.text_options if needs.text_options else TextOptions()
     return Plan(with_controls(settings, needs.control), ks, layers, text)
 

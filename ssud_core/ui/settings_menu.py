@@ -7,14 +7,14 @@ from typing import Any
 import streamlit as st
 
 from ssud_core.base.models import full_name, usual_model
-from ssud_core.base.settings import OPTION_TYPES, OPTIONS
-from ssud_core.errors import InputError, excerpt
+from ssud_core.base.settings import INTERVENTIONS, OPTION_TYPES, OPTIONS
+from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.running.serving import is_restricted, offered_models
 from ssud_core.syntax.languages import LANGUAGES
 from ssud_core.tagging import TAGGERS
 from ssud_core.ui import naming, plain, shell, uploads
 from ssud_core.ui.control_names import TEXT_OPTIONS
-from ssud_core.ui.offered import CHOICES, EXPLORABLE, is_allowed_model
+from ssud_core.ui.offered import CHOICES, EXPLORABLE, MAX_TEXT, is_allowed_model
 from ssud_core.ui.view import View
 
 _BESIDE_THE_MENU = ("method", "recipe")
@@ -58,7 +58,7 @@ def model_settings(view: View, applying: Collection[str]) -> None:
     settings, parts = view.settings, [LANGUAGES[view.settings.lang]]
     if "model" in applying:
         parts.append(plain.code(settings.model.rsplit("/", 1)[-1]))
-        parts += settings.reader.changes
+        parts += [name for name in settings.reader.changes if name in applying]
     takes_files = "tagger" in applying or "weights" in applying
     if takes_files and view.uploads():
         parts.append("own weights")
@@ -66,7 +66,7 @@ def model_settings(view: View, applying: Collection[str]) -> None:
         left, right = st.container(width=640).columns(2, gap="medium")
     for name in dict.fromkeys(["lang", *OPTIONS]):
         if (name == "lang" or name in applying) and OPTIONS[name].in_link and name not in _BESIDE_THE_MENU:
-            with right if _switch_values(name) else left:
+            with right if _switch_values(name) or name in INTERVENTIONS else left:
                 _control(view, name)
     with right:
         for name, (title, why) in TEXT_OPTIONS.items():
@@ -99,6 +99,10 @@ def _control(view: View, name: str) -> None:
         binding = shell.bound(name, value, view.set_language)
         st.selectbox(label, CHOICES[name], format_func=LANGUAGES.__getitem__, help=why, **binding)
         return
+    if name in INTERVENTIONS:
+        field = shell.field(name, value, functools.partial(_keep_intervention, view, name))
+        st.text_input(label, placeholder="none", max_chars=MAX_TEXT // 4, help=why, **field)
+        return
     binding = shell.bound(name, value, lambda new: view.change(**{name: new}))
     if name == "proposer":
         models = list(dict.fromkeys(["", *offered_models(), value]))
@@ -110,6 +114,13 @@ def _control(view: View, name: str) -> None:
         if name == "tagger":
             why += "\n\n" + "\n".join(f"- **{tagger}**: {summary}" for tagger, summary in TAGGERS.items())
         st.selectbox(label, CHOICES[name], help=why, **binding)
+
+
+def _keep_intervention(view: View, name: str, typed: str) -> None:
+    try:
+        view.change(**{name: typed})
+    except SettingError as error:
+        shell.remark(str(error))
 
 
 def _fitted_files(view: View) -> None:

@@ -36,7 +36,7 @@ MENU = {
         "pages/word_by_word.py", "Where is the model surprised, and where does its tree have to change?"
     ),
     "Attention heads": Page(
-        "pages/heads.py", "Which attention heads carry this relation, with and without substitution?"
+        "pages/heads.py", "Which attention heads carry this relation, and does the model use them?"
     ),
     "Compare": Page(
         "pages/compare.py", "How do parses differ, across settings, models, a gold tree or a minimal pair?"

@@ -25,7 +25,7 @@ from ssud_core.studies.same_input import tree_warnings
 from ssud_core.syntax.length import parsable
 from ssud_core.syntax.prefixes import NOT_A_SENTENCE, PrefixStep, Walk, stops
 from ssud_core.tree import Tree
-from ssud_core.ui import checks, controls, downloads, naming, plain, shell, work
+from ssud_core.ui import checks, controls, downloads, naming, plain, settings_menu, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import is_allowed_model
 from ssud_core.ui.view import STEP, View
@@ -49,7 +49,7 @@ _SIDE_BY_SIDE = 12
 
 def show(view: View) -> None:
     st.html(f"<style>{asset('word-by-word.css')}</style>")
-    controls.sentence_box(view, chooser=False)
+    controls.sentence_box(view, chooser=False, applying=set(settings_menu.ALL) - {"cut"})  # prefixes lack its words
     sentences = _chosen(view)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stepper = st.container(horizontal=True, vertical_alignment="bottom", width=520)
@@ -124,7 +124,7 @@ def _options(view: View) -> tuple[Settings, int]:
         st.number_input("Substitutes, k", 0, DEFAULT_K, width=130, help=controls.K_HELP, **_K.bound(view))
     if is_allowed_model(CAUSAL_MODEL):
         st.button("A garden path in GPT-2", on_click=garden_path, help="Model-written. GPT-2 is a download of 550 MB.")
-    return view.settings_for(method.name, recipe=chosen if chosen in RECIPES else Settings.recipe), _K.get(view)
+    return view.settings_for(method.name, recipe=chosen if chosen in RECIPES else Settings.recipe, cut=""), _K.get(view)
 
 
 def _walk(settings: Settings, sentence: Sentence, k: int, layer: int | None) -> Walk[Tree]:

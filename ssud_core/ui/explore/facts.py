@@ -14,6 +14,10 @@ def facts(provenance: Provenance) -> dict[str, Any]:
     settings, method, given = provenance.settings, method_behind(provenance), supervision(provenance)
     if corrections := provenance.edits.corrections_text(isolated):
         given += f" From you: {corrections}."
+    if provenance.cut_words:
+        given += f" Attention is cut from {provenance.cut_words}."
+    if provenance.silenced_heads:
+        given += f" Silenced: {settings.silence}."
     is_as_measured = (settings.tagger, settings.proposer) == (Settings.tagger, Settings.proposer)
     measured = parser_accuracy(settings) if is_as_measured else []
     return {

@@ -55,6 +55,7 @@ def details(observations: Sequence[Observation]) -> None:
     st.subheader("Does the edge go with the right verb form?", anchor=False)
     st.caption(
         "How often the model prefers the verb form that agrees, when the tree has the edge and when it does not. "
-        + WHY_BY_NUMBER
+        f"{WHY_BY_NUMBER} Even then it is only a correlation. To see whether the model uses the edge, cut the verb off "
+        "from the subject, above."
     )
     plain.table(report_rows(report(observations)))

@@ -9,11 +9,12 @@ from ssud_core.base.progress import Progress
 from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.run import Plan, Run
+from ssud_core.studies.intervening import check_cuts
 from ssud_core.studies.measuring import measure
 from ssud_core.studies.observations import Observation
 from ssud_core.studies.suite_options import SuiteOptions, with_options
 from ssud_core.ui import checks, plans, runs, shell
-from ssud_core.ui.item_sets import results, sources, suites
+from ssud_core.ui.item_sets import interventions, results, sources, suites
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.view import View
 
@@ -42,6 +43,8 @@ def show(view: View) -> None:
         with shell.fresh("source", kind):
             source = _SOURCES[kind][1](view)
             needs, options = suites.choose(view, source) if source.suite else (source.needs, None)
+            if source.read:
+                needs = interventions.choose(view, needs, source.names)
     with bar:
         plan = replace(plans.choose(view, "items", needs), options=(source.choices, options))
         is_pressed = st.button("Run", type="primary", disabled=source.read is None)
@@ -66,6 +69,7 @@ def _start(view: View, source: sources.ItemSource, plan: Plan, options: SuiteOpt
         study = source.read()
         if options:
             study = with_options(study, options, view.settings.lang)
+        check_cuts(study, plan.settings)
     run: Run[Observation] = Run(plan, source.input, len(study.rows))
     run.warn(study.notes)
 

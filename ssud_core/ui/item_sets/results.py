@@ -11,14 +11,16 @@ from ssud_core.drawing.plots import Plot
 from ssud_core.drawing.render import render_scene
 from ssud_core.errors import SSUDError
 from ssud_core.io.csv_out import to_csv
+from ssud_core.methods.intervention_statement import intervention_statements
 from ssud_core.methods.statement import control_sentence, methods_sentence, surprisal_sentence
 from ssud_core.running.run import Run
 from ssud_core.studies import study_plots
+from ssud_core.studies.changes import changes
 from ssud_core.studies.estimates import Estimate, contrast_notes, estimates
 from ssud_core.studies.observations import Observation, result_rows
 from ssud_core.studies.study import PSEUDO_SURPRISAL, RIGHT_VERB
 from ssud_core.ui import charts, checks, downloads, naming, paging, plain, runs, shell
-from ssud_core.ui.item_sets import agreement, tables
+from ssud_core.ui.item_sets import agreement, interventions, tables
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.view import View
 
@@ -33,31 +35,37 @@ def show(view: View, details: DeltaGenerator, run: Run[Observation], out_of_date
         plain.note("No region has a surprisal so far.")
         return
     naming.made_by(run)
+    of_first = [each for each in observations if each.reader == observations[0].reader]
     if is_agreement:
-        plain.text(agreement.meaning(observations))
+        plain.text(agreement.meaning(of_first))
     answer = st.container()
     with details:
+        effects = st.container()
         plain.table(tables.verdict_rows(observations))
         if rates := tables.rate_rows(found, observations):
             plain.text(f"The edge between {study_plots.link_name(observations)}:")
             plain.table(rates)
         if is_agreement:
-            agreement.details(observations)
+            agreement.details(of_first)
         runs.general_notes(run)
-        first, *others = plots = study_plots.plots(found, observations, _contrasts(found, observations, view.items))
+        contrast, changed = _contrasts(found, observations, view.items), changes(observations)
+        if changed:
+            with effects:
+                interventions.results(changed, observations, contrast)
+        first, *others = plots = study_plots.plots(found, observations, contrast, changed)
         _two_abreast(others)
         st.subheader("Take it away", anchor=False)
         plain.text(f"These are the results of {runs.input_name(run)}. {out_of_date}")
         if explanation := observations[0].study.explanation:
             plain.text(explanation)
-        _take_away(view, run, observations, found, plots)
+        _take_away(view, run, observations, found, changed, plots)
         st.subheader("Every region" if observations[0].surprisal else "Every item", anchor=False)
         rows, explained = tables.every_row(observations)
         st.caption(explained)
         paging.table(rows, f"items-{view.items}")
         statement = list(_how(run, observations))
         if is_agreement:
-            statement.insert(0, agreement.statement(observations))
+            statement.insert(0, agreement.statement(of_first))
         elif rates:
             statement.append(f"The edge that was measured is that between {study_plots.link_name(observations)}.")
         naming.statement(statement)
@@ -68,13 +76,18 @@ def show(view: View, details: DeltaGenerator, run: Run[Observation], out_of_date
 
 
 def _how(run: Run[Observation], observations: Sequence[Observation]) -> Iterator[str]:
-    """For each reader that has results. A control after its trained model takes one sentence."""
+    """For each reader that has results. A control or an intervention after its model says only how it differs."""
     said_of: list[str] = []
     for turn in run.turns:
         reader = turn.settings.reader
         own = [each for each in observations if each.reader == reader.label]
         if own and reader.untrained is not None and reader.name in said_of:
             yield control_sentence(reader.untrained)
+            continue
+        if own and not reader.is_whole:
+            stated = own[0].surprisal.settings if own[0].surprisal else own[0].links[0].provenance.record()
+            again = "Each model was run again, with any tagger, substitutes and fitted weights as they were."
+            yield " ".join([again, *intervention_statements(stated)])
             continue
         said_of.append(reader.label)
         if own and own[0].surprisal:
@@ -133,6 +146,7 @@ def _take_away(
     run: Run[Observation],
     observations: Sequence[Observation],
     found: Sequence[Estimate],
+    changed: Sequence[Estimate],
     plots: Sequence[Plot],
 ) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -150,7 +164,9 @@ def _take_away(
             name = downloads.csv_name("rates", *(turn.provenance for turn in run.turns if turn.provenance))
             downloads.button("Rates CSV", name, lambda: to_csv(rates), "The rates and intervals that are plotted.")
         why = "Each mean, paired difference and interaction, with its interval."
-        downloads.button("Contrasts CSV", "contrasts.csv", lambda: to_csv([each.record() for each in found]), why)
+        downloads.button(
+            "Contrasts CSV", "contrasts.csv", lambda: to_csv([e.record() for e in (*found, *changed)]), why
+        )
         if scene:
             downloads.scene_buttons(scene, "Plots")
     if scene:

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Callable, Hashable
+import re
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -18,7 +19,7 @@ from ssud_core.running.run import RunInput
 from ssud_core.studies import agreement
 from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, items_of, to_items
 from ssud_core.studies.settling import settled
-from ssud_core.studies.stimulus_columns import NOTHING_NAMED, Columns, with_labels
+from ssud_core.studies.stimulus_columns import NOTHING_NAMED, PAIR, Columns, with_labels
 from ssud_core.studies.stimulus_tables import open_stimuli
 from ssud_core.studies.study import Study
 from ssud_core.studies.suite_files import at, published_suite, read_suite, suite_of
@@ -53,6 +54,15 @@ class ItemSource:
     """Those of its own controls."""
     suite: Study | None = None
     """One is read at once, since the controls offer its regions."""
+    own_names: tuple[str, ...] = PAIR
+
+    @property
+    def names(self) -> Sequence[str]:
+        """What a cut may call its words or regions."""
+        if self.suite is None:
+            return self.own_names
+        regions = self.suite.stimuli[0].regions
+        return [str(r.number) if re.search("[:;@]", r.name) else r.name for r in regions] if regions[1:] else []
 
 
 def _as_text(rows: list[dict[str, str]]) -> str:
@@ -186,5 +196,9 @@ def generated(view: View) -> ItemSource:
     count = int(st.number_input("Sentences of each kind", 1, _MAX_GENERATED, width=220, help=why, **_COUNT.bound(view)))
     given = RunInput.of("the agreement example", b"")
     return ItemSource(
-        given, lambda: agreement.agreement_study(agreement.generated(count)), Needs(several_models=False), count
+        given,
+        lambda: agreement.agreement_study(agreement.generated(count)),
+        Needs(several_models=False),
+        count,
+        own_names=agreement.NAMES,
     )

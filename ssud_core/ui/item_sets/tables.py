@@ -13,7 +13,9 @@ from ssud_core.studies.observations import Observation, result_rows
 from ssud_core.studies.study import LINK, NOUN, NOUN_OR_DETERMINER, PROBABILITY, RIGHT_VERB
 from ssud_core.ui.item_sets.agreement import in_the_paper
 
-_OF_REGIONS = "item condition region content surprisal met word1 word2 linked probability direction label".split()
+_OF_REGIONS = (
+    "item condition region content surprisal met word1 word2 linked probability direction label cut_words".split()
+)
 _EXPLAINED = {
     "margin": "A positive margin is by how much the edge wins; a negative one, by how much it loses.",
     "path_length": "The path length counts the edges between the words.",
@@ -104,7 +106,7 @@ def every_row(observations: Sequence[Observation]) -> tuple[list[Record], str]:
         columns = ["reader", *_OF_REGIONS]
     else:
         settings = {name for each in observations for name in each.links[0].provenance.columns()} | {"reader"}
-        columns = [name for name in rows[0] if name not in settings]
+        columns = [name for name in rows[0] if name not in settings] + ["cut_words"]
         if len({each.reader for each in observations}) > 1:
             columns.insert(0, "reader")
     titles = {name: name for name in columns if any(row.get(name) is not None for row in rows)}

@@ -17,10 +17,10 @@ from ssud_core.readout.heatmaps import frame_chart
 from ssud_core.readout.substitution_tables import frame_rows
 from ssud_core.running.frames import MAX_FRAME_WORDS, checked_grid, frame_fits
 from ssud_core.syntax.provenance import caption_of
-from ssud_core.ui import checks, controls, downloads, naming, settings_menu, shell, work
+from ssud_core.ui import checks, controls, diagrams, downloads, naming, settings_menu, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
-from ssud_core.ui.substitute import diagrams, shared
+from ssud_core.ui.substitute import shared
 from ssud_core.ui.view import View
 
 _EXAMPLES: dict[str, dict[str, list[str]]] = json.loads(asset("frame-examples.json"))

@@ -22,7 +22,6 @@ from ssud_core.syntax.plain_tree import without_mark_edges
 from ssud_core.syntax.spans import WordSpan, all_spans, span_label
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, diagrams, downloads, naming, shell, work
-from ssud_core.ui.explore import best
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.substitute import shared
 from ssud_core.ui.view import View, sentence_name
@@ -69,7 +68,7 @@ def show(view: View) -> None:
 
     def made(form: str) -> bytes:
         asked = [(each.tree.sentence, each.tree.heads, origin_of(each.tree), *each.spans) for each in questions]
-        key = ("handout", settings, best.parser_of(view), proforms, with_model, title, *asked)
+        key = ("handout", settings, shared.parser_of(view), proforms, with_model, title, *asked)
         return render_handout(work.wait(key, sheets), form)
 
     with top, st.container(key="downloads", horizontal=True, width="content"):

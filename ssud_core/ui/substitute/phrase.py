@@ -23,11 +23,11 @@ from ssud_core.syntax.rewriting import NOTHING
 from ssud_core.syntax.span_verdicts import verdict_on
 from ssud_core.syntax.spans import WordSpan, checked_span, inner_subtrees, span_label, span_size, typed_spans
 from ssud_core.tree import Tree
-from ssud_core.ui import checks, plain, shell, work
-from ssud_core.ui.explore import best
+from ssud_core.ui import checks, diagrams, plain, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
-from ssud_core.ui.substitute import diagrams, phrase_exports, shared
+from ssud_core.ui.substitute import phrase_exports, shared
+from ssud_core.ui.substitute.picker import picker
 from ssud_core.ui.view import View
 
 _SPAN: Kept[tuple[str, WordSpan] | None] = Kept(
@@ -56,7 +56,7 @@ def show(view: View) -> None:
     with right:
         chart_place = shell.fresh("chart", (settings, sentence, proforms))
     rest = shell.fresh("bracketings", (settings, sentence, proforms))
-    reliability, trees = shared.tester(settings, proforms).reliability, best.parser_of(view) or settings
+    reliability, trees = shared.tester(settings, proforms).reliability, shared.parser_of(view) or settings
     with waiting:
         tested = _tested(settings, proforms, trees, sentence, span, own)
     chart, phrases = None, None
@@ -111,7 +111,7 @@ def _span_controls(view: View, sentence: Sentence, span: WordSpan) -> None:
     name = shared.shape_of(sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
-            diagrams.picker("span", sentence, name, span, lambda chosen: _keep_span(view, sentence, chosen))
+            picker("span", sentence, name, span, lambda chosen: _keep_span(view, sentence, chosen))
         if len(typed_spans(sentence)) > 1:
             _typed_spans_menu(view, sentence, span)
         else:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -29,7 +30,16 @@ _NO_PROFORMS = Kept("substitute.fillers", False, checks.flag)
 
 
 def settings_of(view: View) -> Settings:
-    return view.settings_for("attention", recipe=Settings.recipe, fast=False, punctuation=Settings.punctuation)
+    return _whole(view).settings_for("attention", recipe=Settings.recipe, fast=False, punctuation=Settings.punctuation)
+
+
+def parser_of(view: View) -> Settings | None:
+    return best.parser_of(_whole(view))
+
+
+def _whole(view: View) -> View:
+    """Substitution changes the words that a cut would count, so this page uses the whole model."""
+    return replace(view, settings=view.settings.whole)
 
 
 def current_sentence(view: View) -> Sentence:
@@ -42,7 +52,7 @@ def current_sentence(view: View) -> Sentence:
 def best_parse(view: View, typed: Sentence, number: int) -> best.Best:
     """Of the sentence of that number, with its corrections from Explore. The parser does not read its brackets."""
     places = {old: new for new, old in enumerate(unbracketed(typed))}
-    return best.first_reading(view, brackets_as_notation(typed), view.edits_of(number).moved(places))
+    return best.first_reading(_whole(view), brackets_as_notation(typed), view.edits_of(number).moved(places))
 
 
 def shape_of(sentence: Sentence) -> str:

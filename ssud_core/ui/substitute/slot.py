@@ -18,7 +18,8 @@ from ssud_core.syntax.fillers import Filler, Fillers
 from ssud_core.ui import checks, downloads, naming, plain, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import MAX_TEXT
-from ssud_core.ui.substitute import diagrams, shared
+from ssud_core.ui.substitute import shared
+from ssud_core.ui.substitute.picker import picker
 from ssud_core.ui.view import View
 
 _SLOT: Kept[tuple[str, tuple[int, bool]] | None] = Kept(
@@ -33,7 +34,7 @@ def show(view: View) -> None:
     position, is_gap = _slot(view, sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
-            diagrams.picker("slot", sentence, name, (position, is_gap), lambda slot: _SLOT.set(view, (name, slot)))
+            picker("slot", sentence, name, (position, is_gap), lambda slot: _SLOT.set(view, (name, slot)))
         shared.hint("Click a word, or + for a gap, or type _.")
     left, right = st.columns([1.8, 1], gap="medium")
     subject = settings, sentence, position, is_gap

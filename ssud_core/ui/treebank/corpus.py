@@ -58,8 +58,8 @@ class CorpusScores:
     evaluation: Evaluation
     parsed: list[Parsed] = field(default_factory=list)
 
-    def add(self, scores: Grid, gold: PlainTree | InputError) -> None:
-        found = self.evaluation.add(scores, gold) if isinstance(gold, PlainTree) else {}
+    def add(self, scores: Grid, gold: PlainTree | InputError, number: int) -> None:
+        found = self.evaluation.add(scores, gold, number) if isinstance(gold, PlainTree) else {}
         self.parsed.append(Parsed(scores, gold, found))
 
     def so_far(self) -> "ModelResults":

@@ -175,7 +175,7 @@ def _settings(view: View, earlier: tuple[str, str] | None) -> Settings:
         if not is_allowed_model(model):
             raise ModelError(f"This treebank was begun with {excerpt(model, 80)}, which is not offered here.")
         view = replace(view, settings=replace(view.settings, model=model, lang=lang))
-    settings = view.settings_for(METHOD)
+    settings = view.settings_for(METHOD).whole
     if not settings.weights and not shipped_path(METHOD, settings.model):
         raise ModelError(
             f"No parser that can learn comes with {settings.model}. Choose BERT, multilingual BERT or GPT-2 (--model), "

@@ -14,12 +14,11 @@ from ssud_core.io.csv_out import Record, csv_file, to_csv
 from ssud_core.metrics.attachment import FAR
 from ssud_core.readout.grid import Cell
 from ssud_core.studies import evaluation
-from ssud_core.studies.evaluation import cell_name
+from ssud_core.studies.evaluation import CHAIN, cell_name
 from ssud_core.ui import charts, naming, plain
 from ssud_core.ui.treebank.corpus import ModelResults
 
 _RELATIONS_PLOTTED = 15
-_CHAIN = "chain baseline"
 _UNITS = 'Scores, recall, probabilities and "right" are in per cent. "edges", "gold edges" and "found" are counts.'
 
 Reports = dict[str, dict[str, Any]]
@@ -46,7 +45,7 @@ def stacked(reports: Reports, rows_of: Callable[[dict[str, Any]], list[Record]])
 def summary(reports: Reports) -> None:
     first = next(iter(reports.values()))
     rows = stacked(reports, evaluation.summary_rows)
-    rows = [row | {"model": ""} if row["trees"] == _CHAIN and "model" in row else row for row in rows]
+    rows = [row | {"model": ""} if row["trees"] == CHAIN and "model" in row else row for row in rows]
     plain.table([row for number, row in enumerate(rows) if row not in rows[:number]])
     plain.table(stacked(reports, evaluation.further_rows))
     said = (
@@ -62,12 +61,12 @@ def summary(reports: Reports) -> None:
 
 
 def _line(model: str, trees: object) -> str:
-    return f"{model}, {trees}" if model and trees != _CHAIN else str(trees)
+    return f"{model}, {trees}" if model and trees != CHAIN else str(trees)
 
 
 def plots(reports: Reports, chosen: Cell) -> None:
     """The chosen k and layer beside its target-only; of several models, each one's nearest to it."""
-    shown = {_CHAIN: (next(iter(reports)), _CHAIN)}
+    shown = {CHAIN: (next(iter(reports)), CHAIN)}
     for model, report in reports.items():
         cells = [(result["k"], result["layer"]) for result in report["results"]]
         k, layer = chosen if chosen in cells else (chosen[0], cells[-1][1])
@@ -97,7 +96,7 @@ def plots(reports: Reports, chosen: Cell) -> None:
     with tabs[3]:
         found = {line: _adjacency(reports[model], name) for line, (model, name) in shown.items()}
         series = {line: list(row.values()) for line, row in found.items()}
-        charts.plot(_plot(found[_CHAIN], series, "%", is_joined=False), "adjacency")
+        charts.plot(_plot(found[CHAIN], series, "%", is_joined=False), "adjacency")
         plain.table(stacked(reports, evaluation.adjacency_rows))
     if reliability:
         with tabs[4]:
@@ -116,7 +115,7 @@ def _adjacency(report: dict[str, Any], trees: str) -> dict[str, object]:
 def _by_cell(reports: Reports) -> None:
     first = next(iter(reports.values()))
     ks = list(dict.fromkeys(result["k"] for result in first["results"]))
-    series = {_CHAIN: [first["chain"]["uuas"]] * len(ks)}
+    series = {CHAIN: [first["chain"]["uuas"]] * len(ks)}
     for model, report in reports.items():
         for result in report["results"]:
             name = _line(model, cell_name(None, result["layer"], report["settings"]["method"]))

@@ -20,6 +20,7 @@ from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.run import Plan, Run, RunInput
 from ssud_core.sentence import Sentence
 from ssud_core.studies.against_gold import against_gold
+from ssud_core.studies.comparisons import PAIRED, comparison_rows, comparisons
 from ssud_core.studies.evaluation import NO_GOLD_TREES, Evaluation
 from ssud_core.ui import checks, downloads, naming, paging, plain, plans, runs, shell
 from ssud_core.ui.control_names import TEXT_OPTIONS, WORDS_ONLY
@@ -80,12 +81,12 @@ def _start(view: View, name: str, content: bytes, plan: Plan, options: _CorpusOp
             run.check_language(sentence.text for sentence in readable)
         cells, runner = run.turn.cells, serial(pipeline, progress)
         run.results.append(scored := CorpusScores(run.turn, Evaluation(cells)))
-        for outcome in against_gold(entries, runner, cells, words_only=options.words_only):
+        for number, outcome in enumerate(against_gold(entries, runner, cells, words_only=options.words_only)):
             if isinstance(outcome, InputError):
                 run.step(outcome)
             else:
                 with run.lock:
-                    scored.add(*outcome)
+                    scored.add(*outcome, number)
                 run.step(outcome[0])
 
     view.treebank = runs.start(run, take_turn, replaces=view.treebank)
@@ -97,6 +98,7 @@ def _results(view: View, run: Run[CorpusScores], out_of_date: str) -> None:
     with run.lock:
         models = [scored.so_far() for scored in run.results if scored.parsed]
         account = runs.account(run)
+        paired = comparison_rows(comparisons([scored.evaluation for scored in run.results]))
     reports = scores.reports_of(models)
     choices = {
         naming.tree_title(model.parsed[0].scores.cells[cell].provenance, [each.provenance for each in models]): (
@@ -114,6 +116,9 @@ def _results(view: View, run: Run[CorpusScores], out_of_date: str) -> None:
         naming.made_by(run)
         if reports:
             scores.summary(reports)
+            if paired:
+                plain.table(paired)
+                st.caption(PAIRED)
         else:
             plain.note(NO_GOLD_TREES)
         naming.given(model.provenance)

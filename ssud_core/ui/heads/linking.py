@@ -1,4 +1,4 @@
-"""Attention heads: which heads carry this relation, with and without substitution?"""
+"""Which attention heads carry this relation, with and without substitution?"""
 
 import functools
 from collections.abc import Iterable

@@ -1,0 +1,80 @@
+"""A study's cut or silenced reader: its controls, and the table of what it changes."""
+
+import functools
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from ssud_core.base.cuts import EVERY_WORD
+from ssud_core.base.settings import OPTIONS
+from ssud_core.studies import agreement
+from ssud_core.studies.changes import MEANING, change_rows, readers_of
+from ssud_core.studies.estimates import Estimate
+from ssud_core.studies.observations import Observation
+from ssud_core.studies.study import AS_PREDICTED
+from ssud_core.ui import checks, plain, shell
+from ssud_core.ui.kept import Kept
+from ssud_core.ui.plans import Needs
+from ssud_core.ui.view import View
+
+_TEXT = checks.text(1_000)
+_HEADS = Kept("items.cut_heads", "", _TEXT)
+_SILENCE = Kept("items.silence", "", _TEXT)
+
+
+def choose(view: View, needs: Needs, names: Sequence[str]) -> Needs:
+    """`names` are what the items call their words or regions. The ends that were chosen lapse with them."""
+    key = f"items.{zlib.crc32(repr(list(names)).encode()):x}"
+    ends = [Kept(f"{key}.cut_{end}", "", _TEXT) for end in ("from", "to")]
+    attending, attended, heads, silence = (kept.get(view).strip() for kept in (*ends, _HEADS, _SILENCE))
+    # It opens for a link that has chosen something. After that only the user opens or closes it.
+    is_open = st.session_state.setdefault("interventions-open", bool(attending or attended or silence))
+    with st.expander("Does the model use it? Cut an edge, or silence heads", expanded=is_open):
+        with st.container(horizontal=True):
+            _end(view, ends[0], "This word or region", names)
+            _end(view, ends[1], "cannot attend to", names)
+        with st.container(horizontal=True):
+            why = "`8-10` is head 10 of layer 8, `8` that whole layer, and `6..8` three layers."
+            _field(view, _HEADS, "in these attention heads", "all", why)
+            _field(view, _SILENCE, OPTIONS["silence"].control, "none", OPTIONS["silence"].tip)
+        st.caption("Each model is then run three times: whole, so changed, and with a matched control.")
+        if bool(attending) != bool(attended):
+            plain.note("A cut has two ends. Until both are chosen, nothing is cut.")
+    cut = ""
+    if attending and attended:
+        cut = f"{attending}:{attended}@{heads}" if heads else f"{attending}:{attended}"
+    return replace(needs, cut=cut, silence=silence)
+
+
+def _end(view: View, kept: Kept[str], label: str, names: Sequence[str]) -> None:
+    chosen = kept.get(view)
+    st.selectbox(
+        label,
+        list(dict.fromkeys(filter(None, [*names, EVERY_WORD, chosen]))),
+        None,
+        lambda name: "every other word" if name == EVERY_WORD else name,
+        placeholder="none",
+        accept_new_options=True,
+        help="You can also type a word, a column's name, a position such as #3, or a range such as #1-#2.",
+        **shell.bound(kept.name, chosen or None, lambda name: kept.set(view, name or "")),
+    )
+
+
+def _field(view: View, kept: Kept[str], label: str, usual: str, why: str) -> None:
+    field = shell.field(kept.name, kept.get(view), functools.partial(kept.set, view))
+    st.text_input(label, placeholder=usual, help=why, **field)
+
+
+def results(changed: Sequence[Estimate], observations: Sequence[Observation], contrast: str | None) -> None:
+    """With regions, only the chosen contrast is shown, or else there would be too many rows to read."""
+    st.subheader("What the intervention changes", anchor=False)
+    if rows := agreement.verb_change_rows(observations):
+        plain.text(agreement.VERB_CHANGES)
+        plain.table(rows)
+    shown = [each for each in changed if each.name == contrast or each.of.measure == AS_PREDICTED]
+    if contrast is None or not observations[0].surprisal:
+        shown = [each for each in changed if each.kind == "mean" or each in shown]
+    plain.table(change_rows(shown, readers_of(observations)))
+    st.caption(f"{MEANING} Intervals are 95%. The Contrasts CSV has every change, and the Results CSV the words cut.")
