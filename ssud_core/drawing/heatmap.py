@@ -57,7 +57,8 @@ def lay_out_heatmap(heatmap: Heatmap, style: Style, caption: str) -> Scene:
             x, y = left + (number + 0.5) * step + 0.35 * _SIZE, top - _GAP / 2 - wrapper.width(label) / 2
             places += [(text, x, y, ink, "turned") for text in whole(label)]
     else:
-        step = max(_WIDE_COLUMN, *(wrapper.least_width(label) + _GAP for label in columns))
+        unwrapped = max(map(wrapper.width, [*columns, *numbers.values()])) + 2 * _GAP
+        step = max(min(_WIDE_COLUMN, unwrapped), *(wrapper.least_width(label) + _GAP for label in columns))
         headings = [wrapper.lines(label, step - _GAP) for label in columns]
         top = _MARGIN + line * max(map(len, headings)) + _GAP / 2
         for number, texts in enumerate(headings):

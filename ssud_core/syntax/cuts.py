@@ -51,7 +51,9 @@ def matched_control(cut: WordCut, sentence: Sentence, avoided: Collection[int], 
     runs = [tuple(words[start : start + size]) for start in range(len(words) - size + 1)]
     runs = [run for run in runs if set(run).isdisjoint([*origin, *avoided])]
     if is_causal and not is_from_all:
-        runs = [run for run in runs if run[-1] < origin[0]]
+        # It predicts a word at the one before it, and to cut that one would do next to nothing.
+        last = origin[0] - (1 if origin[0] - 1 in cut.attended else 2)
+        runs = [run for run in runs if run[-1] <= last]
     wanted = _offset(cut.attended, origin)
 
     def mismatch(run: tuple[int, ...]) -> tuple[int, bool, int]:

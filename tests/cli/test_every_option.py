@@ -41,6 +41,10 @@ VALUES = {
     "--punctuation": ["keep"],
     "--proposer": [TINY],
     "--untrained": [0],
+    "--cut": ["2:1"],
+    "--silence": ["1-1"],
+    "--matched": [],
+    "--heads": ["1-1,2"],
     "--lang": ["de"],
     "--device": ["cpu"],
     "--precision": ["fp32"],
@@ -136,6 +140,7 @@ def command_with(command, option):
             files = table_for("items")
     needed = {
         "--interaction": {"--contrasts": []},
+        "--matched": {"--silence": ["1-1"]},
         "--explain": {"--k": [1]},
         "--method": {"--k": None},
         "--weights": {"--recipe": ["tuned"], "--model": ["tiny"]},

@@ -9,7 +9,8 @@ from ssud_core.base.models import DEFAULT_MODEL
 from ssud_core.base.settings import Settings
 from ssud_core.model.hub import locate
 from ssud_core.running.pipeline import Pipeline
-from ssud_core.studies.agreement import generated, number_of, other_number, preference
+from ssud_core.studies.agreement import generated, number_of, other_number, verb_findings
+from ssud_core.studies.study import Link
 from tests.helpers import EXAMPLE, rows_of
 from tests.model.causal_models import save_causal
 
@@ -63,5 +64,6 @@ def test_agreement_reports_both_measures_and_the_verb_preference(ssud):
 def test_a_causal_model_prefers_the_less_surprising_verb(tmp_path):
     model = save_causal(tmp_path)
     right, wrong = (Parser(model).surprisal(["the", "poets", verb]).bits[2] for verb in ("wait", "waits"))
-    gap = preference(Pipeline(Settings(model=model), None), Sentence.from_words(["the", "poets", "wait", "."]), 2)
-    assert gap == pytest.approx((wrong - right) * np.log(2), abs=1e-3)
+    link = Link(Sentence.from_words(["the", "poets", "wait", "."]), [1], [2])
+    [found] = verb_findings(Pipeline(Settings(model=model), None), [link])
+    assert found.log_odds == pytest.approx((wrong - right) * np.log(2), abs=1e-3)

@@ -29,6 +29,8 @@ from ssud_core.ui.view import View
 
 EXAMPLE = "The pilot near the doctors is tired."
 
+_SIDE_BY_SIDE = 11
+"""Words and marks. A longer sentence needs the whole width."""
 _POSITION = checks.number(0, 999)
 _WORD: Kept[tuple[int, str] | None] = Kept(
     "depend.word", None, checks.optional(checks.pair(_POSITION, checks.text(500)))
@@ -65,7 +67,7 @@ def show(view: View) -> None:
 
 def _question(view: View, sentence: Sentence) -> WordInQuestion:
     forms, kept = sentence.forms, _WORD.get(view)
-    position = kept[0] if kept in enumerate(forms) and kept else usual_root(sentence)[0]
+    position = kept[0] if kept and forms[kept[0] : kept[0] + 1] == [kept[1]] else usual_root(sentence)[0]
     of_form, rival = _RIVAL.get(view) or ("", "")
     rival = rival if of_form == forms[position] else ""
 
@@ -101,7 +103,8 @@ def _results(view: View, settings: Settings, question: WordInQuestion, tree: Tre
     found = work.wait(
         key, lambda progress: reliance(work.pipeline(settings), question, progress), priority=Priority.REDRAW
     )
-    other, title = _OTHER.get(view) if _OTHER.get(view) in found.changes else None, naming.tree_title(tree.provenance)
+    other = _OTHER.get(view) if _OTHER.get(view) in found.changes else None
+    title = f"The tree: {naming.tree_title(tree.provenance)}"
     about = hashlib.sha256(repr(key).encode()).hexdigest()[:8]
 
     def keep(choice: Any) -> None:
@@ -110,10 +113,13 @@ def _results(view: View, settings: Settings, question: WordInQuestion, tree: Tre
         else:
             _OTHER.set(view, choice[1])
 
-    plain.text(shown.summary(found))
-    check = checks.pair(checks.one_of("word", "other"), checks.number(0, len(question.sentence) - 1))
-    diagrams.choosing("reliance", shown.reliance_data(found, tree, f"The tree: {title}", other), about, check, keep)
-    st.caption(f"**{LIMITS_OF_A_CUT}** {_reading(found)}")
+    is_short = len(question.sentence) <= _SIDE_BY_SIDE
+    left, right = st.columns([1.1, 1], gap="medium") if is_short else (st.container(), st.container())
+    with left:
+        plain.text(shown.summary(found))
+        check = checks.pair(checks.one_of("word", "other"), checks.number(0, len(question.sentence) - 1))
+        diagrams.choosing("reliance", shown.reliance_data(found, tree, title, other), about, check, keep)
+        st.caption(f"**{LIMITS_OF_A_CUT}** {_reading(found)}")
     with st.container():
         if not found.changes:
             plain.note("There is no word that this one can be cut off from. Choose a later one, or a longer sentence.")
@@ -121,14 +127,15 @@ def _results(view: View, settings: Settings, question: WordInQuestion, tree: Tre
             if note != LIMITS_OF_A_CUT:
                 plain.note(note)
     naming.given(tree.provenance)
-    by_head = _by_head(view, settings, found, other, about) if found.changes else None
+    with right:
+        by_head = _by_head(view, settings, found, other, about) if found.changes else None
     _take_away(found, tree, title, by_head)
 
 
 def _reading(found: Reliance) -> str:
     said = _CAUSAL if found.settings["measure"] == EXACT else "The word is masked, and the model sees all the others."
     if len(found.changes) > shown.MOST_ARCS:
-        said += f" The {shown.MOST_ARCS} largest changes are drawn; the list below and the CSV have them all."
+        said += f" The {shown.MOST_ARCS} largest changes are drawn; the list of cuts and the CSV have them all."
     return said
 
 
@@ -157,9 +164,7 @@ def _by_head(view: View, settings: Settings, found: Reliance, other: int | None,
 def _take_away(found: Reliance, tree: Tree, title: str, by_head: HeadReliance | None) -> None:
     st.subheader("Take it away", anchor=False)
     style = downloads.style_options()
-    figure = downloads.checked_figure(
-        functools.partial(shown.reliance_figure, found, tree, f"The tree: {title}"), style
-    )
+    figure = downloads.checked_figure(functools.partial(shown.reliance_figure, found, tree, title), style)
     with st.container(key="downloads", horizontal=True):
         why = "A row for each cut, and for each layer and head of the chosen one."
         downloads.button("Cuts CSV", "cuts.csv", lambda: to_csv(list(shown.reliance_rows(found, tree, by_head))), why)

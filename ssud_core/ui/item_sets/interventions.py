@@ -9,11 +9,12 @@ import streamlit as st
 
 from ssud_core.base.cuts import EVERY_WORD
 from ssud_core.base.settings import OPTIONS
+from ssud_core.io.csv_out import Record
 from ssud_core.studies import agreement
 from ssud_core.studies.changes import MEANING, change_rows, readers_of
 from ssud_core.studies.estimates import Estimate
 from ssud_core.studies.observations import Observation
-from ssud_core.studies.study import AS_PREDICTED
+from ssud_core.studies.study import AS_PREDICTED, PREFERENCE
 from ssud_core.ui import checks, plain, shell
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.plans import Needs
@@ -73,8 +74,18 @@ def results(changed: Sequence[Estimate], observations: Sequence[Observation], co
     if rows := agreement.verb_change_rows(observations):
         plain.text(agreement.VERB_CHANGES)
         plain.table(rows)
-    shown = [each for each in changed if each.name == contrast or each.of.measure == AS_PREDICTED]
-    if contrast is None or not observations[0].surprisal:
-        shown = [each for each in changed if each.kind == "mean" or each in shown]
-    plain.table(change_rows(shown, readers_of(observations)))
+    if contrast and observations[0].surprisal:
+        shown = [each for each in changed if each.name == contrast or each.of.measure == AS_PREDICTED]
+        plain.text(f"The change in the contrast {contrast}:")
+        rows = [{title: cell for title, cell in row.items() if title != "of"} for row in _rows(shown, observations)]
+    else:
+        shown = [each for each in changed if each.kind == "mean" or each.name == contrast]
+        rows = _rows([each for each in shown if each.of.measure != PREFERENCE], observations)
+    plain.table(rows)
     st.caption(f"{MEANING} Intervals are 95%. The Contrasts CSV has every change, and the Results CSV the words cut.")
+
+
+def _rows(shown: Sequence[Estimate], observations: Sequence[Observation]) -> list[Record]:
+    readers = readers_of(observations)
+    ranks = {reader: rank for rank, reader in enumerate(readers)}
+    return change_rows(sorted(shown, key=lambda each: (ranks[each.of.reader], not each.of.region)), readers)
