@@ -20,7 +20,6 @@ CUTS = {"verb from subject": "verb:1-2", "verb from noun": "verb:subject", "ever
 SUBJECT, NOUN, _ = CUTS
 FEWEST_A_SIDE = 20
 RESAMPLES = 2_000
-PAGE = "agreement.md"
 
 Statistic = Callable[[Sequence[pd.DataFrame]], float]
 """Of some groups' sentences."""
@@ -153,7 +152,7 @@ def cuts(folder: Path) -> None:
     groups = {name: groups_of(measured(folder, model)) for name, model in MODELS.items()}
     tables = {"shares": share_rows, "losses": loss_rows, "edges": edge_rows, "foretelling": foretelling_rows}
     for name, rows_of in tables.items():
-        publish(name, [{"model": model, **row} for model, own in groups.items() for row in rows_of(own)], PAGE)
+        publish(name, [{"model": model, **row} for model, own in groups.items() for row in rows_of(own)])
 
 
 if __name__ == "__main__":

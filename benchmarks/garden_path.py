@@ -9,7 +9,6 @@ from ssud_core.base.models import brief_names
 from ssud_core.cli import main
 from ssud_core.metrics.intervals import with_interval
 
-PAGE = "garden-path.md"
 COMMAND = ["suite", str(ROOT / "assets" / "example-suite.csv"), "--model=gpt2", "--model=bert-base-uncased", "--k=0"]
 Rows = list[dict[str, str]]
 
@@ -59,12 +58,12 @@ def edge_rows(rows: Rows, measure: str, **labels: str) -> Rows:
 
 def study() -> None:
     attention = contrasts("--punctuation=keep", "--control=0", f"--figure={ROOT / 'docs' / 'garden-path.svg'}")
-    publish("surprisal", [*surprisal_rows(attention, "main verb"), *surprisal_rows(attention, "noun phrase")], PAGE)
-    publish("link", edge_rows(attention, "link"), PAGE)
+    publish("surprisal", [*surprisal_rows(attention, "main verb"), *surprisal_rows(attention, "noun phrase")])
+    publish("link", edge_rows(attention, "link"))
     prefix = contrasts("--method=guided", "--regions=opening,verb,comma,noun phrase")
     whole = contrasts("--method=guided")
     rows = [*edge_rows(prefix, "probability", read="up to the noun"), *edge_rows(whole, "probability", read="all")]
-    publish("probability", rows, PAGE)
+    publish("probability", rows)
 
 
 if __name__ == "__main__":

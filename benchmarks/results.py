@@ -1,4 +1,4 @@
-"""Running the product on a treebank, and writing tables into docs/results.md."""
+"""Running the product on a treebank, and writing tables into the docs."""
 
 import argparse
 import json
@@ -31,11 +31,11 @@ SAMPLE = "en_pud-200-{}.conllu"
 PUD_LANGUAGES = {"ar": "Arabic", "fr": "French", "de": "German", "ja": "Japanese", "tr": "Turkish"}
 
 
-def publish(name: str, rows: Sequence[dict[str, Any]], file: str = "results.md") -> None:
+def publish(name: str, rows: Sequence[dict[str, Any]]) -> None:
     """Print a table, and put it between its two markers in the docs."""
     table = tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
     print(f"\n{table}\n", flush=True)
-    page = ROOT / "docs" / file
+    [page] = [path for path in (ROOT / "docs").rglob("*.md") if f"<!-- {name} -->" in path.read_text(encoding="utf-8")]
     before, _, after = re.split(rf"<!-- /?{name} -->", page.read_text(encoding="utf-8"))
     page.write_text(f"{before}<!-- {name} -->\n{table}\n<!-- /{name} -->{after}", encoding="utf-8")
 

@@ -39,3 +39,29 @@ def test_the_examples_in_the_docs(page, monkeypatch):
     text = (ROOT / page).read_text(encoding="utf-8").replace("\n```", "\n\n```")
     failed, attempted = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, page, page, 0))
     assert (failed, bool(attempted)) == (0, True)
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    broken = []
+    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in _anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+
+
+def _anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_each_headline_figure_stands_in_a_table_of_its_own_page():
+    rows = re.findall(
+        r"(?m)^\| \[[^]]*\?\]\(([^)#]*)[^|]*\|(.*)", (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    )
+    assert len(rows) == 12
+    for name, said in rows:
+        tables = "".join(re.findall(r"(?m)^\|.*", (ROOT / "docs" / name).read_text(encoding="utf-8")))
+        number = r"(?<![\w.-])\d+(?:\.\d+)?"
+        assert set(re.findall(number, said)) - {"100"} <= set(re.findall(number, tables)), name
