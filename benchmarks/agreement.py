@@ -101,13 +101,14 @@ def has_both_sides(group: pd.DataFrame, k: int) -> bool:
 
 def loss_rows(groups: dict[tuple[str, str], pd.DataFrame]) -> Iterator[dict[str, object]]:
     for (kind, number), group in groups.items():
-        row = {"sentences": f"{kind}, {number}", "n": len(group), "preference": estimated([group], mean("whole"))}
-        for name in (SUBJECT, NOUN):
-            row[f"loss, {name}"] = estimated([group], mean(name))
-            row[f"beyond its control{'' if name == SUBJECT else ' '}"] = estimated(
-                [group], mean(name, f"control, {name}")
-            )
-        yield row
+        for name in CUTS:
+            yield {
+                "sentences": f"{kind}, {number}, {len(group)}",
+                "preference": estimated([group], mean("whole")) if name == SUBJECT else "",
+                "cut": name,
+                "loss": estimated([group], mean(name)),
+                "beyond its control": estimated([group], mean(name, f"control, {name}")),
+            }
 
 
 def share_rows(groups: dict[tuple[str, str], pd.DataFrame]) -> Iterator[dict[str, object]]:

@@ -10,6 +10,9 @@ AttentionHead = tuple[int, int]
 NamedHeads = tuple[tuple[int, int | None], ...]
 """In order. None stands for every head of its layer."""
 
+HOW_TO_WRITE_HEADS = (
+    "Write 8-10 for head 10 of layer 8, 8 for that whole layer, or 6..8 for three, with commas between."
+)
 _PART = re.compile(r"([0-9]{1,3})(?:[-–]([0-9]{1,3})|\.\.([0-9]{1,3}))?")
 
 
@@ -18,10 +21,7 @@ def read_heads(text: str) -> NamedHeads:
     for written in text.replace(",", " ").split():
         part = _PART.fullmatch(written)
         if part is None or (part[3] and int(part[3]) < int(part[1])):
-            raise SettingError(
-                f"{excerpt(written)} names no attention heads. Write 8-10 for head 10 of layer 8, 8 for that whole "
-                "layer, or 6..8 for three layers, with commas between."
-            )
+            raise SettingError(f"{excerpt(written)} names no attention heads. {HOW_TO_WRITE_HEADS}")
         if part[2]:
             found.add((int(part[1]), int(part[2])))
         else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal, get_args
 
 from ssud_core.base.cuts import cuts_text, read_cuts
-from ssud_core.base.heads import heads_text, read_heads
+from ssud_core.base.heads import HOW_TO_WRITE_HEADS, heads_text, read_heads
 from ssud_core.base.language_codes import language_code
 from ssud_core.base.models import DEFAULT_MODEL, ModelSpec, full_name, usual_model
 from ssud_core.errors import SettingError, excerpt
@@ -93,21 +93,20 @@ class Settings:
             is_about="intervention",
             applies_to="models",
             control="Cut",
-            tip="`is:pilot` or `6:2` keeps the one word from attending to the other. Add `@8-10` for head 10 of "
-            "layer 8 alone, or `@6..8` for three layers. Put a semicolon between two cuts.",
+            tip="`is:pilot` or `6:2` keeps the one word from attending to the other. Put a semicolon between two "
+            f"cuts. To cut only in some attention heads, add them after an `@`. {HOW_TO_WRITE_HEADS}",
             caption="cut {}",
         ),
     ] = ""
     silence: Annotated[
         str,
         Option(
-            help="attention heads that give nothing: 8-10 is head 10 of layer 8, 8 that whole layer, 6..8 three layers",
+            help=f"attention heads that give nothing. {HOW_TO_WRITE_HEADS}",
             metavar="L-H,…",
             is_about="intervention",
             applies_to="models",
             control="Silence attention heads",
-            tip="These give nothing. `8-10` is head 10 of layer 8, `8` that whole layer, and `6..8` three layers. "
-            "Put commas between them.",
+            tip=f"These give nothing. {HOW_TO_WRITE_HEADS}",
             caption="silence {}",
         ),
     ] = ""

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from ssud_core.cli.console import Console, table
-from ssud_core.errors import InputError, SettingError
+from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.csv_out import Record
 from ssud_core.io.source import Source
 from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
+from ssud_core.model.intervention import LEFT_OUT_OF_CONTROL, NoMatchedControl
 from ssud_core.sentence import Sentence
 from ssud_core.studies import evaluation
 from ssud_core.studies.against_gold import against_gold
@@ -41,19 +42,23 @@ def run(arguments: argparse.Namespace) -> int:
         if "model" in console.pipeline.options:
             console.run.check_language(each.text for each in console.sentences(source) if isinstance(each, Sentence))
         with console.output() as file:
-            runs = [_evaluate(console, source) for _ in console.each_model()]
+            runs = list(filter(None, (_evaluate(console, source) for _ in console.each_model())))
             text = json.dumps(_joined(runs), indent=1) + "\n" if arguments.json else _text(runs, arguments.details)
             console.write(file, [text])
         return console.status
 
 
-def _evaluate(console: Console, source: Source) -> _Report:
-    arguments, run = console.arguments, console.run
+def _evaluate(console: Console, source: Source) -> _Report | None:
+    """None for a matched control that no sentence has."""
+    arguments, run, settings = console.arguments, console.run, console.pipeline.settings
     scored = evaluation.Evaluation(run.turn.cells, gold_root=arguments.root == "gold", best=arguments.best)
-    entries, earlier = evaluation.with_gold_only(console.sentences(source)), run.left_out
+    entries, earlier = evaluation.with_gold_only(console.sentences(source)), run.done
     outcomes = against_gold(entries, console.runner(), run.turn.cells, words_only=arguments.words_only)
     for number, outcome in enumerate(outcomes):
-        if isinstance(outcome, InputError):
+        if isinstance(outcome, InputError) and settings.matched:  # the cut that it matches has reported any fault
+            run.warn([LEFT_OUT_OF_CONTROL] if isinstance(outcome, NoMatchedControl) else [])
+            run.step(None)
+        elif isinstance(outcome, InputError):
             run.step(outcome)
         elif isinstance(outcome[1], InputError):
             run.step(outcome[1])
@@ -61,7 +66,11 @@ def _evaluate(console: Console, source: Source) -> _Report:
             scored.add(outcome[0], outcome[1], number)
             run.step(outcome[0])
     console.require_results()
-    return {**scored.report(), "skipped": run.left_out - earlier}, scored
+    if settings.cut and not len(scored):
+        if settings.matched:
+            return None
+        raise SettingError(f"The cut {excerpt(settings.cut)} fits no sentence (--cut).")
+    return {**scored.report(), "skipped": run.done - earlier - len(scored)}, scored
 
 
 def _joined(runs: list[_Report]) -> dict[str, Any]:

@@ -42,6 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise SettingError(f"--explain writes CSV, not {form}.")
     if (form == "html" or arguments.explain) and (arguments.workers or arguments.scheduler):
         raise SettingError("HTML and --explain are made in one process. Leave out --workers and --scheduler.")
+    if (form == "html" or arguments.explain) and arguments.heads:
+        raise SettingError("HTML and --explain are for whole layers. Leave out --heads.")
     if arguments.best and arguments.compare:
         raise SettingError("--compare draws one tree of each kind, so leave out --best.")
     if arguments.incremental:

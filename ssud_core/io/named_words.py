@@ -11,6 +11,7 @@ from ssud_core.sentence import Sentence, Word, looks_like_punctuation
 
 ENDS = {"first": slice(1), "last": slice(-1, None)}
 """After a region's name and a colon, one of its words."""
+_NUMBERS = re.compile(r"#?(\d{1,6})(?: ?[-–] ?#?(\d{1,6}))?")
 
 
 def split_end(name: str) -> tuple[str, str | None]:
@@ -24,7 +25,10 @@ def as_positions(positions: Sequence[int]) -> str:
 
 
 def end_of_cut(sentence: Sentence, name: str) -> tuple[int, ...]:
-    """A study's name comes first, then a position or a range, then a spelling. # makes a number a position."""
+    """Numbers count regions where there are some, and otherwise words, as they always do after a #.
+
+    A study's name comes before a spelling.
+    """
     name, end = split_end(name)
     positions = _end_of_cut(sentence, name, {name_key(own): meant for own, meant in sentence.names})
     if end:
@@ -35,14 +39,18 @@ def end_of_cut(sentence: Sentence, name: str) -> tuple[int, ...]:
 def _end_of_cut(sentence: Sentence, name: str, names: dict[str, str]) -> list[int]:
     if name == EVERY_WORD:
         return list(range(len(sentence)))
-    if ends := re.fullmatch(r"(#?\d{1,6}) ?[-–] ?(#?\d{1,6})", name):
-        both = [place for each in ends.groups() for place in _end_of_cut(sentence, each, names)]
-        return list(range(min(both), max(both) + 1)) if both else []
-    if not name.startswith("#") and name_key(name) in names:
+    if numbers := _NUMBERS.fullmatch(name):
+        ends = sorted(int(number) for number in numbers.groups() if number)
+        regions = {int(own): meant for own, meant in names.items() if own.isdecimal()}
+        if regions and "#" not in name:
+            return _in_regions(sentence, regions, ends[0], ends[-1])
+        for number in ends:
+            if not 1 <= number <= len(sentence):
+                raise _no_such_word(sentence, str(number))
+        return list(range(ends[0] - 1, ends[-1]))
+    if name_key(name) in names:
         meant = names[name_key(name)]
         return _end_of_cut(sentence, meant, {}) if meant else []
-    if re.fullmatch(r"#?\d{1,6}", name):
-        return [_position(sentence, name)]
     if names and not _spelt(sentence, name):
         known = ", ".join(own for own, _ in sentence.names if not own.isdecimal())
         raise InputError(f"{excerpt(name)} is not a word of the sentence, nor one of these: {excerpt(known, 200)}.")
@@ -50,11 +58,12 @@ def _end_of_cut(sentence: Sentence, name: str, names: dict[str, str]) -> list[in
     return named_words(sentence, name, "en")
 
 
-def _position(sentence: Sentence, number: str) -> int:
-    position = int(number.removeprefix("#")) - 1
-    if position not in range(len(sentence)):
-        raise _no_such_word(sentence, number)
-    return position
+def _in_regions(sentence: Sentence, regions: dict[int, str], first: int, last: int) -> list[int]:
+    for number in (first, last):
+        if number not in regions:
+            raise InputError(f"There is no region {number}. For a word's position, write #{number}.")
+    filled = [meant for number, meant in regions.items() if first <= number <= last and meant]
+    return sorted(place for meant in filled for place in _end_of_cut(sentence, meant, {}))
 
 
 def _no_such_word(sentence: Sentence, number: str) -> InputError:

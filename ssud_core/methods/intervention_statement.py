@@ -20,10 +20,10 @@ def reliance_sentence(found: Reliance) -> str:
     return f"{said} {_PREDICTING}" if found.settings["measure"] == EXACT else said
 
 
-def intervention_statements(stated: Mapping[str, str | int]) -> Iterator[str]:
-    """From the settings that some results state."""
+def intervention_statements(stated: Mapping[str, str | int], *, has_regions: bool = False) -> Iterator[str]:
+    """From the settings that some results state. In a suite that `has_regions`, a bare number is a region's."""
     if cuts := read_cuts(str(stated.get("cut", ""))):
-        where = listed(map(_cut, cuts))
+        where = listed(_cut(cut, has_regions) for cut in cuts)
         if stated.get("matched"):
             yield (
                 f"As a matched control for cutting attention {where}, it was cut in the same way towards as many other "
@@ -41,15 +41,17 @@ def intervention_statements(stated: Mapping[str, str | int]) -> Iterator[str]:
             yield f"The attention weights of {_heads(named)} were set to zero."
 
 
-def _cut(cut: Cut) -> str:
+def _cut(cut: Cut, has_regions: bool) -> str:
     heads = _heads(cut.heads) if cut.heads else "all heads of all layers"
-    return f"from {_end(cut.attending)} to {_end(cut.attended)} in {heads}"
+    return f"from {_end(cut.attending, has_regions)} to {_end(cut.attended, has_regions)} in {heads}"
 
 
-def _end(name: str) -> str:
+def _end(name: str, has_regions: bool) -> str:
     if name == EVERY_WORD:
         return "every other word"
-    return f"position {name}" if re.fullmatch(r"[#\d–-]+", name) else f"“{name}”"
+    if not re.fullmatch(r"[#\d –-]+(:first|:last)?", name):
+        return f"“{name}”"
+    return f"region {name}" if has_regions and "#" not in name else f"position {name.replace('#', '')}"
 
 
 def _heads(named: NamedHeads) -> str:

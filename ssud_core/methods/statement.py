@@ -162,6 +162,8 @@ def _given(provenance: Provenance, is_substituted: bool) -> Iterator[str]:
         yield f"Substitutes were edited: {edited}."
     if provenance.constraints_text:
         yield f"The trees were held to these constraints: {provenance.constraints_text}."
+    if provenance.constraints.traced and provenance.settings.cut:
+        yield "Traces were followed without the cut."
     if provenance.gold_root:
         yield "The gold root was given."
     elif provenance.direction is Direction.CHOSEN_ROOT:

@@ -16,6 +16,7 @@ LIMITS_OF_A_CUT = (
     "A cut blocks only the direct route, so the same information may still arrive by way of other words. It also puts "
     "the model in a state that it was not trained on."
 )
+LEFT_OUT_OF_CONTROL = "Where there are too few other words to cut, the sentence is left out of the matched control."
 _LIMITS_OF_SILENCE = (
     "Other heads may make up for a silenced one, and silencing puts the model in a state that it was not trained on."
 )

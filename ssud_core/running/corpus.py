@@ -60,7 +60,7 @@ def score_chunk(
     except InputError as error:
         if len(chunk) > 1:  # find the sentence at fault
             return [outcome for item in chunk for outcome in score_chunk(pipeline, [item], cells, progress)]
-        return [InputError(str(error), chunk[0].line)]
+        return [type(error)(str(error), chunk[0].line)]
     batched = iter(PairScores.batched([scores for grid in grids for scores in grid.cells.values()]))
     scored = (replace(grid, cells={cell: next(batched) for cell in grid.cells}) for grid in grids)
     return [next(scored) if isinstance(item, Sentence) else item for item in chunk]

@@ -26,7 +26,7 @@ def explore(
     if not isinstance(pipeline.scorer, ReadoutScorer):
         raise SettingError(f"The method {pipeline.method.name} gives no analysis. Use parse.")
     if pipeline.settings.heads:
-        raise SettingError("An analysis holds every attention head, to choose from afterwards. Leave out heads here.")
+        raise SettingError("An analysis holds every attention head. Give the heads to its tree, and not to the Parser.")
     check_range("k", k, 0, MAX_K)
     parsable(sentence)
     provenance, readout = pipeline.provenance_of(sentence, pipeline.provenance(progress)), pipeline.scorer.readout

@@ -30,6 +30,9 @@ from ssud_core.tree import Tree
 
 _ANALYSIS = "analysis"
 _TRACES_SET_ASIDE = "The traces were set aside. They can decide where their fillers attach (--constrain)."
+_TRACES_UNCUT = (
+    "Traces are followed without the cut, so their arcs survive it. To test such an arc, leave its trace out."
+)
 
 
 class Pipeline:
@@ -176,15 +179,22 @@ class Pipeline:
 
         def parse(bare: Sentence) -> Tree:
             cell = self.cell(0 if "k" in self.options else None)
-            # A filler that is put back moves the words that a cut counts.
-            parser = Pipeline(self.settings.whole, self.cache) if self.settings.cut else self
-            return parser.score([bare], [cell], progress)[0].tree(cell)
+            return self._uncut().score([bare], [cell], progress)[0].tree(cell)
 
         typed = constraints_in(sentence) if self.settings.constrain else Constraints()
         if self.method.is_parser and self._follows_traces:
             traces, notes = traced(sentence, parse)
+            if traces and self.settings.cut:
+                notes = [*notes, _TRACES_UNCUT]
             return joined(typed, traces), notes
         return typed, [_TRACES_SET_ASIDE] if self.method.is_parser and chains_in(sentence) else []
+
+    def _uncut(self) -> "Pipeline":
+        """For following traces: a filler that is put back moves the words that a cut counts."""
+        settings = self.settings
+        if not settings.cut:
+            return self
+        return Pipeline(replace(settings, cut="", matched=settings.matched and bool(settings.silence)), self.cache)
 
     def _scored(self, sentences: list[Sentence], k: int, depth: int, progress: Progress) -> list[Scored]:
         scorer = self.scorer

@@ -25,6 +25,10 @@ from ssud_core.syntax.surprisal import (
 
 _CHUNK_CHARACTERS = 8_000
 """Enough to fill batches, and little enough that a stopped run loses no more than seconds."""
+_BOUNDARY_IS_CUT = (
+    "With the word-boundary correction, a cut also moves the word before the one that is cut off, since the same piece "
+    "predicts where that ends."
+)
 _PRECISION = "fp32"
 """Whatever the trees are computed in: half precision moves a word by tenths of a bit."""
 
@@ -58,7 +62,8 @@ class SurprisalReader:
 
     def notes(self, progress: Progress = silent) -> list[str]:
         if self.is_exact(progress):
-            return self.intervention.notes()
+            is_shared = self._options.word_boundary and self._model.spec.cut
+            return [*self.intervention.notes(), *([_BOUNDARY_IS_CUT] if is_shared else [])]
         note = (
             f"{self._model.name} is a masked model, so it gives pseudo-surprisal, for which it also sees the "
             "later words. For surprisal from the earlier words alone, choose a causal model such as gpt2."

@@ -34,6 +34,7 @@ from ssud_core.studies.study import (
     Study,
 )
 from ssud_core.syntax.surprisal import word_bits
+from ssud_core.syntax.written import spaced_out
 
 FORMAT = 1
 RATES = (NOUN_OR_DETERMINER, NOUN)
@@ -145,11 +146,10 @@ def verb_findings(pipeline: Pipeline, links: Sequence[Link], progress: Progress 
     verbs = [link.sentence.forms[link.seconds[0]] for link in links]
     if "model" not in pipeline.options:
         return [VerbFinding(number=number_of(verb), bits=None) for verb in verbs]
-    reader, findings = SurprisalReader(pipeline), []
-    slots = [
-        (link.sentence, link.seconds[0], (verb, other_number(verb)), reader.intervention.cuts(link.sentence))
-        for link, verb in zip(links, verbs, strict=True)
-    ]
+    reader, slots, findings = SurprisalReader(pipeline), [], []
+    for link, verb in zip(links, verbs, strict=True):
+        sentence = link.sentence if reader.is_exact(progress) else spaced_out(link.sentence)  # as for its trees
+        slots.append((sentence, link.seconds[0], (verb, other_number(verb)), reader.intervention.cuts(link.sentence)))
     for verb, (right, wrong) in zip(verbs, pieces_in_slots(reader, slots, progress), strict=True):
         is_comparable = reader.is_exact() or (len(right) == len(wrong) == 1 and right[0].id != wrong[0].id)
         bits = (word_bits(wrong) or 0) - (word_bits(right) or 0) if is_comparable else None

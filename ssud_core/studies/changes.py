@@ -74,6 +74,8 @@ def change_rows(found: Sequence[Estimate], readers: Mapping[str, ModelSpec]) -> 
             title, row["items"] = "change", mean.items
         else:
             title = "beyond the control"
+            if mean.items != row["items"]:
+                row["items"] = f"{row['items']} (control: {mean.items})"
         row[title] = with_interval(mean.value, mean.low, mean.high, "+z.2f")
     return list(rows.values())
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ssud_core.base.models import brief_names
@@ -14,12 +15,15 @@ PAIRED = "Each difference is the first less the second, on the sentences that bo
 
 
 def comparisons(evaluations: Sequence[Evaluation]) -> list[dict[str, Any]]:
-    """Of each later one against each earlier one that has the same model or the same method."""
+    """Of every two that differ in one way. The later one comes first, but an intervention before its control."""
     found = []
     for earlier, later in itertools.combinations(evaluations, 2):
         shared = sorted(earlier.places.keys() & later.places.keys())
         if shared and _differ_in_one_way(earlier.provenance, later.provenance):
-            found += [_compared(later, one, earlier, other, shared) for one, other in _like_cells(later, earlier)]
+            one, other = earlier.provenance.settings.reader, later.provenance.settings.reader
+            is_own_control = not one.matched and other == replace(one, matched=True)
+            first, second = (earlier, later) if is_own_control else (later, earlier)
+            found += [_compared(first, own, second, theirs, shared) for own, theirs in _like_cells(first, second)]
     return found
 
 
@@ -30,7 +34,11 @@ def method_name(provenance: Provenance) -> str | None:
 def _differ_in_one_way(one: Provenance, other: Provenance) -> bool:
     if one.model is None or other.model is None:
         return True
-    return one.reader_name == other.reader_name or method_name(one) == method_name(other)
+    first, second = one.settings.reader, other.settings.reader
+    if method_name(one) != method_name(other):
+        return first == second
+    is_same_intervention = (first.intervention, first.matched) == (second.intervention, second.matched)
+    return first.whole == second.whole or is_same_intervention
 
 
 def _like_cells(first: Evaluation, second: Evaluation) -> Iterator[tuple[Cell, Cell]]:

@@ -7,12 +7,10 @@ from ssud_core.base.cuts import read_cuts
 from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.named_words import end_of_cut
-from ssud_core.model.intervention import Intervention, NoMatchedControl
+from ssud_core.model.intervention import LEFT_OUT_OF_CONTROL, Intervention, NoMatchedControl
 from ssud_core.sentence import Sentence
 from ssud_core.studies.study import SURPRISAL, Link, Stimulus, Study
 from ssud_core.studies.suite_options import sentence_of
-
-_NO_CONTROL = "Items that have too few other words are left out of the matched control."
 
 
 def named_sentence(stimulus: Stimulus, lang: str) -> Sentence:
@@ -60,4 +58,4 @@ def cuttable(study: Study, intervention: Intervention, settings: Settings) -> tu
             place = f"Item {row.item}, condition {excerpt(row.condition)}"
             rows.append(InputError(f"{place}, is left out of {settings.reader.label}. {faults[unit(row)]}"))
     lacks_control = any(isinstance(fault, NoMatchedControl) for fault in faults.values())
-    return replace(study, rows=tuple(rows)), [_NO_CONTROL] if lacks_control else []
+    return replace(study, rows=tuple(rows)), [LEFT_OUT_OF_CONTROL] if lacks_control else []

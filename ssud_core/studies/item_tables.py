@@ -11,9 +11,9 @@ from ssud_core.io.tables import Row, Table, place_of
 from ssud_core.io.text import USUAL, TextOptions, read_text
 from ssud_core.sentence import Sentence
 from ssud_core.studies.column_contents import SENTENCE
-from ssud_core.studies.stimulus_columns import NOTHING_NAMED, PAIR, Columns, pair_in, with_labels
+from ssud_core.studies.stimulus_columns import NOTHING_NAMED, Columns, pair_in, with_labels
 from ssud_core.studies.stimulus_tables import open_stimuli
-from ssud_core.studies.study import LINK, POOLED, PROBABILITY, Link, Stimulus, Study
+from ssud_core.studies.study import LINK, PAIR, POOLED, PROBABILITY, Link, Stimulus, Study
 
 REQUIRED = ("sentence", *PAIR)
 OPTIONAL = ("item", "condition")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ssud_core.io.tables import Row, Table, name_key
+from ssud_core.studies.study import PAIR
 
 ITEM = ("item", "item_id", "item_number", "item_no", "item_nr", "item_num")
 CONDITION = ("condition", "condition_name")
-PAIR = ("word1", "word2")
 _OF_WORDS = re.compile("word|target|token|pos|index|^[wt]$")
 
 

@@ -14,7 +14,8 @@ from ssud_core.io.tables import Row, Table, find_table, has_all, has_any, looks_
 from ssud_core.io.text import has_records
 from ssud_core.io.workbooks import is_workbook
 from ssud_core.studies.column_contents import SENTENCE, holds_verdicts, word_count
-from ssud_core.studies.stimulus_columns import CONDITION, ITEM, PAIR, Columns, rows_of
+from ssud_core.studies.stimulus_columns import CONDITION, ITEM, Columns, rows_of
+from ssud_core.studies.study import PAIR
 
 
 def open_stimuli(source: Source, named: Columns, sheet: str | None = None) -> Table:

@@ -15,6 +15,8 @@ from ssud_core.syntax.surprisal import EXACT, PSEUDO, Passage, SurprisalOptions
 
 POOLED = "all"
 """The condition of every stimulus in a table that names none."""
+PAIR = ("word1", "word2")
+"""What tables and cuts call the two ends of an edge."""
 METRICS: dict[str, Callable[[Sequence[float]], float]] = {
     "sum": math.fsum,
     "mean": statistics.fmean,
@@ -61,17 +63,17 @@ class Link:
     sentence: Sentence
     firsts: Sequence[int]
     seconds: Sequence[int]
-    names: tuple[str, str] = ("word1", "word2")
+    names: tuple[str, str] = PAIR
     """What the two ends are called throughout the study."""
     determiner: int | None = None
     """That of the first word, where an edge to it is measured too."""
 
     @classmethod
     def between(
-        cls, sentence: Sentence, firsts: Sequence[int], seconds: Sequence[int], names: tuple[str, str] = names
+        cls, sentence: Sentence, firsts: Sequence[int], seconds: Sequence[int], names: tuple[str, str] = PAIR
     ) -> "Link":
         """A cut may then call the two ends word1 and word2."""
-        ends = (("word1", as_positions(firsts)), ("word2", as_positions(seconds)))
+        ends = zip(PAIR, map(as_positions, (firsts, seconds)), strict=True)
         return cls(replace(sentence, names=(*sentence.names, *ends)), firsts, seconds, names)
 
 
@@ -146,6 +148,11 @@ class Study:
     @property
     def has_links(self) -> bool:
         return any(stimulus.link is not None for stimulus in self.stimuli)
+
+    @property
+    def has_regions(self) -> bool:
+        """As against whole sentences."""
+        return any(len(stimulus.regions) > 1 for stimulus in self.stimuli)
 
     @property
     def is_from_table(self) -> bool:

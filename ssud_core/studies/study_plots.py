@@ -170,7 +170,8 @@ def caption(estimates: Sequence[Estimate], observations: Sequence[Observation]) 
     stated = {name: dict.fromkeys(str(record[name]) for record in records if record.get(name)) for name in _STATED}
     settings = "; ".join(_setting(name, list(values)) for name, values in stated.items() if values)
     given = (f"What the trees were given: {said}" for said in dict.fromkeys(map(supervision, trees)))
-    done = dict.fromkeys(said for record in records for said in intervention_statements(record))
+    has_regions = any(study.has_regions for study in by_study(observations))
+    done = dict.fromkeys(said for each in records for said in intervention_statements(each, has_regions=has_regions))
     return " ".join([f"Items: {from_to(counts)}.", INTERVALS, f"Settings: {settings}.", *given, *done])
 
 

@@ -19,9 +19,9 @@ from ssud_core.io.source import Source
 from ssud_core.io.tables import Table
 from ssud_core.studies.formulas import Formula, parse_formula
 from ssud_core.studies.settling import doubts, settled
-from ssud_core.studies.stimulus_columns import NOTHING_NAMED, PAIR, Columns
+from ssud_core.studies.stimulus_columns import NOTHING_NAMED, Columns
 from ssud_core.studies.stimulus_tables import open_stimuli
-from ssud_core.studies.study import METRICS, SURPRISAL, Region, Stimulus, Study, in_condition
+from ssud_core.studies.study import METRICS, PAIR, SURPRISAL, Region, Stimulus, Study, in_condition
 from ssud_core.studies.table_suites import BAD, GOOD, GOOD_IS_LIKELIER, table_suite
 
 T = TypeVar("T")

@@ -103,6 +103,12 @@ def spelt_out(sentence: Sentence) -> WrittenWords:
     return replace(WrittenWords.of(sentence), words=tuple(sentence.forms))
 
 
+def spaced_out(sentence: Sentence) -> Sentence:
+    """Its words alone, with a space before each, even before a full stop."""
+    spaces = f"# {SPACED_TEXT} = {' '.join(sentence.forms)}"
+    return replace(Sentence.from_words(sentence.forms), comments=(spaces,))
+
+
 def _own_gaps(sentence: Sentence) -> list[str] | None:
     """None if it says nothing of them, as CoNLL-X and a list of words do not."""
     is_typed = all(word.read_as is not None for word in sentence.words)

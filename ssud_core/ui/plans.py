@@ -54,6 +54,8 @@ def choose(view: View, page: str, needs: Needs) -> Plan:
     if "model" in options and needs.several_models:
         models += _other_models(view, page)
     interventions = {"cut": needs.cut, "silence": needs.silence}
+    if any(interventions.values()) and "model" not in options:
+        shell.remark("This method runs no language model, so there is nothing to cut or silence.")
     if method:
         settings = [view.settings_for(method.name, model=model, **needs.fixed, **interventions) for model in models]
     else:

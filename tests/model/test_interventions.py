@@ -188,3 +188,13 @@ def test_what_a_word_depends_on_is_each_cut_in_turn(model, stock):
     by_head = head_reliance(pipeline, found, 1)
     assert by_head.heads[2, 0] == pytest.approx(preference(cut=(5, 1), cut_in={(3, 1)}) - found.uncut, abs=0.001)
     assert by_head.layers[1] == pytest.approx(preference(cut=(5, 1), cut_in={(2, 1), (2, 2)}) - found.uncut, abs=0.001)
+
+
+def test_a_trace_is_followed_without_the_cut_and_says_so():
+    text = "What_i did you see t_i?"
+    uncut, cut = (
+        Parser(method="guided", constrain=True, silence="1..9", cut=each).parse(text, k=0) for each in ("", "2:1")
+    )
+    assert cut.provenance.constraints.traced == uncut.provenance.constraints.traced != ()
+    assert any("followed without the cut" in note for note in cut.sentence.notes)
+    assert "followed without the cut" in methods_sentence(cut.provenance)

@@ -67,3 +67,11 @@ def test_a_causal_model_prefers_the_less_surprising_verb(tmp_path):
     link = Link(Sentence.from_words(["the", "poets", "wait", "."]), [1], [2])
     [found] = verb_findings(Pipeline(Settings(model=model), None), [link])
     assert found.log_odds == pytest.approx((wrong - right) * np.log(2), abs=1e-3)
+
+
+@pytest.mark.slow
+def test_a_masked_model_reads_the_verb_among_the_pieces_of_its_tree():
+    """RoBERTa tells "waits ." from "waits.", and gave these with the first."""
+    links = [stimulus.link for stimulus in generated(3)]
+    found = [each.log_odds for each in verb_findings(Pipeline(Settings(model="roberta-base"), None), links)]
+    assert {-1.21, -1.33, -1.65} <= {round(odds, 2) for odds in found if odds is not None}

@@ -6,6 +6,15 @@ import statistics
 import pytest
 
 from ssud_core import Parser
+from ssud_core.base.progress import silent
+from ssud_core.base.settings import Settings
+from ssud_core.io.source import Source
+from ssud_core.running.corpus import serial
+from ssud_core.running.pipeline import Pipeline
+from ssud_core.running.run import Plan, Run, with_controls
+from ssud_core.studies.changes import change_rows, changes, readers_of
+from ssud_core.studies.measuring import measure
+from ssud_core.studies.suite_files import read_suite
 from tests.helpers import rows_of
 from tests.model.causal_models import save_causal
 
@@ -106,3 +115,13 @@ def test_agreement_gives_the_change_in_preference_within_each_number(ssud, causa
     assert change["estimate"] * 0.693147 == pytest.approx(cut - whole, abs=1e-3)
     assert len({result["model"] for result in document["results"]}) == 3
     assert "beyond the control" in ssud(*command).out
+
+
+def test_the_table_says_when_the_control_has_fewer_items(tiny):
+    source = Source("suite.csv", (SUITE + "4,match,Dogs,,bark,.\n4,clash,Dogs,,barks,.\n").encode())
+    run = Run(Plan(with_controls([Settings(model=tiny, cut="verb:subject")], None)))
+    study = read_suite(source)
+    for pipeline in run.take_turns([Pipeline(each, None) for each in run.plan.settings], silent):
+        measure(run, study, pipeline, serial(pipeline))
+    rows = change_rows(changes(run.results), readers_of(run.results))
+    assert {row["items"] for row in rows if "at verb" in row["measure"]} == {"4 (control: 3)"}

@@ -63,3 +63,14 @@ def test_chosen_heads_give_the_trees_of_an_analysis(ssud, parser):
     assert [tree.edges for tree in Parser(heads="4-6,8-11").parse_many(gold, k=1)] == [tree.edges for tree in trees]
     assert (found["results"][1]["uuas"], found["results"][1]["layer"]) == (score(trees, gold)["uuas"], None)
     assert "take the place of a layer" in ssud("evaluate", EXAMPLE, "--heads", "8-11", "--layer", 3).complaint
+
+
+def test_an_intervention_meets_only_its_whole_model_and_its_control(ssud, tiny):
+    options = "--model", tiny, "--tagger", "none", "--k", 0, "--control", 1
+    found = report(ssud, *options, "--cut", "3:1")["comparisons"]
+    cut, control = " (cut 3:1)", " (control for cut 3:1)"
+    pairs = [tuple(each[side]["model"].removeprefix(tiny) for side in ("first", "second")) for each in found]
+    assert pairs == [(cut, ""), (control, ""), (" (untrained, seed 1)", ""), (cut, control)]
+    ran = ssud("evaluate", EXAMPLE, *options, "--cut", "3:*")
+    assert (ran.status, "control for" in ran.out, ran.err.count("too few other words")) == (0, False, 1)
+    assert "fits no sentence" in ssud("evaluate", EXAMPLE, *options, "--cut", "99:1").err

@@ -10,6 +10,7 @@ from ssud_core import Sentence, SSUDError
 from ssud_core.base.models import brief_names
 from ssud_core.base.settings import Settings
 from ssud_core.io.named_words import end_of_cut
+from ssud_core.methods.intervention_statement import intervention_statements
 from ssud_core.syntax.cuts import WordCut, matched_control
 
 SENTENCE = Sentence.from_words("The pilot , near the 3 doctors is tired today .".split())
@@ -28,9 +29,16 @@ def test_a_cut_has_one_spelling(typed, kept):
     assert Settings(cut=typed).cut == Settings(cut=kept).cut == kept
 
 
-@pytest.mark.parametrize("typed", ["6", "6:", ":2", "6:2:1", "6:2,7:1", "6:2@", "6:2@x1", "6:2@4..2", "3:3"])
-def test_a_cut_that_cannot_be_read(typed):
-    with pytest.raises(SSUDError):
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        *((typed, "is not a cut") for typed in ("6", "6:", ":2", "6:2:1", "6:2,7:1", "6:2@")),
+        *((typed, "names no attention heads") for typed in ("6:2@x1", "6:2@4..2")),
+        ("3:3", "the same two ends"),
+    ],
+)
+def test_a_cut_that_cannot_be_read(typed, cause):
+    with pytest.raises(SSUDError, match=cause):
         Settings(cut=typed)
 
 
@@ -50,14 +58,22 @@ def test_a_slash_in_a_region_is_no_folder():
         ("subject:last", (1,)),
         ("attractor", (6,)),
         ("empty", ()),
-        ("9", (7, 8)),
-        ("#9", (8,)),
-        ("2-9", tuple(range(1, 9))),
     ],
 )
 def test_the_words_that_a_name_means(name, positions):
-    names = (("subject", "#1-#3"), ("attractor", "doctors"), ("empty", ""), ("9", "#8-#9"))
+    names = (("subject", "#1-#3"), ("attractor", "doctors"), ("empty", ""))
     assert end_of_cut(replace(SENTENCE, names=names), name) == positions
+
+
+def test_numbers_count_regions_where_there_are_some():
+    sentence = replace(SENTENCE, names=(("1", "#1-#2"), ("2", "#3-#7"), ("3", ""), ("4", "#8-#11")))
+    found = [end_of_cut(sentence, name) for name in ("1", "1-3", "3", "#3", "#2-4")]
+    assert found == [(0, 1), tuple(range(7)), (), (2,), (1, 2, 3)]
+    for name in ("7", "2-7"):
+        with pytest.raises(SSUDError, match="no region 7"):
+            end_of_cut(sentence, name)
+    said = "".join(intervention_statements({"cut": "4:#2"}, has_regions=True))
+    assert "from region 4 to position 2" in said
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ssud_core.base.cuts import EVERY_WORD
+from ssud_core.base.heads import HOW_TO_WRITE_HEADS
 from ssud_core.base.settings import OPTIONS
 from ssud_core.io.csv_out import Record
 from ssud_core.studies import agreement
@@ -37,8 +38,7 @@ def choose(view: View, needs: Needs, names: Sequence[str]) -> Needs:
             _end(view, ends[0], "This word or region", names)
             _end(view, ends[1], "cannot attend to", names)
         with st.container(horizontal=True):
-            why = "`8-10` is head 10 of layer 8, `8` that whole layer, and `6..8` three layers."
-            _field(view, _HEADS, "in these attention heads", "all", why)
+            _field(view, _HEADS, "in these attention heads", "all", HOW_TO_WRITE_HEADS)
             _field(view, _SILENCE, OPTIONS["silence"].control, "none", OPTIONS["silence"].tip)
         st.caption("Each model is then run three times: whole, so changed, and with a matched control.")
         if bool(attending) != bool(attended):

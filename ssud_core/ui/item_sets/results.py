@@ -87,7 +87,7 @@ def _how(run: Run[Observation], observations: Sequence[Observation]) -> Iterator
         if own and not reader.is_whole:
             stated = own[0].surprisal.settings if own[0].surprisal else own[0].links[0].provenance.record()
             again = "Each model was run again, with any tagger, substitutes and fitted weights as they were."
-            yield " ".join([again, *intervention_statements(stated)])
+            yield " ".join([again, *intervention_statements(stated, has_regions=own[0].study.has_regions)])
             continue
         said_of.append(reader.label)
         if own and own[0].surprisal:

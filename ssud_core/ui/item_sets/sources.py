@@ -19,9 +19,9 @@ from ssud_core.running.run import RunInput
 from ssud_core.studies import agreement
 from ssud_core.studies.item_tables import OPTIONAL, REQUIRED, items_of, to_items
 from ssud_core.studies.settling import settled
-from ssud_core.studies.stimulus_columns import NOTHING_NAMED, PAIR, Columns, with_labels
+from ssud_core.studies.stimulus_columns import NOTHING_NAMED, Columns, with_labels
 from ssud_core.studies.stimulus_tables import open_stimuli
-from ssud_core.studies.study import Study
+from ssud_core.studies.study import PAIR, Study
 from ssud_core.studies.suite_files import at, published_suite, read_suite, suite_of
 from ssud_core.ui import checks, downloads, plain
 from ssud_core.ui.control_names import SHEET

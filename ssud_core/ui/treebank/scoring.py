@@ -98,7 +98,8 @@ def _results(view: View, run: Run[CorpusScores], out_of_date: str) -> None:
     with run.lock:
         models = [scored.so_far() for scored in run.results if scored.parsed]
         account = runs.account(run)
-        paired = comparison_rows(comparisons([scored.evaluation for scored in run.results]))
+        has_ended = run.done == run.total
+    paired = comparison_rows(comparisons([scored.evaluation for scored in run.results])) if has_ended else []
     reports = scores.reports_of(models)
     choices = {
         naming.tree_title(model.parsed[0].scores.cells[cell].provenance, [each.provenance for each in models]): (
