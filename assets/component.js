@@ -99,14 +99,13 @@ function drawHeads({ cells, size, layers, heads, chosen }, setTriggerValue) {
   return make("div", { class: "ssud" }, roving(make("table", { class: "matrix heads" }, header, rows), heads));
 }
 
-const CHOOSING = { span: drawSpanPicker, slot: drawSlotPicker, heatmap: drawHeatmap, reliance: drawReliance };
-
 function draw(data, setStateValue, setTriggerValue) {
   if (data.trees) return drawFixed(data.trees, data.key);
   if (data.cells) return drawHeads(data, setTriggerValue);
   // A state, unlike a trigger, outlasts a rerun that overtakes it. The time makes the same choice count twice.
   const pick = (choice) => setStateValue("choice", [Date.now(), data.about, choice]);
-  return make("div", { class: "ssud" }, CHOOSING[data.kind](data, pick));
+  const kinds = { span: drawSpanPicker, slot: drawSlotPicker, heatmap: drawHeatmap, reliance: drawReliance };
+  return make("div", { class: "ssud" }, kinds[data.kind](data, pick));
 }
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {

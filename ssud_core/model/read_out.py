@@ -55,8 +55,9 @@ class ReadOut:
     def read(self, model: LanguageModel, sentences: Sequence[Sentence]) -> list[Chances]:
         """A model that takes a word for another class than the given one misreads its neighbours too. So it then reads
         typical words of the given class in that place, and the chances are averaged over those sentences."""
-        found = self._read(model, sentences, list(map(model.written, sentences)))
-        copies = [self._substituted(model, one, each.disputed) for one, each in zip(sentences, found, strict=True)]
+        texts = list(map(model.written, sentences))
+        found = self._read(model, sentences, texts)
+        copies = list(map(self._substituted, sentences, texts, (each.disputed for each in found)))
         originals = [sentence for sentence, own in zip(sentences, copies, strict=True) for _ in own]
         again = iter(self._read(model, originals, list(itertools.chain(*copies))))
         for index, own in enumerate(copies):
@@ -65,10 +66,10 @@ class ReadOut:
                 found[index] = Chances(np.mean(arcs, 0), np.mean(labels, 0), np.mean(tags, 0), found[index].disputed)
         return found
 
-    def _substituted(self, model: LanguageModel, sentence: Sentence, places: Sequence[int]) -> list[WrittenWords]:
+    def _substituted(self, sentence: Sentence, text: WrittenWords, places: Sequence[int]) -> list[WrittenWords]:
         copies = []
         for chosen in zip(*(self._stand_ins[sentence.words[place].upos] for place in places), strict=True):
-            written = model.written(sentence)
+            written = text
             for place, stand_in in zip(places, chosen, strict=True):
                 written = written.with_word(place, stand_in)
             copies.append(written)

@@ -18,6 +18,7 @@ def test_the_parser_keeps_its_released_arguments():
         **{"method": "attention", "recipe": "published", "punctuation": "recipe", "tagger": "builtin", "lang": "en"},
         **{"device": "auto", "precision": "auto", "fast": False, "constrain": False},
         **{"cache": True, "spaces": False, "notation": True},
+        **{"cut": None, "silence": None, "matched": False, "heads": None},
     }
     with pytest.raises(TypeError, match="layer"):
         Parser(layer=3)

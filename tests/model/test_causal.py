@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -117,7 +118,7 @@ def test_evaluate_gives_each_of_several_models_its_own_results(ssud, tiny, causa
     assert [each["settings"] for each in both["models"]] == [report["settings"] for report in alone.values()]
     assert "model" not in both["settings"]
     rows = [line.split()[0] for line in evaluated(tiny, causal, form=()).splitlines() if "target-only, " in line]
-    assert rows == [tiny, causal] * 2
+    assert rows == [tiny, causal, f"{Path(causal).name},", tiny, causal]  # the paired difference is between the tables
     refused = ssud("evaluate", INPUTS / "clean.conllu", "--layer", 4, "--model", "gpt2", "--model", causal)
     assert "from 1 to 3" in refused.complaint
 

@@ -90,5 +90,5 @@ def test_two_spacings_are_not_called_the_same_input(model):
 def test_a_stand_in_for_a_given_tag_is_a_word_of_its_own():
     arrays = read_fitted(shipped_path("weighted", CAUSAL_MODEL), "weighted").arrays
     sentence = read_text("I cannot go.")[0].with_tags([None, "NOUN", None, None, None])
-    texts = [written.text for written in ReadOut(arrays, "en")._substituted(sentence, [1])]
+    texts = [written.text for written in ReadOut(arrays, "en")._substituted(sentence, WrittenWords.of(sentence), [1])]
     assert texts and all(re.fullmatch(r"I \w+ not go\.", text) for text in texts)
