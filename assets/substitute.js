@@ -86,7 +86,7 @@ function drawHeatmap({ rows, columns, tiles, key, is_narrow: isNarrow, chosen, h
     onfocus: tell(tile.told),
     onclick: () => pick([row, column]),
   }, tile.text));
-  const table = make("table", { class: `heatmap ${isNarrow ? "narrow" : ""}`, onpointerleave: tell(ofChosen) },
+  const table = make("table", { class: `heatmap ${isNarrow ? "narrow" : columns.length > 8 ? "dense" : ""}`, onpointerleave: tell(ofChosen) },
     make("tr", {}, make("td"), columns.map((name) => make("th", { scope: "col" }, make("bdi", {}, name)))),
     rows.map((name, row) => make("tr", {}, make("th", { scope: "row" }, make("bdi", {}, name)), tiles[row].map((tile, column) => cell(tile, row, column)))));
   return [make("div", { class: "scrolling" }, roving(table, isNarrow ? 1 : columns.length)), status, make("p", { class: "muted" }, key)];

@@ -12,7 +12,7 @@ from ssud_core.cli.study import as_table, run_studies
 from ssud_core.errors import InputError
 from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
 from ssud_core.studies import agreement
-from ssud_core.studies.changes import MEANING
+from ssud_core.studies.changes import MEANING, cut_examples
 from ssud_core.studies.observations import Observation
 from ssud_core.studies.study import Stimulus, Study
 
@@ -58,7 +58,8 @@ def _as_text(console: Console, observations: Sequence[Observation]) -> str:
         heading += f"{replace(turn.provenance, own_tags=False).caption()}\n" if turn.provenance else ""
     if any(rests_on_own_tags(link.provenance) for observation in observations for link in observation.links):
         heading += f"{OWN_TAGS}\n"
-    text = f"{heading}\n{table(agreement.report_rows(agreement.report(observations)))}\n"
+    rates = table(agreement.report_rows(agreement.report(observations)))
     if rows := agreement.verb_change_rows(observations):
-        return f"{text}{agreement.VERB_CHANGES}\n{MEANING}\n\n{table(rows)}"
-    return f"{text}{agreement.WHY_BY_NUMBER}\n"
+        examples = "".join(f"In the first sentence, {example}\n" for example in cut_examples(observations))
+        return f"{agreement.VERB_CHANGES}\n{MEANING}\n{examples}\n{table(rows)}\n{heading}\n{rates}"
+    return f"{heading}\n{rates}\n{agreement.WHY_BY_NUMBER}\n"

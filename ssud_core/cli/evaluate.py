@@ -11,7 +11,7 @@ from ssud_core.cli.console import Console, table
 from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.csv_out import Record
 from ssud_core.io.source import Source
-from ssud_core.methods.statement import OWN_TAGS, rests_on_own_tags
+from ssud_core.methods.statement import OWN_TAGS, method_behind, rests_on_own_tags
 from ssud_core.model.intervention import LEFT_OUT_OF_CONTROL, NoMatchedControl
 from ssud_core.sentence import Sentence
 from ssud_core.studies import evaluation
@@ -121,6 +121,9 @@ def _text(runs: list[_Report], details: bool) -> str:
     headings = dict.fromkeys(
         line for report, scored in runs for line in (heading.format(**report), _caption(scored.provenance))
     )
+    given = {method_name(scored.provenance): method_behind(scored.provenance).supervision for _, scored in runs}
+    if len(given) > 1:
+        headings |= dict.fromkeys(f"What {method} was given: {said}\n" for method, said in given.items())
     if any(rests_on_own_tags(scored.provenance) for _, scored in runs):
         headings[f"{OWN_TAGS} For scores from words alone, add --words-only.\n"] = None
     kinds: list[_Rows] = [evaluation.summary_rows, evaluation.further_rows, evaluation.adjacency_rows]

@@ -14,10 +14,11 @@ _PREDICTING = "The piece at which a word is predicted, the one before it, was cu
 
 def reliance_sentence(found: Reliance) -> str:
     said = (
-        f"The {found.measure} was measured with that word cut off from each other word in turn: its attention scores "
-        "for that word were set to minus infinity before the softmax, in all heads of all layers unless some are named."
+        f"The {found.measure} was measured with that word unable to attend to each of the other words in turn: those "
+        "attention scores were set to minus infinity before the softmax, in all heads of all layers unless some are "
+        "named."
     )
-    return f"{said} {_PREDICTING}" if found.settings["measure"] == EXACT else said
+    return f"{said} {_PREDICTING}" if found.is_causal else said
 
 
 def intervention_statements(stated: Mapping[str, str | int], *, has_regions: bool = False) -> Iterator[str]:
@@ -27,7 +28,7 @@ def intervention_statements(stated: Mapping[str, str | int], *, has_regions: boo
         if stated.get("matched"):
             yield (
                 f"As a matched control for cutting attention {where}, it was cut in the same way towards as many other "
-                "words, as nearly as far away as the sentence allowed."
+                "words, at the nearest distance that the sentence allowed."
             )
         else:
             yield f"Attention was cut {where}, by setting those scores to minus infinity before the softmax."
@@ -48,7 +49,7 @@ def _cut(cut: Cut, has_regions: bool) -> str:
 
 def _end(name: str, has_regions: bool) -> str:
     if name == EVERY_WORD:
-        return "every other word"
+        return "all other words"
     if not re.fullmatch(r"[#\d –-]+(:first|:last)?", name):
         return f"“{name}”"
     return f"region {name}" if has_regions and "#" not in name else f"position {name.replace('#', '')}"

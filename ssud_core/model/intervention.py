@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from ssud_core.base.cuts import read_cuts
 from ssud_core.base.heads import AttentionHead, heads_text, read_heads
 from ssud_core.base.models import ModelSpec
+from ssud_core.base.wording import counted
 from ssud_core.errors import InputError, excerpt
 from ssud_core.io.named_words import end_of_cut
 from ssud_core.model.hub import ModelFiles
@@ -87,7 +88,7 @@ class Intervention:
         if self._cuts:
             notes.append(LIMITS_OF_A_CUT)
         if self.silenced:
-            notes.append(_LIMITS_OF_SILENCE)
+            notes.append(f"Silenced: {counted(len(self.silenced), 'attention head')}. {_LIMITS_OF_SILENCE}")
         return notes
 
     def silent_layers(self) -> list[int]:

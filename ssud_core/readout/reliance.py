@@ -32,13 +32,39 @@ def other_word(found: Reliance, other: int) -> str:
     return f"“{isolated(found.question.sentence.forms[other])}” ({other + 1})"
 
 
+def _bits(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
+
+
+def _attending(found: Reliance) -> str:
+    """A causal model predicts a word at the one before it, so it is that word's attention that counts."""
+    position = found.question.position
+    if found.is_causal and position:
+        return f"{other_word(found, position - 1)}, at which {other_word(found, position)} is predicted,"
+    return other_word(found, position)
+
+
 def summary(found: Reliance) -> str:
-    said = f"Uncut, the {found.measure} is {found.uncut:z.2f} bits.".replace(" is -", " is −")
+    done = [f"{name} {found.settings[name]}" for name in ("cut", "silence") if name in found.settings]
+    opening = f"With the settings' {' and '.join(done)}" if done else "Uncut"
+    said = f"{opening}, the {found.measure} is {_bits(found.baseline)} bits."
     if not found.changes:
         return said
     other = found.by_size[0]
-    after = f"{found.uncut + found.changes[other]:z.2f}".replace("-", "−")
-    return f"{said} It moves most when the word cannot attend to {other_word(found, other)}: to {after}."
+    after = _bits(found.baseline + found.changes[other])
+    return f"{said} It moves most, to {after}, when {_attending(found)} cannot attend to {other_word(found, other)}."
+
+
+def explanation(found: Reliance) -> str:
+    """What an arc is, and why some word has none."""
+    position, said = found.question.position, [f"For each arc, {_attending(found)} cannot attend to the other word."]
+    if found.is_causal and position:
+        said.append(f"So {other_word(found, position - 1)} itself cannot be tested, and the model sees no later word.")
+    if "cut_words" in found.settings:
+        said.append(f"Already cut: {found.settings['cut_words']}.")
+    if len(found.changes) > MOST_ARCS:
+        said.append(f"Only the {MOST_ARCS} largest changes are drawn.")
+    return " ".join(said)
 
 
 def _side(found: Reliance) -> Side:
@@ -55,7 +81,7 @@ def reliance_data(found: Reliance, tree: PlainTree, title: str, chosen: int | No
     largest, arcs = max([_FULL_STROKE, *map(abs, found.changes.values())]), []
     for arc in side.arcs:
         change = found.changes[arc.left + arc.right - position]
-        arcs.append(asdict(arc) | {"strength": abs(change) / largest, "hinders": found.harm(change) < 0})
+        arcs.append(asdict(arc) | {"strength": abs(change) / largest, "hinders": found.harm(round(change, 2)) < 0})
     data = tree_data(tree, title, colour=2, differing=[pair for pair in tree.edges if position in pair])
     state = {"word": position, "edge": None if chosen is None else edge(position, chosen)}
     return data | {"kind": "reliance", "cuts": {"title": side.title, "colour": 1, "arcs": arcs}, "chosen": state}
@@ -64,9 +90,11 @@ def reliance_data(found: Reliance, tree: PlainTree, title: str, chosen: int | No
 def reliance_figure(found: Reliance, tree: PlainTree, title: str, style: Style) -> Figure:
     below = diagram.side(tree, title, colour=2, differing=[p for p in tree.edges if found.question.position in p])
     panel = diagram.panel(tree, _side(found), below, gloss=style.gloss_for(0))
-    lines = [summary(found), f"Cuts: {caption_of(found.settings)}", f"Tree: {tree.provenance.caption()}"]
-    figure = Figure(panels=(panel,), width_cm=style.width_cm, greyscale=style.greyscale)
-    return replace(figure, caption="\n".join(lines) if style.caption else "", marked="an edge of the word in the tree")
+    lines = [explanation(found)]
+    if style.caption:
+        lines += [summary(found), f"Cuts: {caption_of(found.settings)}", f"Tree: {tree.provenance.caption()}"]
+    figure = Figure(panels=(panel,), width_cm=style.width_cm, greyscale=style.greyscale, caption="\n".join(lines))
+    return replace(figure, marked=f"an edge of {other_word(found, found.question.position)} in the tree")
 
 
 def head_chart(found: Reliance, by_head: HeadReliance) -> Heatmap:
@@ -87,9 +115,9 @@ def head_chart(found: Reliance, by_head: HeadReliance) -> Heatmap:
             for layer, row in enumerate(changes, 1)
         ),
         key=(
-            f"The change in the {found.measure}, in bits, with the word cut off from "
-            f"{other_word(found, by_head.other)} in one attention head, or in all of one layer. That attention helps "
-            "the word (blue) or works against it (orange). Cut everywhere, the change is "
+            f"The change in the {found.measure}, in bits, when {_attending(found)} cannot attend to "
+            f"{other_word(found, by_head.other)} in one attention head (a column) or in all of one layer. That "
+            "attention helps the word (blue) or works against it (orange). Cut everywhere, the change is "
             f"{signed(found.changes[by_head.other])}: the parts need not add up to that."
         ),
     )
@@ -113,7 +141,7 @@ def reliance_rows(found: Reliance, tree: PlainTree, by_head: HeadReliance | None
             "layer": layer,
             "head": head,
             "quantity": "preference" if question.rival else "surprisal",
-            "uncut": round(found.uncut, 4),
+            "baseline": round(found.baseline, 4),
             "change": round(change, 4),
             "linked": int(edge(question.position, other) in tree.edges),
             "tree": tree.provenance.caption(),

@@ -20,21 +20,23 @@ _Forms = Sequence[Sequence[ScoredPiece]]
 
 
 def reliance(pipeline: Pipeline, question: WordInQuestion, progress: Progress = silent) -> Reliance:
-    """Any cut or silenced head of the pipeline's own reader stays, and is part of the uncut measure."""
+    """Any cut or silenced head of the pipeline's own reader stays, and is part of the baseline."""
     check_length(question.sentence)
     reader, position = SurprisalReader(pipeline), question.position
     if reader.is_exact(progress):  # it predicts the word at the one before it, and sees none that is later
         others = list(range(position - 1))
     else:
         others = [other for other in range(len(question.sentence)) if other != position]
-    uncut, *cut = _read(reader, question, [None, *(WordCut((position,), (other,)) for other in others)], progress)
-    _check(reader, question, uncut, progress)
+    own = [cut for cut in reader.intervention.cuts(question.sentence) if position in cut.attending and not cut.heads]
+    others = [other for other in others if not any(other in cut.attended for cut in own)]
+    before, *cut = _read(reader, question, [None, *(WordCut((position,), (other,)) for other in others)], progress)
+    _check(reader, question, before, progress)
     return Reliance(
         question=question,
-        uncut=_measure(uncut),
-        changes={other: _measure(forms) - _measure(uncut) for other, forms in zip(others, cut, strict=True)},
+        baseline=_measure(before),
+        changes={other: _measure(forms) - _measure(before) for other, forms in zip(others, cut, strict=True)},
         settings=reader.settings() | reader.stated_cuts(question.sentence),
-        notes=tuple(_notes(reader, question, uncut)),
+        notes=tuple(_notes(reader, question, before)),
     )
 
 
@@ -43,7 +45,7 @@ def head_reliance(pipeline: Pipeline, found: Reliance, other: int, progress: Pro
     layers = [files.attention_heads(((layer, None),)) for layer in range(1, files.layers + 1)]
     head_sets = [*layers, *((head,) for layer in layers for head in layer)]
     cuts = [WordCut((question.position,), (other,), heads) for heads in head_sets]
-    changes = np.array(list(map(_measure, _read(SurprisalReader(pipeline), question, cuts, progress)))) - found.uncut
+    changes = np.array(list(map(_measure, _read(SurprisalReader(pipeline), question, cuts, progress)))) - found.baseline
     return HeadReliance(other, changes[: len(layers)], changes[len(layers) :].reshape(len(layers), -1))
 
 
@@ -61,6 +63,8 @@ def _measure(forms: _Forms) -> float:
 
 
 def _check(reader: SurprisalReader, question: WordInQuestion, forms: _Forms, progress: Progress) -> None:
+    if "," in question.rival.strip(","):
+        raise InputError(f"Give one rival form, and not {excerpt(question.rival)}.")
     model = str(reader.settings()["model"])
     for form, pieces in zip((question.word, question.rival), forms, strict=False):
         if not pieces:

@@ -1,5 +1,6 @@
 """What a cut or silenced reader changes: each estimate, paired by item with the whole reader's and the control's."""
 
+import statistics
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,12 +10,12 @@ from ssud_core.metrics.intervals import with_interval
 from ssud_core.studies.estimates import Estimate, Mean, Samples, Variable, measured, samples, verdicts
 from ssud_core.studies.evaluation import cell_name
 from ssud_core.studies.observations import Observation
-from ssud_core.studies.study import AS_PREDICTED, POOLED, PREFERENCE, RIGHT_VERB
+from ssud_core.studies.study import AS_PREDICTED, PAIR, POOLED, PREFERENCE, RIGHT_VERB, Measure
 
 WHOLE, CONTROL = "whole", "control"
 MEANING = (
-    "Each change is paired by item. The matched control cuts towards other words that are as nearly as far away as "
-    "can be, or silences as many other heads of the same layers."
+    "Each change is paired by item, with a 95% interval. The matched control cuts towards other words at about the "
+    "same distance, or silences as many other heads of the same layers."
 )
 
 
@@ -27,12 +28,15 @@ def changes(observations: Sequence[Observation], crossed: Sequence[str] = ()) ->
     readers = readers_of(observations)
     if all(spec.is_whole for spec in readers.values()):
         return []
-    by_item, found = samples(observations, crossed, _with_the_verb) | _verdicts(observations), []
+    by_item, found = samples(observations, crossed, _with_predictions) | _verdicts(observations), []
     for (of, kind, name), own in by_item.items():
         for against, other in _compared_with(readers[of.reader]):
             theirs = by_item.get((replace(of, reader=other.label), kind, name), {})
-            if differences := [value - theirs[item] for item, value in own.items() if item in theirs]:
-                found.append(Estimate(of, kind, name, Mean.of(differences, is_rate=False), against))
+            if shared := [item for item in own if item in theirs]:
+                change = Mean.of([own[item] - theirs[item] for item in shared], is_rate=False)
+                found.append(
+                    Estimate(of, kind, name, change, against, statistics.fmean(map(theirs.__getitem__, shared)))
+                )
     return found
 
 
@@ -43,12 +47,16 @@ def _compared_with(spec: ModelSpec) -> Iterator[tuple[str, ModelSpec]]:
             yield CONTROL, replace(spec, matched=True)
 
 
-def _with_the_verb(observation: Observation) -> list[tuple[Variable, float]]:
-    verb, values = observation.verb, measured(observation)
-    if verb is None or verb.bits is None:
-        return values
+def _with_predictions(observation: Observation) -> list[tuple[Variable, float]]:
+    """What the model predicts comes before what its tree shows."""
+    verb, ends, values = observation.verb, observation.ends, dict[Measure, float]()
+    if verb and verb.bits is not None:
+        values = {PREFERENCE: verb.bits, RIGHT_VERB: verb.is_right or 0}
+    if ends:
+        for name, bits in reversed(list(zip(PAIR, ends.bits, strict=True))):
+            values[Measure(f"{ends.measure.name} of {name}", f"{ends.measure.title} of {name}, bits")] = bits
     of = Variable(study=observation.study, reader=observation.reader, measure=PREFERENCE)
-    return [(of, verb.bits), (replace(of, measure=RIGHT_VERB), verb.is_right or 0), *values]
+    return [*((replace(of, measure=measure), value) for measure, value in values.items()), *measured(observation)]
 
 
 def _verdicts(observations: Sequence[Observation]) -> Samples:
@@ -61,23 +69,57 @@ def _verdicts(observations: Sequence[Observation]) -> Samples:
 
 def change_rows(found: Sequence[Estimate], readers: Mapping[str, ModelSpec]) -> list[Record]:
     """A row for each cut or silenced reader and each thing measured, with its control's change beside its own."""
-    names, rows = brief_names(readers), dict[tuple[object, ...], Record]()
-    for estimate in found:
-        of, mean, spec = estimate.of, estimate.mean, readers[estimate.of.reader]
-        matched = replace(spec, matched=False).label
-        key = (replace(of, reader=matched), estimate.name)
-        row = rows.setdefault(key, {"model": names.get(matched), "measure": what_changed(of), "of": estimate.name})
-        row |= {title: row.get(title) for title in ("change", "control's change", "beyond the control", "items")}
-        if spec.matched:
-            title = "control's change"
-        elif estimate.against == WHOLE:
-            title, row["items"] = "change", mean.items
-        else:
-            title = "beyond the control"
-            if mean.items != row["items"]:
-                row["items"] = f"{row['items']} (control: {mean.items})"
-        row[title] = with_interval(mean.value, mean.low, mean.high, "+z.2f")
-    return list(rows.values())
+    names, rows = brief_names(readers), []
+    means = {(each.of, each.name, each.against): each.mean for each in found}
+    for each in found:
+        spec = readers[each.of.reader]
+        if spec.matched or each.against != WHOLE:
+            continue
+        control = means.get((replace(each.of, reader=replace(spec, matched=True).label), each.name, WHOLE))
+        beyond = means.get((each.of, each.name, CONTROL))
+        items: int | str = each.mean.items
+        if beyond and beyond.items != items:
+            items = f"{items} (control: {beyond.items})"
+        row: Record = {"model": names[each.of.reader], "measure": what_changed(each.of), "of": each.name}
+        row |= {"whole": f"{each.theirs:z.2f}", "change": _shown(each.mean), "control's change": _shown(control)}
+        row |= {"change less control's": _shown(beyond), "in words": in_words(each.mean, control, beyond)}
+        rows.append(row | {"items": items})
+    return rows
+
+
+def _shown(mean: Mean | None) -> str | None:
+    return mean and with_interval(mean.value, mean.low, mean.high, "+z.2f")
+
+
+def in_words(change: Mean, control: Mean | None, beyond: Mean | None) -> str:
+    """A large difference from the control may be all the control's own doing."""
+    if is_nothing(change):
+        return "no change"
+    if change.low is None:
+        return "no interval"
+    if not _is_clear(change):
+        return "no clear change"
+    moves = "rises" if change.value > 0 else "falls"
+    if control is None or beyond is None:
+        return f"{moves}; no control"
+    if _is_clear(beyond) and (beyond.value > 0) == (change.value > 0):
+        return f"{moves} beyond the control"
+    return f"{moves}, but not clearly beyond the control"
+
+
+def is_nothing(change: Mean) -> bool:
+    return not any(round(number or 0, 2) for number in (change.value, change.low, change.high))
+
+
+def _is_clear(mean: Mean) -> bool:
+    return mean.low is not None and mean.high is not None and (mean.low > 0 or mean.high < 0)
+
+
+def cut_examples(observations: Sequence[Observation]) -> list[str]:
+    """What each reader's cut came to in its first sentence."""
+    firsts = {each.reader: each for each in reversed(observations) if each.cut_words}
+    names = brief_names(readers_of(observations))
+    return [f"{names[reader]}: {firsts[reader].cut_words}" for reader in names if reader in firsts]
 
 
 def what_changed(of: Variable) -> str:

@@ -70,6 +70,8 @@ class Estimate:
     mean: Mean
     against: str | None = None
     """For a paired change: the other reader, whose own such estimate has been taken away."""
+    theirs: float | None = None
+    """That estimate, on the same items."""
 
     def record(self) -> Record:
         of, numbers = self.of, {"estimate": self.mean.value, "low": self.mean.low, "high": self.mean.high}

@@ -12,6 +12,15 @@ from ssud_core.sentence import Sentence
 from ssud_core.studies.study import SURPRISAL, Link, Stimulus, Study
 from ssud_core.studies.suite_options import sentence_of
 
+_BY_CONSTRUCTION = (
+    "The cut takes attention between the edge's own two words out of the tree's scores. If the tree then loses that "
+    "edge, this says nothing of the model. Judge by the surprisal or the preference, or cut only in earlier layers."
+)
+_UNEVEN_CONTROL = (
+    "The matched control falls on different words in two conditions of an item, so its contrast between them may be "
+    "due to that. To choose the control yourself, run a second cut."
+)
+
 
 def named_sentence(stimulus: Stimulus, lang: str) -> Sentence:
     """Its words, with the names that a cut may use."""
@@ -57,5 +66,33 @@ def cuttable(study: Study, intervention: Intervention, settings: Settings) -> tu
         elif not settings.matched:
             place = f"Item {row.item}, condition {excerpt(row.condition)}"
             rows.append(InputError(f"{place}, is left out of {settings.reader.label}. {faults[unit(row)]}"))
-    lacks_control = any(isinstance(fault, NoMatchedControl) for fault in faults.values())
-    return replace(study, rows=tuple(rows)), [LEFT_OUT_OF_CONTROL] if lacks_control else []
+    taken = replace(study, rows=tuple(rows))
+    if not settings.matched:
+        return taken, [_BY_CONSTRUCTION] if _cuts_the_measured_edge(taken, intervention) else []
+    warnings = []
+    if lacking := [s.item for s in study.stimuli if isinstance(faults.get(unit(s)), NoMatchedControl)]:
+        warnings.append(f"{LEFT_OUT_OF_CONTROL} Items: {_some(lacking)}.")
+    if uneven := [item[0].item for item in taken.items if _has_uneven_controls(item, intervention, settings.lang)]:
+        warnings.append(f"{_UNEVEN_CONTROL} Items: {_some(uneven)}.")
+    return taken, warnings
+
+
+def _some(items: Sequence[str]) -> str:
+    return excerpt(", ".join(dict.fromkeys(items)), 60)[1:-1]
+
+
+def _cuts_the_measured_edge(study: Study, intervention: Intervention) -> bool:
+    """In every layer, and so in the one that the tree is read from."""
+    for link in (stimulus.link for stimulus in study.stimuli if isinstance(stimulus.link, Link)):
+        for cut in intervention.cuts(link.sentence):
+            for one, other in ((link.firsts, link.seconds), (link.seconds, link.firsts)):
+                if not cut.heads and set(one) & set(cut.attending) and set(other) & set(cut.attended):
+                    return True
+    return False
+
+
+def _has_uneven_controls(item: Sequence[Stimulus], intervention: Intervention, lang: str) -> bool:
+    """Whether the control falls on other words in two conditions, though the first condition's are there in both."""
+    sentences = [named_sentence(stimulus, lang) for stimulus in item]
+    first, *others = ([s.forms[word] for cut in intervention.cuts(s) for word in cut.attended] for s in sentences)
+    return any(own != first and set(first) <= set(s.forms) for own, s in zip(others, sentences[1:], strict=True))

@@ -12,12 +12,13 @@ from ssud_core.running.run import Run
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.studies.agreement import verb_findings
 from ssud_core.studies.intervening import cuttable, named_sentence
-from ssud_core.studies.observations import LinkFinding, Observation, SurprisalFinding
+from ssud_core.studies.observations import EndsFinding, LinkFinding, Observation, SurprisalFinding
 from ssud_core.studies.same_input import Presented, input_warnings, tree_warnings
-from ssud_core.studies.study import PSEUDO_SURPRISAL, RIGHT_VERB, SURPRISAL, Link, Stimulus, Study
+from ssud_core.studies.study import LINK, PROBABILITY, PSEUDO_SURPRISAL, RIGHT_VERB, SURPRISAL, Link, Stimulus, Study
 from ssud_core.syntax.plain_tree import edge
 
 _BYTES_A_REGION = 500
+_LINKS_AT_ONCE = 32
 
 
 def measure(
@@ -36,12 +37,15 @@ def measure(
     linked = [stimulus.link for stimulus in taken.stimuli if isinstance(stimulus.link, Link)]
     surprisals = _surprisals(run, taken, pipeline, progress) if SURPRISAL in study.measures else itertools.repeat(None)
     verbs = iter(verb_findings(pipeline, linked, progress)) if RIGHT_VERB in study.measures else itertools.repeat(None)
+    ends: Iterator[EndsFinding | None] = itertools.repeat(None)
+    if study.measures == (LINK, PROBABILITY) and not all(each.reader.is_whole for each in run.plan.settings):
+        ends = _ends(run, linked, pipeline, progress)
     grids = runner((link.sentence for link in linked), run.turn.cells)
     for stimulus in taken.rows:
         if isinstance(stimulus, InputError):
             run.step(stimulus)
             continue
-        surprisal, verb = next(surprisals), next(verbs)
+        surprisal, verb, of_ends = next(surprisals), next(verbs), next(ends)
         try:
             grid, links = _link_findings(stimulus.link, grids, run.turn.cells)
         except InputError as error:
@@ -53,7 +57,14 @@ def measure(
             run.report(InputError(f"{place} has no edge: {error}"))
         run.results.append(
             Observation(
-                study=study, stimulus=stimulus, reader=reader, spec=spec, surprisal=surprisal, links=links, verb=verb
+                study=study,
+                stimulus=stimulus,
+                reader=reader,
+                spec=spec,
+                surprisal=surprisal,
+                links=links,
+                verb=verb,
+                ends=of_ends,
             )
         )
         run.bytes += _BYTES_A_REGION * len(stimulus.regions)
@@ -103,7 +114,7 @@ def _surprisals(
             sentence = named_sentence(stimulus, pipeline.settings.lang)
             passages[-1] = passages[-1].with_cuts(reader.intervention.cuts(sentence), sentence)
             stated[-1] = settings | reader.stated_cuts(sentence)
-            run.warn(f"{pipeline.settings.reader.label}: {note}" for note in reader.cut_notes(sentence))
+            run.warn(() if pipeline.settings.matched else reader.cut_notes(sentence))
     scored, own_settings = reader.passages(passages, progress), iter(stated)
     for item in study.items:
         bits = {}
@@ -121,6 +132,21 @@ def _surprisals(
                 is_met=is_met,
                 settings=next(own_settings),
             )
+
+
+def _ends(
+    run: Run[Observation], links: Sequence[Link], pipeline: Pipeline, progress: Progress
+) -> Iterator[EndsFinding]:
+    """A tree cannot show whether the model uses an edge, so under an intervention an item table gets these too."""
+    reader = SurprisalReader(pipeline)
+    run.warn_of_reader(reader.notes(progress))
+    measure = SURPRISAL if reader.is_exact() else PSEUDO_SURPRISAL
+    for start in range(0, len(links), _LINKS_AT_ONCE):
+        some = links[start : start + _LINKS_AT_ONCE]
+        for link, found in zip(some, reader.sentences([link.sentence for link in some], progress), strict=True):
+            run.warn(() if pipeline.settings.matched else reader.cut_notes(link.sentence))
+            first, second = (sum(found.bits[word] or 0 for word in end) for end in (link.firsts, link.seconds))
+            yield EndsFinding(measure=measure, bits=(first, second), settings=reader.settings())
 
 
 def _link_findings(

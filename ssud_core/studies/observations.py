@@ -64,6 +64,15 @@ class SurprisalFinding:
 
 
 @dataclass(frozen=True, kw_only=True)
+class EndsFinding:
+    """The surprisal of a link's word1 and word2."""
+
+    measure: Measure
+    bits: tuple[float, float]
+    settings: Mapping[str, str | int]
+
+
+@dataclass(frozen=True, kw_only=True)
 class VerbFinding:
     number: str
     """The subject's."""
@@ -90,6 +99,12 @@ class Observation:
     surprisal: SurprisalFinding | None = None
     links: Sequence[LinkFinding] = ()
     verb: VerbFinding | None = None
+    ends: EndsFinding | None = None
+
+    @property
+    def cut_words(self) -> str | None:
+        stated = self.surprisal.settings if self.surprisal else self.links[0].provenance.record()
+        return str(stated["cut_words"]) if "cut_words" in stated else None
 
 
 def by_study(observations: Sequence[Observation]) -> dict[Study, list[Observation]]:
@@ -167,6 +182,12 @@ def _link_row(observation: Observation, link: LinkFinding) -> Record:
         "direction": link.direction,
         "label": link.label,
     }
+    if ends := observation.ends:
+        row |= {
+            "surprisal1": round(ends.bits[0], 4),
+            "surprisal2": round(ends.bits[1], 4),
+            "measure": ends.measure.name,
+        }
     if observation.verb:
         row |= {
             "noun_or_determiner": link.value(NOUN_OR_DETERMINER),

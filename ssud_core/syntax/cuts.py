@@ -36,7 +36,7 @@ def _named(positions: Sequence[int], forms: Sequence[str]) -> str:
 
 
 def matched_control(cut: WordCut, sentence: Sentence, avoided: Collection[int], *, is_causal: bool) -> WordCut | None:
-    """The same cut towards as many other words in a row, as nearly as far away as can be. None if there are none.
+    """The same cut towards as many other words in a row, at the nearest distance to its own. None if there are none.
 
     A tie goes to the same side, and then to the nearer words, which as a rule matter more and so are the stricter
     control. Where every word is cut off, the control is the nearest to the words that they are cut from.
@@ -54,17 +54,19 @@ def matched_control(cut: WordCut, sentence: Sentence, avoided: Collection[int], 
         # It predicts a word at the one before it, and to cut that one would do next to nothing.
         last = origin[0] - (1 if origin[0] - 1 in cut.attended else 2)
         runs = [run for run in runs if run[-1] <= last]
-    wanted = _offset(cut.attended, origin)
+    wanted = _offset(cut.attended, origin, words)
 
     def mismatch(run: tuple[int, ...]) -> tuple[int, bool, int]:
-        offset = _offset(run, origin)
+        offset = _offset(run, origin, words)
         return abs(abs(offset) - abs(wanted)), (offset < 0) != (wanted < 0), abs(offset)
 
     return replace(cut, attended=min(runs, key=mismatch)) if runs else None
 
 
-def _offset(words: Sequence[int], origin: Sequence[int]) -> int:
-    """Between their nearest ends. It is negative for words before the origin."""
-    if words[-1] < origin[0]:
-        return words[-1] - origin[0]
-    return max(0, words[0] - origin[-1])
+def _offset(run: Sequence[int], origin: Sequence[int], words: Sequence[int]) -> int:
+    """Between their nearest ends, and negative before the origin. Only `words` count, so a comma moves no control."""
+    if run[-1] < origin[0]:
+        return -1 - sum(run[-1] < word < origin[0] for word in words)
+    if run[0] > origin[-1]:
+        return 1 + sum(origin[-1] < word < run[0] for word in words)
+    return 0

@@ -170,4 +170,6 @@ def _brief(stated: Mapping[str, str | int]) -> dict[str, str | int]:
 def caption_of(stated: Mapping[str, str | int]) -> str:
     """The settings that some result states, as one line."""
     columns = _brief(stated).items()
-    return ", ".join(_CAPTIONS.get(name, name.replace("_", " ") + " {}").format(value) for name, value in columns)
+    return ", ".join(
+        _CAPTIONS.get(name, name.replace("_", " ") + " {}").format(value) for name, value in columns if value != ""
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ssud_core.base.arrays import Array
 from ssud_core.sentence import Sentence
+from ssud_core.syntax.surprisal import EXACT, Passage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,15 +19,20 @@ class WordInQuestion:
     def word(self) -> str:
         return self.sentence.forms[self.position]
 
+    @property
+    def with_rival(self) -> str:
+        return Passage.of(self.sentence, {self.position: self.rival}).text
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Reliance:
     """All numbers are in bits."""
 
     question: WordInQuestion
-    uncut: float
+    baseline: float
+    """The measure with no further cut than any that the reader has already."""
     changes: Mapping[int, float]
-    """For each other word that can be cut off, the measure under that cut less the uncut one."""
+    """For each other word that can be cut off, the measure under that cut less the baseline."""
     settings: Mapping[str, str | int]
     """Those of the surprisal behind it."""
     notes: tuple[str, ...] = ()
@@ -37,6 +43,10 @@ class Reliance:
         if question.rival:
             return f"preference for “{question.word}” over “{question.rival}”"
         return f"{str(self.settings['measure']).partition(' (')[0]} of “{question.word}”"
+
+    @property
+    def is_causal(self) -> bool:
+        return self.settings["measure"] == EXACT
 
     def harm(self, change: float) -> float:
         """Positive if the change goes against the word."""

@@ -67,6 +67,8 @@ def sentence_box(view: View, *, chooser: bool = True, applying: Collection[str] 
         if chooser:
             settings_menu.chooser(view)
         settings_menu.model_settings(view, applying)
+    if view.settings.cut and "cut" in applying:  # it names words, and so may not fit the next sentence
+        st.button(f"Remove the cut {plain.code(view.settings.cut)}", on_click=lambda: view.change(cut=""))
     if len(typed) > MAX_TEXT:
         raise InputError(
             f"The box takes up to {MAX_TEXT:,} characters, and a sentence up to {MAX_WORDS} words. "

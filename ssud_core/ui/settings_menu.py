@@ -59,6 +59,8 @@ def model_settings(view: View, applying: Collection[str]) -> None:
     if "model" in applying:
         parts.append(plain.code(settings.model.rsplit("/", 1)[-1]))
         parts += [name for name in settings.reader.changes if name in applying]
+    if unused := [name for name in ("cut", "silence") if getattr(settings, name) and name not in applying]:
+        shell.remark(f"This page does not use the {' or the '.join(unused)} that you chose in the settings elsewhere.")
     takes_files = "tagger" in applying or "weights" in applying
     if takes_files and view.uploads():
         parts.append("own weights")
@@ -120,7 +122,7 @@ def _keep_intervention(view: View, name: str, typed: str) -> None:
     try:
         view.change(**{name: typed})
     except SettingError as error:
-        shell.remark(str(error))
+        shell.remark(f"{error} The setting stays as it was.")
 
 
 def _fitted_files(view: View) -> None:

@@ -10,6 +10,7 @@ from ssud_core.analysis import exploration_of
 from ssud_core.base.models import CAUSAL_MODEL, DEFAULT_MODEL
 from ssud_core.base.settings import Settings
 from ssud_core.methods.statement import methods_sentence, surprisal_sentence
+from ssud_core.readout.reliance import explanation, summary
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.reliance import head_reliance, reliance
 from ssud_core.syntax.reliance import WordInQuestion
@@ -181,13 +182,15 @@ def test_what_a_word_depends_on_is_each_cut_in_turn(model, stock):
 
     found = reliance(pipeline, WordInQuestion(sentence=sentence, position=5, rival="swim"))
     assert list(found.changes) == ([0, 1, 2, 3] if stock.is_causal else [0, 1, 2, 3, 4, 6])
-    assert found.uncut == pytest.approx(preference(), abs=0.001)
-    assert found.changes[1] == pytest.approx(preference(cut=(5, 1)) - found.uncut, abs=0.001)
+    assert found.baseline == pytest.approx(preference(), abs=0.001)
+    assert found.changes[1] == pytest.approx(preference(cut=(5, 1)) - found.baseline, abs=0.001)
     if stock.heads > 2:  # a real model's heads take seconds more, by the same path
         return
     by_head = head_reliance(pipeline, found, 1)
-    assert by_head.heads[2, 0] == pytest.approx(preference(cut=(5, 1), cut_in={(3, 1)}) - found.uncut, abs=0.001)
-    assert by_head.layers[1] == pytest.approx(preference(cut=(5, 1), cut_in={(2, 1), (2, 2)}) - found.uncut, abs=0.001)
+    assert by_head.heads[2, 0] == pytest.approx(preference(cut=(5, 1), cut_in={(3, 1)}) - found.baseline, abs=0.001)
+    assert by_head.layers[1] == pytest.approx(
+        preference(cut=(5, 1), cut_in={(2, 1), (2, 2)}) - found.baseline, abs=0.001
+    )
 
 
 def test_a_trace_is_followed_without_the_cut_and_says_so():
@@ -198,3 +201,12 @@ def test_a_trace_is_followed_without_the_cut_and_says_so():
     assert cut.provenance.constraints.traced == uncut.provenance.constraints.traced != ()
     assert any("followed without the cut" in note for note in cut.sentence.notes)
     assert "followed without the cut" in methods_sentence(cut.provenance)
+
+
+def test_a_cut_in_the_settings_is_not_called_uncut(tiny, tmp_path):
+    question = WordInQuestion(sentence=Sentence.from_words(WORDS), position=5)
+    found = reliance(Pipeline(Settings(model=tiny, cut="6:2"), None), question)
+    assert summary(found).startswith("With the settings' cut 6:2, the pseudo-surprisal of “snorkels” is")
+    assert (1 in found.changes, "Already cut: snorkels (6) to zookeeper (2)." in explanation(found)) == (False, True)
+    causal = reliance(Pipeline(Settings(model=save_causal(tmp_path)), None), question)
+    assert "when “doctors” (5), at which “snorkels” (6) is predicted, cannot attend to" in summary(causal)

@@ -12,7 +12,8 @@ from ssud_core.io.source import Source
 from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.run import Plan, Run, with_controls
-from ssud_core.studies.changes import change_rows, changes, readers_of
+from ssud_core.studies.changes import change_rows, changes, in_words, readers_of
+from ssud_core.studies.estimates import Mean
 from ssud_core.studies.measuring import measure
 from ssud_core.studies.suite_files import read_suite
 from tests.helpers import rows_of
@@ -114,7 +115,7 @@ def test_agreement_gives_the_change_in_preference_within_each_number(ssud, causa
     assert (change["kind"], change["items"]) == ("mean against whole", len(own) // 3)
     assert change["estimate"] * 0.693147 == pytest.approx(cut - whole, abs=1e-3)
     assert len({result["model"] for result in document["results"]}) == 3
-    assert "beyond the control" in ssud(*command).out
+    assert "change less control's" in ssud(*command).out
 
 
 def test_the_table_says_when_the_control_has_fewer_items(tiny):
@@ -125,3 +126,39 @@ def test_the_table_says_when_the_control_has_fewer_items(tiny):
         measure(run, study, pipeline, serial(pipeline))
     rows = change_rows(changes(run.results), readers_of(run.results))
     assert {row["items"] for row in rows if "at verb" in row["measure"]} == {"4 (control: 3)"}
+
+
+def test_an_item_table_gets_the_surprisal_of_its_words_and_a_warning_about_its_edge(ssud, causal, tmp_path):
+    (tmp_path / "items.csv").write_text("sentence,word1,word2\nThe pilot near the doctors is here,pilot,is\n")
+    command = "items", tmp_path / "items.csv", "--model", causal, "--tagger", "none", "--k", 0
+    ran = ssud(*command, "--cut", "word2:word1")
+    for row, cut in zip(rows_of(ran), [None, "6:2", "6:3"], strict=True):
+        bits = Parser(causal, cut=cut).surprisal(row["sentence"]).bits
+        assert [float(row["surprisal1"]), float(row["surprisal2"])] == pytest.approx([bits[1], bits[5]], abs=1e-3)
+    assert "says nothing of the model" in ran.err
+    assert "says nothing of the model" not in ssud(*command, "--cut", "word2:word1@1").err
+    assert "surprisal1" not in rows_of(ssud(*command))[0]
+
+
+@pytest.mark.parametrize(("extra", "is_uneven"), [(",", False), ("today", True)])
+def test_a_comma_moves_no_control_and_a_word_that_does_is_warned_of(ssud, causal, tmp_path, extra, is_uneven):
+    rows = [f'1,{name},While the cook,stirred,"{cell}",the soup,grew,cold.' for name, cell in (("a", ""), ("b", extra))]
+    (tmp_path / "suite.csv").write_text("\n".join(["item,condition,r1,r2,r3,r4,r5,r6", *rows]))
+    ran = ssud("suite", tmp_path / "suite.csv", "--model", causal, "--cut", "5:2")
+    controls = {row["cut_words"].split()[3] for row in rows_of(ran) if row["matched"]}
+    assert (len(controls) > 1, "falls on different words" in ran.err) == (is_uneven, is_uneven)
+
+
+@pytest.mark.parametrize(
+    ("change", "control", "said"),
+    [
+        (0.1, -5, "no clear change"),
+        (-2, -5, "falls, but not clearly beyond the control"),
+        (-2, -1.8, "falls, but not clearly beyond the control"),
+        (2, 0, "rises beyond the control"),
+    ],
+)
+def test_a_difference_that_is_the_controls_doing_is_not_put_down_to_the_cut(change, control, said):
+    assert (
+        in_words(*(Mean(1, value, value - 0.5, value + 0.5) for value in (change, control, change - control))) == said
+    )

@@ -79,11 +79,11 @@ def test_numbers_count_regions_where_there_are_some():
 @pytest.mark.parametrize(
     ("attending", "attended", "masked", "causal"),
     [
-        ([7], [1], (0,), (0,)),  # the comma is no control
+        ([7], [1], (3,), (3,)),  # the comma is no control, and adds no distance
         ([7], [4], (5,), (5,)),  # of two that miss alike, the nearer
         ([7], [5], (9,), (4,)),  # exactly as far on the other side; never the word that predicts
         ([7], [0, 1], (3, 4), (3, 4)),
-        (range(11), [1], (0,), (0,)),
+        (range(11), [1], (3,), (3,)),
         ([1], [0], (3,), None),
     ],
 )

@@ -1,4 +1,4 @@
-"""What does this word depend on? Every other word is cut off from it in turn."""
+"""What does this word depend on? It is kept from attending to each of the others in turn."""
 
 import functools
 import hashlib
@@ -11,6 +11,7 @@ from ssud_core.base.settings import Settings
 from ssud_core.drawing.heatmap import lay_out_heatmap
 from ssud_core.io.characters import straight
 from ssud_core.io.csv_out import to_csv
+from ssud_core.io.language_guess import other_language
 from ssud_core.methods.intervention_statement import reliance_sentence
 from ssud_core.methods.statement import methods_sentence, surprisal_sentence
 from ssud_core.model.intervention import LIMITS_OF_A_CUT
@@ -21,13 +22,12 @@ from ssud_core.sentence import Sentence
 from ssud_core.syntax.plain_tree import usual_root
 from ssud_core.syntax.provenance import caption_of
 from ssud_core.syntax.reliance import HeadReliance, Reliance, WordInQuestion
-from ssud_core.syntax.surprisal import EXACT
 from ssud_core.tree import Tree
 from ssud_core.ui import checks, controls, diagrams, downloads, naming, plain, shell, work
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.view import View
 
-EXAMPLE = "The pilot near the doctors is tired."
+EXAMPLE = "The pilot near the doctors is very tired."
 
 _SIDE_BY_SIDE = 11
 """Words and marks. A longer sentence needs the whole width."""
@@ -42,13 +42,12 @@ _RIVAL: Kept[tuple[str, str] | None] = Kept(
 """A form and its rival."""
 _OTHER: Kept[int | None] = Kept("depend.other", None, checks.optional(_POSITION))
 
-_CAUSAL = (
-    "A causal model sees no later word, and predicts a word at the one before it, which therefore cannot be cut off."
-)
+_DAMAGE = "Any cut does some damage, and most to a neighbour, so compare arcs of like length."
 
 
 def show(view: View) -> None:
     request = controls.request(view, controls.current_sentence(view))
+    controls.language_note(view, other_language(request.sentence.text, view.settings.lang), view.settings.lang)
     with shell.fresh("reliance", request):
         # The cuts do not wait for the substitutes: until those are read, they stand beside the target-only tree.
         is_ready = work.is_ready(request) or view.k == 0
@@ -77,6 +76,7 @@ def _question(view: View, sentence: Sentence) -> WordInQuestion:
     def take_example() -> None:
         if view.settings.lang != "en":
             view.set_language("en")
+        view.change(cut="")
         view.set_text(EXAMPLE)
         _WORD.set(view, (5, "is"))
         _RIVAL.set(view, ("is", "are"))
@@ -90,7 +90,7 @@ def _question(view: View, sentence: Sentence) -> WordInQuestion:
         field = shell.field("depend-rival", rival, keep_rival)
         st.text_input("Rival form", placeholder="optional", max_chars=60, width=180, help=why, **field)
         st.button("An agreement example", on_click=take_example, help=f"{EXAMPLE} With *is* against *are*.")
-    return WordInQuestion(sentence=sentence, position=position, rival=straight(rival))
+    return WordInQuestion(sentence=sentence, position=position, rival=straight(rival).lstrip("*?#") or rival)
 
 
 def _choose(view: View, sentence: Sentence, position: int) -> None:
@@ -119,7 +119,9 @@ def _results(view: View, settings: Settings, question: WordInQuestion, tree: Tre
         plain.text(shown.summary(found))
         check = checks.pair(checks.one_of("word", "other"), checks.number(0, len(question.sentence) - 1))
         diagrams.choosing("reliance", shown.reliance_data(found, tree, title, other), about, check, keep)
-        st.caption(f"**{LIMITS_OF_A_CUT}** {_reading(found)}")
+        st.caption(f"**{LIMITS_OF_A_CUT}** {_DAMAGE}")
+        rival = f" With the rival, the model reads: {question.with_rival}" if question.rival else ""
+        plain.text(shown.explanation(found) + rival)
     with st.container():
         if not found.changes:
             plain.note("There is no word that this one can be cut off from. Choose a later one, or a longer sentence.")
@@ -130,13 +132,6 @@ def _results(view: View, settings: Settings, question: WordInQuestion, tree: Tre
     with right:
         by_head = _by_head(view, settings, found, other, about) if found.changes else None
     _take_away(found, tree, title, by_head)
-
-
-def _reading(found: Reliance) -> str:
-    said = _CAUSAL if found.settings["measure"] == EXACT else "The word is masked, and the model sees all the others."
-    if len(found.changes) > shown.MOST_ARCS:
-        said += f" The {shown.MOST_ARCS} largest changes are drawn; the list of cuts and the CSV have them all."
-    return said
 
 
 def _by_head(view: View, settings: Settings, found: Reliance, other: int | None, about: str) -> HeadReliance | None:
@@ -170,7 +165,11 @@ def _take_away(found: Reliance, tree: Tree, title: str, by_head: HeadReliance | 
         downloads.button("Cuts CSV", "cuts.csv", lambda: to_csv(list(shown.reliance_rows(found, tree, by_head))), why)
         downloads.figure_buttons(figure, "cuts")
         if by_head:
-            scene = lay_out_heatmap(shown.head_chart(found, by_head), style, caption_of(found.settings))
+            scene = lay_out_heatmap(
+                shown.head_chart(found, by_head),
+                style,
+                f"{found.question.sentence.text} ({caption_of(found.settings)})",
+            )
             downloads.scene_buttons(scene, "Heatmap")
     downloads.preview(figure)
     naming.statement(

@@ -37,7 +37,8 @@ def statement(observations: Sequence[Observation]) -> str:
         f"The input was {counted(len(observations), 'sentence')} with a relative clause, made by filling the two "
         "templates of Marvin & Linzen (2018) with SSUD Explorer's own word lists. Each word had the tag of its slot. "
         "The main verb counted as linked to its subject if the tree had an edge to the subject's noun or, in a second "
-        "measure, to the noun or its determiner."
+        "measure, to the noun or its determiner. The preference for the verb form that agrees was its log probability "
+        "less the other form's: with the verb masked, or for a causal model after the words before it."
     )
 
 

@@ -12,7 +12,7 @@ from ssud_core.base.heads import HOW_TO_WRITE_HEADS
 from ssud_core.base.settings import OPTIONS
 from ssud_core.io.csv_out import Record
 from ssud_core.studies import agreement
-from ssud_core.studies.changes import MEANING, change_rows, readers_of
+from ssud_core.studies.changes import MEANING, change_rows, cut_examples, is_nothing, readers_of
 from ssud_core.studies.estimates import Estimate
 from ssud_core.studies.observations import Observation
 from ssud_core.studies.study import AS_PREDICTED, PREFERENCE
@@ -40,7 +40,9 @@ def choose(view: View, needs: Needs, names: Sequence[str]) -> Needs:
         with st.container(horizontal=True):
             _field(view, _HEADS, "in these attention heads", "all", HOW_TO_WRITE_HEADS)
             _field(view, _SILENCE, OPTIONS["silence"].control, "none", OPTIONS["silence"].tip)
-        st.caption("Each model is then run three times: whole, so changed, and with a matched control.")
+        st.caption(
+            "Each model runs three times: as it is, with this change, and with a like one elsewhere as a control."
+        )
         if bool(attending) != bool(attended):
             plain.note("A cut has two ends. Until both are chosen, nothing is cut.")
     cut = ""
@@ -55,7 +57,7 @@ def _end(view: View, kept: Kept[str], label: str, names: Sequence[str]) -> None:
         label,
         list(dict.fromkeys(filter(None, [*names, EVERY_WORD, chosen]))),
         None,
-        lambda name: "every other word" if name == EVERY_WORD else name,
+        lambda name: "all words" if name == EVERY_WORD else name,
         placeholder="none",
         accept_new_options=True,
         help="You can also type a word, a column's name, a position such as #3, or a range such as #1-#2.",
@@ -82,10 +84,13 @@ def results(changed: Sequence[Estimate], observations: Sequence[Observation], co
         shown = [each for each in changed if each.kind == "mean" or each.name == contrast]
         rows = _rows([each for each in shown if each.of.measure != PREFERENCE], observations)
     plain.table(rows)
-    st.caption(f"{MEANING} Intervals are 95%. The Contrasts CSV has every change, and the Results CSV the words cut.")
+    if examples := cut_examples(observations):
+        plain.text(f"What is cut in the first sentence. {'; '.join(examples)}.")
+    st.caption(f"{MEANING} The Contrasts CSV has every change, and the Results CSV the words cut in every sentence.")
 
 
 def _rows(shown: Sequence[Estimate], observations: Sequence[Observation]) -> list[Record]:
     readers = readers_of(observations)
     ranks = {reader: rank for rank, reader in enumerate(readers)}
-    return change_rows(sorted(shown, key=lambda each: (ranks[each.of.reader], not each.of.region)), readers)
+    in_order = sorted(shown, key=lambda each: (ranks[each.of.reader], is_nothing(each.mean), not each.of.region))
+    return change_rows(in_order, readers)

@@ -90,8 +90,8 @@ def _how(run: Run[Observation], observations: Sequence[Observation]) -> Iterator
             yield " ".join([again, *intervention_statements(stated, has_regions=own[0].study.has_regions)])
             continue
         said_of.append(reader.label)
-        if own and own[0].surprisal:
-            yield surprisal_sentence(own[0].surprisal.settings)
+        if own and (found := own[0].surprisal or own[0].ends):
+            yield surprisal_sentence(found.settings)
         if turn.provenance:
             yield methods_sentence(turn.provenance, cells=turn.cells)
 

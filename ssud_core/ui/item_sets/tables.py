@@ -66,6 +66,7 @@ def rate_rows(found: Sequence[Estimate], observations: Sequence[Observation]) ->
             if link.direction:
                 arcs[each.reader, each.stimulus.condition, link.cell][f"{link.direction}, {link.label}"] += 1
     readers, rows = brief_names(each.reader for each in observations), dict[tuple[str, str, Cell], Record]()
+    changed = {each.reader for each in observations if each.spec and not each.spec.is_whole}
     for estimate in _link_means(found):
         of = estimate.of
         trees = cell_name(*of.cell, readers[of.reader])
@@ -77,7 +78,7 @@ def rate_rows(found: Sequence[Estimate], observations: Sequence[Observation]) ->
         else:
             row[f"{of.measure.title}, %"] = shown_rate(estimate.mean.in_per_cent())
         if of.measure == NOUN_OR_DETERMINER:
-            row["in the paper, %"] = in_the_paper(estimate.name, of.cell[0])
+            row["in the paper, %"] = "" if of.reader in changed else in_the_paper(estimate.name, of.cell[0])
     for key, row in rows.items() if arcs else ():
         row["commonest arc"] = "".join(f"{arc} ({count})" for arc, count in arcs[key].most_common(1))
     return list(rows.values())
