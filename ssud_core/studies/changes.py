@@ -80,7 +80,7 @@ def change_rows(found: Sequence[Estimate], readers: Mapping[str, ModelSpec]) -> 
         items: int | str = each.mean.items
         if beyond and beyond.items != items:
             items = f"{items} (control: {beyond.items})"
-        row: Record = {"model": names[each.of.reader], "measure": what_changed(each.of), "of": each.name}
+        row: Record = {"model": names[each.of.reader], "measure": _what_changed(each.of), "of": each.name}
         row |= {"whole": f"{each.theirs:z.2f}", "change": _shown(each.mean), "control's change": _shown(control)}
         row |= {"change less control's": _shown(beyond), "in words": in_words(each.mean, control, beyond)}
         rows.append(row | {"items": items})
@@ -88,7 +88,7 @@ def change_rows(found: Sequence[Estimate], readers: Mapping[str, ModelSpec]) -> 
 
 
 def _shown(mean: Mean | None) -> str | None:
-    return mean and with_interval(mean.value, mean.low, mean.high, "+z.2f")
+    return with_interval(mean.value, mean.low, mean.high, "+z.2f") if mean else None
 
 
 def in_words(change: Mean, control: Mean | None, beyond: Mean | None) -> str:
@@ -122,7 +122,7 @@ def cut_examples(observations: Sequence[Observation]) -> list[str]:
     return [f"{names[reader]}: {firsts[reader].cut_words}" for reader in names if reader in firsts]
 
 
-def what_changed(of: Variable) -> str:
+def _what_changed(of: Variable) -> str:
     if of.region:
         return f"{of.measure.title} at {of.region}, bits"
     what = f"share {of.measure.title}" if of.measure.is_rate else of.measure.title

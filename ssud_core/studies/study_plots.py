@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from ssud_core.base.models import ModelSpec, brief_names
@@ -13,11 +12,11 @@ from ssud_core.drawing.scene import Scene
 from ssud_core.errors import InputError
 from ssud_core.methods.intervention_statement import intervention_statements
 from ssud_core.methods.statement import supervision
-from ssud_core.studies.changes import WHOLE, readers_of, what_changed
+from ssud_core.studies.changes import WHOLE, readers_of
 from ssud_core.studies.estimates import Estimate, Variable
 from ssud_core.studies.evaluation import cell_name
 from ssud_core.studies.observations import Observation, by_study
-from ssud_core.studies.study import AS_PREDICTED, PROBABILITY, PSEUDO_SURPRISAL, RIGHT_VERB, Link
+from ssud_core.studies.study import AS_PREDICTED, PROBABILITY, PSEUDO_SURPRISAL, RIGHT_VERB, Link, Measure
 
 K = TypeVar("K", bound=Hashable)
 
@@ -106,20 +105,23 @@ def _change_plots(
 
     drawn = [e for e in changes if e.of.measure not in (AS_PREDICTED, RIGHT_VERB)]
     for (whole, measure), own in _grouped(drawn, lambda e: (readers[e.of.reader].whole.label, e.of.measure)).items():
-        title, regions = (
-            f"{prefix}Change from the whole {wholes[whole]}",
-            {e.of.region_number: e.of.region for e in own},
-        )
-        unit = f"{measure.title}, bits" if own[0].of.region else what_changed(replace(own[0].of, cell=(None, None)))
+        regions = {e.of.region_number: e.of.region for e in own}
+        title, unit = f"{prefix}Change from the whole {wholes[whole]}, {measure.name}", f"change in {_unit(measure)}"
         if len(regions) > 1:
             name, numbers = contrast or own[0].name, sorted(regions, key=lambda number: number or 0)
             lines = _grouped((e for e in own if e.name == name), line).items()
             points = ((label, _points({e.of.region_number: e for e in each}, numbers)) for label, each in lines)
-            yield Plot(f"{title}: {name}", f"change in {unit}", tuple(regions[n] for n in numbers), tuple(points))
+            yield Plot(f"{title}: {name}", unit, tuple(regions[n] for n in numbers), tuple(points))
         else:
             names = list(dict.fromkeys(e.name for e in own if e.kind == "mean" or e.name == contrast))
             points = ((label, _points({e.name: e for e in each}, names)) for label, each in _grouped(own, line).items())
-            yield Plot(title, f"change in {unit}", tuple(names), tuple(points), is_joined=False)
+            yield Plot(title, unit, tuple(names), tuple(points), is_joined=False)
+
+
+def _unit(measure: Measure) -> str:
+    if measure.is_rate:
+        return "share of items"
+    return "mean probability" if measure == PROBABILITY else "bits"
 
 
 def _surprisal_plots(prefix: str, estimates: Sequence[Estimate], contrast: str | None) -> Iterator[Plot]:

@@ -13,8 +13,9 @@ from ssud_core.running.corpus import serial
 from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.run import Plan, Run, with_controls
 from ssud_core.studies.changes import change_rows, changes, in_words, readers_of
-from ssud_core.studies.estimates import Mean
+from ssud_core.studies.estimates import Mean, estimates
 from ssud_core.studies.measuring import measure
+from ssud_core.studies.study_plots import plots
 from ssud_core.studies.suite_files import read_suite
 from tests.helpers import rows_of
 from tests.model.causal_models import save_causal
@@ -124,6 +125,8 @@ def test_the_table_says_when_the_control_has_fewer_items(tiny):
     study = read_suite(source)
     for pipeline in run.take_turns([Pipeline(each, None) for each in run.plan.settings], silent):
         measure(run, study, pipeline, serial(pipeline))
+    titles = [plot.title for plot in plots(estimates(run.results), run.results, changes=changes(run.results))]
+    assert titles[0].startswith("Change from the whole") and len(set(titles)) == len(titles)
     rows = change_rows(changes(run.results), readers_of(run.results))
     assert {row["items"] for row in rows if "at verb" in row["measure"]} == {"4 (control: 3)"}
 

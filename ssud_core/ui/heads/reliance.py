@@ -83,7 +83,7 @@ def _question(view: View, sentence: Sentence) -> WordInQuestion:
         _OTHER.set(view, None)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = [f"{number} {form}" for number, form in enumerate(forms, 1)]
+        names = [f"{form} ({number})" for number, form in enumerate(forms, 1)]
         binding = shell.bound("depend-word", names[position], lambda name: _choose(view, sentence, names.index(name)))
         st.selectbox("Word", names, width=180, help="Or click it in the diagram.", **binding)
         why = "With one, the arcs show the preference for the word over this form, as for *is* against *are*."
@@ -136,7 +136,7 @@ def _results(view: View, settings: Settings, question: WordInQuestion, tree: Tre
 
 def _by_head(view: View, settings: Settings, found: Reliance, other: int | None, about: str) -> HeadReliance | None:
     forms = found.question.sentence.forms
-    names = {f"{each + 1} {forms[each]}: {shown.signed(found.changes[each])}": each for each in found.by_size}
+    names = {f"{forms[each]} ({each + 1}): {shown.signed(found.changes[each])}": each for each in found.by_size}
     chosen = next((name for name, each in names.items() if each == other), None)
     binding = shell.bound("depend-other", chosen, lambda name: _OTHER.set(view, names.get(name)))
     why = "The same cut is made in each attention head alone, and in each layer. It takes a few seconds."

@@ -75,22 +75,30 @@ def results(changed: Sequence[Estimate], observations: Sequence[Observation], co
     st.subheader("What the intervention changes", anchor=False)
     if rows := agreement.verb_change_rows(observations):
         plain.text(agreement.VERB_CHANGES)
-        plain.table(rows)
+        _tables(rows, "of")
     if contrast and observations[0].surprisal:
         shown = [each for each in changed if each.name == contrast or each.of.measure == AS_PREDICTED]
         plain.text(f"The change in the contrast {contrast}:")
-        rows = [{title: cell for title, cell in row.items() if title != "of"} for row in _rows(shown, observations)]
+        _tables(_rows(shown, observations), "measure")
     else:
         shown = [each for each in changed if each.kind == "mean" or each.name == contrast]
-        rows = _rows([each for each in shown if each.of.measure != PREFERENCE], observations)
-    plain.table(rows)
+        _tables(_rows([each for each in shown if each.of.measure != PREFERENCE], observations), "measure", "of")
     if examples := cut_examples(observations):
         plain.text(f"What is cut in the first sentence. {'; '.join(examples)}.")
     st.caption(f"{MEANING} The Contrasts CSV has every change, and the Results CSV the words cut in every sentence.")
 
 
 def _rows(shown: Sequence[Estimate], observations: Sequence[Observation]) -> list[Record]:
-    readers = readers_of(observations)
-    ranks = {reader: rank for rank, reader in enumerate(readers)}
-    in_order = sorted(shown, key=lambda each: (ranks[each.of.reader], is_nothing(each.mean), not each.of.region))
-    return change_rows(in_order, readers)
+    """What did not change comes last."""
+    return change_rows(sorted(shown, key=lambda each: is_nothing(each.mean)), readers_of(observations))
+
+
+def _tables(rows: Sequence[Record], *naming: str) -> None:
+    """One for each model, headed by its name, so that they fit the page. The `naming` columns become the first."""
+    by_model: dict[object, list[Record]] = {}
+    for row in rows:
+        rest = {title: cell for title, cell in row.items() if title not in ("model", "measure", "of")}
+        name = ": ".join(str(row[title]) for title in naming)
+        by_model.setdefault(row["model"], []).append({str(row["model"]): name, **rest})
+    for own in by_model.values():
+        plain.table(own)
