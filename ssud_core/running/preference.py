@@ -21,9 +21,8 @@ def pieces_in_slots(
         for form in forms:
             passage = replace(Passage.of(sentence, {position: form}), only=position, cuts=cuts)
             if is_causal:  # the later words make no difference
-                passage = replace(
-                    passage, text=passage.text[: passage.ends[position]], ends=passage.ends[: position + 1]
-                )
+                ends = passage.ends[: position + 1]
+                passage = replace(passage, text=passage.text[: ends[-1]], ends=ends)
             passages.append(passage)
     scored = reader.passages(passages, progress)
     return [[next(scored)[position] for _ in forms] for _, position, forms, _ in slots]

@@ -138,10 +138,8 @@ class Run(Generic[T]):
                 self.warn([str(error)])
                 continue
             for_others = taken - pipeline.options
-            ks, layers = (
-                None if "k" in for_others else self.plan.ks,
-                None if "layer" in for_others else self.plan.layers,
-            )
+            ks = None if "k" in for_others else self.plan.ks
+            layers = None if "layer" in for_others else self.plan.layers
             turn.cells = pipeline.cells(ks, layers, progress)
             ready.append((turn, pipeline))
         self.turns = [turn for turn, _ in ready]
