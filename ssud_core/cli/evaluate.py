@@ -104,14 +104,14 @@ def _caption(provenance: Provenance) -> str:
 
 
 def _stacked(runs: list[_Report], rows_of: _Rows) -> list[Record]:
-    """The chain is of no model, and stands once unless the runs scored other sentences."""
+    """The chain is of no model. It stands again, under a run's name, only if that scored other sentences."""
     rows, chains = list[Record](), list[object]()
     for name, (report, _) in zip(_names(runs), runs, strict=True):
         for row in rows_of(report):
             if row.get("trees") != evaluation.CHAIN:
                 rows.append({**name, **row})
             elif report["chain"] not in chains:
-                rows.append({**dict.fromkeys(name, ""), **row})
+                rows.append({**(name if chains else dict.fromkeys(name, "")), **row})
         chains.append(report["chain"])
     return rows
 

@@ -1,7 +1,7 @@
 """The words of a sentence that a user means by a spelling, a position or a study's name for them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ssud_core.base.cuts import EVERY_WORD
 from ssud_core.errors import InputError, excerpt
@@ -22,6 +22,11 @@ def split_end(name: str) -> tuple[str, str | None]:
 def as_positions(positions: Sequence[int]) -> str:
     """Words in a row, as `Sentence.names` gives them."""
     return f"#{positions[0] + 1}-#{positions[-1] + 1}" if positions else ""
+
+
+def column_names(cells: Mapping[str, str]) -> dict[str, str]:
+    """A table's other columns, for `Sentence.names`. There a number is always a region's."""
+    return {name: cell for name, cell in cells.items() if not name_key(name).isdecimal()}
 
 
 def end_of_cut(sentence: Sentence, name: str) -> tuple[int, ...]:

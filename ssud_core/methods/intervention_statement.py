@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from ssud_core.base.cuts import EVERY_WORD, Cut, read_cuts
 from ssud_core.base.heads import NamedHeads, heads_text, read_heads
 from ssud_core.base.wording import listed
+from ssud_core.io.named_words import split_end
 from ssud_core.syntax.reliance import Reliance
 from ssud_core.syntax.surprisal import EXACT
 
@@ -48,9 +49,12 @@ def _cut(cut: Cut, has_regions: bool) -> str:
 
 
 def _end(name: str, has_regions: bool) -> str:
+    name, end = split_end(name)
+    if end:
+        return f"the {end} word of {_end(name, has_regions)}"
     if name == EVERY_WORD:
         return "all other words"
-    if not re.fullmatch(r"[#\d –-]+(:first|:last)?", name):
+    if not re.fullmatch(r"[#\d –-]+", name):
         return f"“{name}”"
     return f"region {name}" if has_regions and "#" not in name else f"position {name.replace('#', '')}"
 

@@ -94,7 +94,7 @@ def _shown(mean: Mean | None) -> str | None:
 def in_words(change: Mean, control: Mean | None, beyond: Mean | None) -> str:
     """A large difference from the control may be all the control's own doing."""
     if is_nothing(change):
-        return "no change"
+        return "under 0.01" if change.value else "no change"
     if change.low is None:
         return "no interval"
     if not _is_clear(change):

@@ -8,6 +8,8 @@ from ssud_core.base.settings import Settings
 from ssud_core.errors import InputError, SettingError, excerpt
 from ssud_core.io.named_words import end_of_cut
 from ssud_core.model.intervention import LEFT_OUT_OF_CONTROL, Intervention, NoMatchedControl
+from ssud_core.readout.grid import Cell
+from ssud_core.running.run import Turn
 from ssud_core.sentence import Sentence
 from ssud_core.studies.study import SURPRISAL, Link, Stimulus, Study
 from ssud_core.studies.suite_options import sentence_of
@@ -43,13 +45,13 @@ def check_cuts(study: Study, readers: Sequence[Settings]) -> None:
                 raise SettingError(f"The cut {excerpt(str(cut))} fits no item (--cut). In the first: {faults[0]}")
 
 
-def cuttable(study: Study, intervention: Intervention, settings: Settings) -> tuple[Study, list[str]]:
+def cuttable(study: Study, intervention: Intervention, turn: Turn) -> tuple[Study, list[str]]:
     """With an error in the place of each stimulus that cannot be cut, and warnings.
 
     A verdict needs all the conditions of its item, so in a suite they go together. A matched control only leaves
     them out, since the cut that it matches has reported them.
     """
-    faults: dict[object, InputError] = {}
+    settings, faults = turn.settings, dict[object, InputError]()
 
     def unit(stimulus: Stimulus) -> object:
         return stimulus.item if SURPRISAL in study.measures else id(stimulus)
@@ -68,7 +70,7 @@ def cuttable(study: Study, intervention: Intervention, settings: Settings) -> tu
             rows.append(InputError(f"{place}, is left out of {settings.reader.label}. {faults[unit(row)]}"))
     taken = replace(study, rows=tuple(rows))
     if not settings.matched:
-        return taken, [_BY_CONSTRUCTION] if _cuts_the_measured_edge(taken, intervention) else []
+        return taken, [_BY_CONSTRUCTION] if _cuts_the_measured_edge(taken, intervention, turn.cells) else []
     warnings = []
     if lacking := [s.item for s in study.stimuli if isinstance(faults.get(unit(s)), NoMatchedControl)]:
         warnings.append(f"{LEFT_OUT_OF_CONTROL} Items: {_some(lacking)}.")
@@ -81,18 +83,23 @@ def _some(items: Sequence[str]) -> str:
     return excerpt(", ".join(dict.fromkeys(items)), 60)[1:-1]
 
 
-def _cuts_the_measured_edge(study: Study, intervention: Intervention) -> bool:
-    """In every layer, and so in the one that the tree is read from."""
+def _cuts_the_measured_edge(study: Study, intervention: Intervention, cells: Sequence[Cell]) -> bool:
+    """In a layer that the tree is read from. With no choice of layer, that may be any."""
+    read = {layer for _, layer in cells}
     for link in (stimulus.link for stimulus in study.stimuli if isinstance(stimulus.link, Link)):
         for cut in intervention.cuts(link.sentence):
+            is_read = not cut.heads or None in read or any(layer in read for layer, _ in cut.heads)
             for one, other in ((link.firsts, link.seconds), (link.seconds, link.firsts)):
-                if not cut.heads and set(one) & set(cut.attending) and set(other) & set(cut.attended):
+                if is_read and set(one) & set(cut.attending) and set(other) & set(cut.attended):
                     return True
     return False
 
 
 def _has_uneven_controls(item: Sequence[Stimulus], intervention: Intervention, lang: str) -> bool:
     """Whether the control falls on other words in two conditions, though the first condition's are there in both."""
-    sentences = [named_sentence(stimulus, lang) for stimulus in item]
-    first, *others = ([s.forms[word] for cut in intervention.cuts(s) for word in cut.attended] for s in sentences)
-    return any(own != first and set(first) <= set(s.forms) for own, s in zip(others, sentences[1:], strict=True))
+    controls = []
+    for sentence in (named_sentence(stimulus, lang) for stimulus in item):
+        cuts = [cut for cut in intervention.cuts(sentence) if cut.attending]
+        if words := [sentence.forms[word] for cut in cuts for word in cut.attended]:
+            controls.append((words, set(sentence.forms)))
+    return any(words != controls[0][0] and forms.issuperset(controls[0][0]) for words, forms in controls[1:])

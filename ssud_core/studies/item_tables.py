@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.named_words import named_words, space_after
+from ssud_core.io.named_words import column_names, named_words, space_after
 from ssud_core.io.source import Source
 from ssud_core.io.tables import Row, Table, place_of
 from ssud_core.io.text import USUAL, TextOptions, read_text
@@ -116,7 +116,7 @@ def _item(row: Row, number: int, labels: set[str], lang: str, options: TextOptio
     except InputError as error:
         return InputError(str(error), row.line)
     extras = {name: cell for name, cell in cells.items() if name not in (*REQUIRED, *OPTIONAL)}
-    sentence = replace(sentence, line=row.line, names=tuple(extras.items()))
+    sentence = replace(sentence, line=row.line, names=tuple(column_names(extras).items()))
     return Stimulus(
         item=cells["item"] if "item" in labels else str(number),
         condition=cells["condition"] if "condition" in labels else POOLED,

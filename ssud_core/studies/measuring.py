@@ -73,7 +73,7 @@ def measure(
 
 def _taken(run: Run[Observation], study: Study, pipeline: Pipeline) -> Study:
     """What a cut reader can take of it. The rows that it passes over count as done."""
-    taken, warnings = cuttable(study, pipeline.roles.reader.intervention(), pipeline.settings)
+    taken, warnings = cuttable(study, pipeline.roles.reader.intervention(), run.turn)
     run.warn(warnings)
     for _ in range(len(study.rows) - len(taken.rows)):
         run.step(None)

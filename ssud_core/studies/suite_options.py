@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ssud_core.errors import InputError, SettingError, excerpt
-from ssud_core.io.named_words import ENDS, as_positions, named_words, split_end
+from ssud_core.io.named_words import ENDS, as_positions, column_names, named_words, split_end
 from ssud_core.io.text import TextOptions, read_text
 from ssud_core.sentence import Sentence, Word
 from ssud_core.studies.formulas import parse_formula
@@ -53,7 +53,7 @@ def _by_region(stimulus: Stimulus, lang: str) -> tuple[Sentence, list[range]]:
     """Its words, named by their regions and the table's other columns, and the positions of each region."""
     regions = [_words(region.content, lang) for region in stimulus.regions]
     starts = itertools.accumulate(map(len, regions), initial=0)
-    spans, names = [range(*ends) for ends in itertools.pairwise(starts)], dict(stimulus.extras)
+    spans, names = [range(*ends) for ends in itertools.pairwise(starts)], column_names(stimulus.extras)
     for place, region in enumerate(stimulus.regions if len(regions) > 1 else ()):
         for name in (str(region.number), region.name):
             if stimulus.find(name) == [place]:

@@ -92,9 +92,9 @@ def test_a_control_that_cannot_be_had_is_left_out(ssud, suite, causal):
 
 
 def test_an_item_table_names_its_words_and_columns(ssud, tiny, tmp_path):
-    table = "sentence,word1,word2,attractor\nThe pilot near the doctors is here,pilot,is,doctors\n"
+    table = "sentence,word1,word2,attractor,2\nThe pilot near the doctors is here,pilot,is,doctors,x\n"
     (tmp_path / "items.csv").write_text(table)
-    cuts = "--cut", "word2:word1", "--cut", "word2:attractor"
+    cuts = "--cut", "word2:word1", "--cut", "6:attractor"
     rows = rows_of(ssud("items", tmp_path / "items.csv", "--model", tiny, "--tagger", "none", "--k", 0, *cuts))
     assert [row["cut_words"] for row in rows] == [
         "",
@@ -140,6 +140,7 @@ def test_an_item_table_gets_the_surprisal_of_its_words_and_a_warning_about_its_e
         assert [float(row["surprisal1"]), float(row["surprisal2"])] == pytest.approx([bits[1], bits[5]], abs=1e-3)
     assert "says nothing of the model" in ran.err
     assert "says nothing of the model" not in ssud(*command, "--cut", "word2:word1@1").err
+    assert "says nothing of the model" in ssud(*command, "--cut", "word2:word1@2").err
     assert "surprisal1" not in rows_of(ssud(*command))[0]
 
 
@@ -149,6 +150,7 @@ def test_a_comma_moves_no_control_and_a_word_that_does_is_warned_of(ssud, causal
     (tmp_path / "suite.csv").write_text("\n".join(["item,condition,r1,r2,r3,r4,r5,r6", *rows]))
     ran = ssud("suite", tmp_path / "suite.csv", "--model", causal, "--cut", "5:2")
     controls = {row["cut_words"].split()[3] for row in rows_of(ran) if row["matched"]}
+    assert "falls on different" not in ssud("suite", tmp_path / "suite.csv", "--model", causal, "--cut", "5:3").err
     assert (len(controls) > 1, "falls on different words" in ran.err) == (is_uneven, is_uneven)
 
 

@@ -72,8 +72,8 @@ def test_numbers_count_regions_where_there_are_some():
     for name in ("7", "2-7"):
         with pytest.raises(SSUDError, match="no region 7"):
             end_of_cut(sentence, name)
-    said = "".join(intervention_statements({"cut": "4:#2"}, has_regions=True))
-    assert "from region 4 to position 2" in said
+    said = "".join(intervention_statements({"cut": "4:last:#2"}, has_regions=True))
+    assert "from the last word of region 4 to position 2" in said
 
 
 @pytest.mark.parametrize(

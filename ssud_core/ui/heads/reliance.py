@@ -124,7 +124,8 @@ def _results(view: View, settings: Settings, question: WordInQuestion, tree: Tre
         plain.text(shown.explanation(found) + rival)
     with st.container():
         if not found.changes:
-            plain.note("There is no word that this one can be cut off from. Choose a later one, or a longer sentence.")
+            remedy = "Remove the cut" if settings.cut else "Choose a later one, or a longer sentence"
+            plain.note(f"There is no word left that this one can be cut off from. {remedy}.")
         for note in dict.fromkeys([*found.notes, *tree.sentence.notes]):
             if note != LIMITS_OF_A_CUT:
                 plain.note(note)
