@@ -35,7 +35,8 @@ _LIMITS = """
   `weighted` gain comes partly from what they were given.
 - **One tree is weak evidence.** It changes with the layer and the substitutes. Check an edge's margin or probability
   in Explore, and test a claim on many sentences in Item sets.
-- **Attention is not behaviour.** An edge does not show that the model uses it.
+- **Attention is not behaviour.** An edge does not show that the model uses it. To test that, cut it: on Attention
+  heads, choose *What does this word depend on?*
 """
 _BEYOND = {
     "tuned": """
