@@ -29,5 +29,9 @@ def read_heads(text: str) -> NamedHeads:
     return tuple(sorted(found, key=lambda named: (named[0], named[1] or 0)))
 
 
+def head_names(heads: Iterable[tuple[int, int | None]]) -> list[str]:
+    return [str(layer) if head is None else f"{layer}-{head}" for layer, head in heads]
+
+
 def heads_text(heads: Iterable[tuple[int, int | None]], between: str = ",") -> str:
-    return between.join(str(layer) if head is None else f"{layer}-{head}" for layer, head in heads)
+    return between.join(head_names(heads))

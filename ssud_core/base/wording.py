@@ -31,3 +31,8 @@ def isolated(text: str) -> str:
     if any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
         return f"\u200e\u2068{text}\u2069\u200e"
     return text
+
+
+def with_minus_sign(value: float, form: str) -> str:
+    """A number for a figure, where a hyphen would be too short."""
+    return format(value, form).replace("-", "−")

@@ -16,7 +16,7 @@ from ssud_core.model.intervention import LEFT_OUT_OF_CONTROL, NoMatchedControl
 from ssud_core.sentence import Sentence
 from ssud_core.studies import evaluation
 from ssud_core.studies.against_gold import against_gold
-from ssud_core.studies.comparisons import PAIRED, comparison_rows, comparisons, method_name
+from ssud_core.studies.comparisons import PAIRED, comparison_rows, comparisons
 from ssud_core.syntax.provenance import Provenance
 
 _Report = tuple[dict[str, Any], evaluation.Evaluation]
@@ -93,7 +93,7 @@ def _names(runs: list[_Report]) -> list[dict[str, str | None]]:
     """The columns that tell the runs apart."""
     if len(runs) == 1:
         return [{}]
-    names = [{"model": each.provenance.reader_name, "method": method_name(each.provenance)} for _, each in runs]
+    names = [{"model": each.provenance.reader_name, "method": each.provenance.method_name} for _, each in runs]
     has_several_methods = len({name["method"] for name in names}) > 1
     return [name if has_several_methods else {"model": name["model"]} for name in names]
 
@@ -121,7 +121,7 @@ def _text(runs: list[_Report], details: bool) -> str:
     headings = dict.fromkeys(
         line for report, scored in runs for line in (heading.format(**report), _caption(scored.provenance))
     )
-    given = {method_name(scored.provenance): method_behind(scored.provenance).supervision for _, scored in runs}
+    given = {scored.provenance.method_name: method_behind(scored.provenance).supervision for _, scored in runs}
     if len(given) > 1:
         headings |= dict.fromkeys(f"What {method} was given: {said}\n" for method, said in given.items())
     if any(rests_on_own_tags(scored.provenance) for _, scored in runs):

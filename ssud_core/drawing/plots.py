@@ -5,6 +5,7 @@ import string
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ssud_core.base.wording import with_minus_sign
 from ssud_core.drawing.diagram import MAX_WIDTH_CM, check_width
 from ssud_core.drawing.palette import Pen, pen_for
 from ssud_core.drawing.scene import Placed, Scene, text_colours
@@ -62,7 +63,7 @@ class Plot:
         step = next(s for factor in (1, 2, 5, 10) if (s := factor * 10.0 ** math.floor(math.log10(rough))) >= rough)
         first = math.floor(min(values) / step)
         last = max(math.ceil(max(values) / step), first + 1)
-        return {step * number: f"{step * number:g}".replace("-", "−") for number in range(first, last + 1)}
+        return {step * number: with_minus_sign(step * number, "g") for number in range(first, last + 1)}
 
     @property
     def limits(self) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ssud_core.base.arrays import Array
+from ssud_core.base.heads import heads_text
 from ssud_core.base.progress import Progress
 from ssud_core.decoding.distribution import TreeKind
 from ssud_core.decoding.labelling import LabelScores
@@ -40,7 +41,7 @@ def ensemble_rows(arrays: Arrays) -> list[dict[str, object]]:
     for relation, members, accuracy in zip(arrays["relations"], arrays["members"], arrays["accuracy"], strict=True):
         rows.append({"relation": str(relation)})
         for direction, heads, share in zip(DIRECTIONS, members, accuracy, strict=True):
-            rows[-1][direction] = " ".join(f"{layer}-{head}" for layer, head in np.argwhere(heads) + 1)
+            rows[-1][direction] = heads_text(np.argwhere(heads) + 1, " ")
             rows[-1][f"{direction}, %"] = round(100 * float(share), 1)
     return rows
 

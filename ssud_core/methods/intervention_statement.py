@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ssud_core.base.cuts import EVERY_WORD, Cut, read_cuts
-from ssud_core.base.heads import NamedHeads, heads_text, read_heads
+from ssud_core.base.heads import NamedHeads, head_names, read_heads
 from ssud_core.base.wording import listed
 from ssud_core.io.named_words import split_end
 from ssud_core.syntax.reliance import Reliance
@@ -61,7 +61,7 @@ def _end(name: str, has_regions: bool) -> str:
 
 def _heads(named: NamedHeads) -> str:
     layers = [layer for layer, head in named if head is None]
-    heads = [heads_text([(layer, head)]) for layer, head in named if head is not None]
+    heads = head_names((layer, head) for layer, head in named if head is not None)
     parts = []
     if layers:
         parts.append(f"all heads of {'layers' if len(layers) > 1 else 'layer'} {listed(layers)}")

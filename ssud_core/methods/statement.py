@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ssud_core import __version__
+from ssud_core.base.heads import head_names
 from ssud_core.base.settings import OPTIONS, Settings
 from ssud_core.base.wording import counted, listed
 from ssud_core.methods import method_of
@@ -112,7 +113,7 @@ def _how(provenance: Provenance, ks: Sequence[int], layers: Sequence[int]) -> It
 
 def _attention(provenance: Provenance, layers: Sequence[int]) -> str:
     if provenance.heads:
-        heads = listed(f"{layer}-{head}" for layer, head in provenance.heads)
+        heads = listed(head_names(provenance.heads))
         what = "the plain sum of attention heads" if len(provenance.heads) > 1 else "attention head"
         return f"{what} {heads} (layer-head)"
     if not layers:

@@ -45,11 +45,11 @@ class Blocking:
         """The attention of those sentences of the batch, from their scores: [sentences, heads, pieces, pieces]."""
         size = scores.shape[-1]
         for heads, pairs in self._barred.items():
+            chosen = _in_layer(heads, layer, scores)
+            if heads and chosen is None:
+                continue
             barred = pairs[rows, None, :size, :size]
-            if not heads:
-                scores = scores.masked_fill(barred, -torch.inf)
-            elif (chosen := _in_layer(heads, layer, scores)) is not None:
-                scores = scores.masked_fill(barred & chosen, -torch.inf)
+            scores = scores.masked_fill(barred if chosen is None else barred & chosen, -torch.inf)
         weights = softmax(scores)
         if (chosen := _in_layer(self._silenced, layer, scores)) is not None:
             weights = weights.masked_fill(chosen, 0)

@@ -37,6 +37,9 @@ class ModelFiles:
     def layers(self) -> int:
         return self.shape.layers
 
+    def heads_of(self, layer: int) -> tuple[AttentionHead, ...]:
+        return self.attention_heads(((layer, None),))
+
     def attention_heads(self, named: NamedHeads) -> tuple[AttentionHead, ...]:
         """Each one that is meant, in order. Refuses any that the model lacks."""
         layers, heads, _ = self.shape

@@ -38,7 +38,7 @@ class Intervention:
             self.silenced = self._as_many_others(self.silenced)
 
     def _in_layer(self, layer: int) -> set[AttentionHead]:
-        return set(self._files.attention_heads(((layer, None),)))
+        return set(self._files.heads_of(layer))
 
     def _as_many_others(self, chosen: tuple[AttentionHead, ...]) -> tuple[AttentionHead, ...]:
         """Of the same layers. They are drawn at random, and alike in every run."""

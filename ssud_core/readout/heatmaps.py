@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssud_core.base.wording import isolated
+from ssud_core.base.wording import isolated, with_minus_sign
 from ssud_core.drawing.heatmap import Heatmap, Tile
 from ssud_core.phrases import Phrases
 from ssud_core.syntax.frames import FrameFits
@@ -70,4 +70,4 @@ def frame_chart(found: FrameFits) -> Heatmap:
 
 
 def _signed(bits: float) -> str:
-    return f"{bits:+z.1f}".replace("-", "−")
+    return with_minus_sign(bits, "+z.1f")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ssud_core.base.wording import isolated
+from ssud_core.base.wording import isolated, with_minus_sign
 from ssud_core.drawing import diagram
 from ssud_core.drawing.diagram import Arc, Figure, Side
 from ssud_core.drawing.figures import Style
@@ -25,7 +25,7 @@ _FULL_STROKE, _FULL_SHADE = 1.0, 0.1
 
 
 def signed(bits: float) -> str:
-    return f"{bits:+z.2f}".replace("-", "−")
+    return with_minus_sign(bits, "+z.2f")
 
 
 def other_word(found: Reliance, other: int) -> str:
@@ -33,7 +33,7 @@ def other_word(found: Reliance, other: int) -> str:
 
 
 def _bits(value: float) -> str:
-    return f"{value:z.2f}".replace("-", "−")
+    return with_minus_sign(value, "z.2f")
 
 
 def _attending(found: Reliance) -> str:

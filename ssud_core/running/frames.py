@@ -1,6 +1,5 @@
 """The one path from words and frames to their fits that the app, the command line and the API share."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -15,7 +14,7 @@ from ssud_core.running.pipeline import Pipeline
 from ssud_core.running.substituting import cannot_spell, exact_roles, stated_model
 from ssud_core.running.surprisal import SurprisalReader
 from ssud_core.syntax.frames import IN_SLOT, OF_SENTENCE, Frame, FrameFits
-from ssud_core.syntax.surprisal import Passage
+from ssud_core.syntax.surprisal import NATS_A_BIT, Passage
 
 MAX_FRAME_WORDS = 60
 
@@ -63,5 +62,5 @@ def _in_slots(
         if nats is None:
             word = words[number // len(passages[0])]
             raise cannot_spell(reader.name, word)
-        bits.append(nats / math.log(2))
+        bits.append(nats / NATS_A_BIT)
     return bits

@@ -14,10 +14,12 @@ from ssud_core.syntax.prefixes import Walk, prefixes
 from ssud_core.tree import Tree
 
 
-def prefix_trees(pipeline: Pipeline, sentence: Sentence, cell: Cell, runner: Runner | None = None) -> list[Tree]:
+def prefix_trees(
+    pipeline: Pipeline, sentence: Sentence, cell: Cell, progress: Progress = silent, runner: Runner | None = None
+) -> list[Tree]:
     if pipeline.settings.cut:
         raise SettingError("A cut names words of the whole sentence, which its prefixes lack. Leave it out (--cut).")
-    runner = runner or serial(pipeline)
+    runner = runner or serial(pipeline, progress)
     check_length(sentence)
     trees = []
     for length, grid in enumerate(runner(prefixes(sentence), [cell]), 1):
@@ -31,7 +33,7 @@ def prefix_trees(pipeline: Pipeline, sentence: Sentence, cell: Cell, runner: Run
 def walk(
     pipeline: Pipeline, sentence: Sentence, cell: Cell, progress: Progress = silent, runner: Runner | None = None
 ) -> Walk[Tree]:
-    trees = prefix_trees(pipeline, sentence, cell, runner or serial(pipeline, progress))
+    trees = prefix_trees(pipeline, sentence, cell, progress, runner)
     if "model" not in pipeline.options:
         return Walk.of(sentence, trees, None)
     reader = SurprisalReader(pipeline)

@@ -42,7 +42,7 @@ def reliance(pipeline: Pipeline, question: WordInQuestion, progress: Progress = 
 
 def head_reliance(pipeline: Pipeline, found: Reliance, other: int, progress: Progress = silent) -> HeadReliance:
     files, question = pipeline.roles.reader.files(progress), found.question
-    layers = [files.attention_heads(((layer, None),)) for layer in range(1, files.layers + 1)]
+    layers = [files.heads_of(layer) for layer in range(1, files.layers + 1)]
     head_sets = [*layers, *((head,) for layer in layers for head in layer)]
     cuts = [WordCut((question.position,), (other,), heads) for heads in head_sets]
     changes = np.array(list(map(_measure, _read(SurprisalReader(pipeline), question, cuts, progress)))) - found.baseline

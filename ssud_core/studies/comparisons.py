@@ -27,15 +27,11 @@ def comparisons(evaluations: Sequence[Evaluation]) -> list[dict[str, Any]]:
     return found
 
 
-def method_name(provenance: Provenance) -> str | None:
-    return provenance.recipe or provenance.method
-
-
 def _differ_in_one_way(one: Provenance, other: Provenance) -> bool:
     if one.model is None or other.model is None:
         return True
     first, second = one.settings.reader, other.settings.reader
-    if method_name(one) != method_name(other):
+    if one.method_name != other.method_name:
         return first == second
     is_same_intervention = (first.intervention, first.matched) == (second.intervention, second.matched)
     return first.whole == second.whole or is_same_intervention
@@ -63,7 +59,7 @@ def _compared(first: Evaluation, one: Cell, second: Evaluation, other: Cell, sha
 
 def _named(evaluation: Evaluation, cell: Cell) -> dict[str, Any]:
     provenance = evaluation.provenance
-    return {"model": provenance.reader_name, "method": method_name(provenance), "k": cell[0], "layer": cell[1]}
+    return {"model": provenance.reader_name, "method": provenance.method_name, "k": cell[0], "layer": cell[1]}
 
 
 def comparison_rows(found: Sequence[dict[str, Any]]) -> list[dict[str, object]]:

@@ -36,8 +36,9 @@ def check_cuts(study: Study, readers: Sequence[Settings]) -> None:
             faults = []
             for stimulus in study.stimuli:
                 try:
+                    sentence = named_sentence(stimulus, lang)
                     for name in (cut.attending, cut.attended):
-                        end_of_cut(named_sentence(stimulus, lang), name)
+                        end_of_cut(sentence, name)
                     break
                 except InputError as error:
                     faults.append(error)

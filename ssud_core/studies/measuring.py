@@ -140,13 +140,13 @@ def _ends(
     """A tree cannot show whether the model uses an edge, so under an intervention an item table gets these too."""
     reader = SurprisalReader(pipeline)
     run.warn_of_reader(reader.notes(progress))
-    measure = SURPRISAL if reader.is_exact() else PSEUDO_SURPRISAL
+    measure, settings = SURPRISAL if reader.is_exact() else PSEUDO_SURPRISAL, reader.settings()
     for start in range(0, len(links), _LINKS_AT_ONCE):
         some = links[start : start + _LINKS_AT_ONCE]
         for link, found in zip(some, reader.sentences([link.sentence for link in some], progress), strict=True):
             run.warn(() if pipeline.settings.matched else reader.cut_notes(link.sentence))
             first, second = (sum(found.bits[word] or 0 for word in end) for end in (link.firsts, link.seconds))
-            yield EndsFinding(measure=measure, bits=(first, second), settings=reader.settings())
+            yield EndsFinding(measure=measure, bits=(first, second), settings=settings)
 
 
 def _link_findings(

@@ -105,6 +105,11 @@ class Provenance:
         return replace(self, cut_words=None)
 
     @property
+    def method_name(self) -> str | None:
+        """A recipe stands for its method."""
+        return self.recipe or self.method
+
+    @property
     def reader_name(self) -> str | None:
         return self.model and replace(self.settings.reader, name=self.model).label
 

@@ -10,7 +10,7 @@ import streamlit as st
 from ssud_core.base.resources import asset
 from ssud_core.base.settings import DEFAULT_K, MAX_WORDS
 from ssud_core.errors import InputError, excerpt
-from ssud_core.io.language_guess import language_name, misread_note
+from ssud_core.io.language_guess import language_name, misread_note, other_language
 from ssud_core.io.text import variants_of, with_words
 from ssud_core.methods import METHODS
 from ssud_core.readout.exploration import Exploration
@@ -83,6 +83,10 @@ def language_note(view: View, other: str | None, lang: str) -> None:
             plain.note(misread_note(other, lang))
             if view.settings.lang != other:
                 st.button(f"Read it as {language_name(other)}", on_click=view.set_language, args=(other,))
+
+
+def check_language(view: View, text: str) -> None:
+    language_note(view, other_language(text, view.settings.lang), view.settings.lang)
 
 
 def computation(*records: Provenance) -> None:

@@ -47,3 +47,7 @@ class Kept(Generic[T]):
         return shell.bound(
             self.name, list(value) if isinstance(value, tuple) else value, lambda new: self.set(view, new)
         )
+
+    def field(self: "Kept[str]", view: View) -> dict[str, Any]:
+        """As `bound`, for a field of text."""
+        return shell.field(self.name, self.get(view), lambda typed: self.set(view, typed))

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from ssud_core.base.heads import head_names
 from ssud_core.base.models import brief_names
 from ssud_core.base.wording import listed
 from ssud_core.drawing.figures import AGAINST_GOLD
@@ -53,11 +54,11 @@ def tree_title(provenance: Provenance, others: Sequence[Provenance] = ()) -> str
     names = model_names(with_models)
     parts = []
     if not provenance.heads:  # chosen heads are added up alike under every method
-        parts.append(provenance.recipe or provenance.method)
+        parts.append(provenance.method_name)
     if len(set(names)) > 1:
         parts.append(names[0])
     parts.append(cell_name(provenance.k, provenance.layer, ""))
-    if heads := [f"{layer}-{head}" for layer, head in provenance.heads]:
+    if heads := head_names(provenance.heads):
         parts.append(f"{'heads' if len(heads) > 1 else 'head'} {listed(heads)}")
     if len(set(names)) == 1 and provenance.model:
         parts.append(provenance.settings.reader.intervention)

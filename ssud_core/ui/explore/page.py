@@ -10,7 +10,6 @@ import streamlit as st
 from ssud_core.base.settings import DEFAULT_K, Settings
 from ssud_core.drawing.diagram import gloss_row
 from ssud_core.errors import SettingError, SSUDError
-from ssud_core.io.language_guess import other_language
 from ssud_core.readout.editor_data import pins_data
 from ssud_core.running.jobs import Dropped
 from ssud_core.sentence import UPOS, Sentence
@@ -69,7 +68,7 @@ def show(view: View) -> None:
         if k == 0 or not shown.awaited:
             downloads.deliver(name, functools.partial(shown.conllu, k, layer), saving)
     with notes:
-        controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
+        controls.check_language(view, sentence.text)
         for note in noted:
             plain.note(note)
     with notes if view.settings.fast else rest:

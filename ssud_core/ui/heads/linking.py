@@ -11,7 +11,6 @@ from ssud_core.base.arrays import Array
 from ssud_core.base.settings import DEFAULT_K, default_layer
 from ssud_core.drawing.figures import comparison_figure
 from ssud_core.io.analysis_out import matrix_csv, numbered_words
-from ssud_core.io.language_guess import other_language
 from ssud_core.methods.statement import methods_sentence
 from ssud_core.readout.exploration import Exploration
 from ssud_core.running.jobs import Priority
@@ -24,7 +23,7 @@ _RANKED = 10
 
 def show(view: View) -> None:
     request = controls.request(view, controls.current_sentence(view))
-    controls.language_note(view, other_language(request.sentence.text, view.settings.lang), view.settings.lang)
+    controls.check_language(view, request.sentence.text)
     with shell.fresh("heads", request):
         _results(view, request)
 

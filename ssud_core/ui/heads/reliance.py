@@ -11,7 +11,6 @@ from ssud_core.base.settings import Settings
 from ssud_core.drawing.heatmap import lay_out_heatmap
 from ssud_core.io.characters import straight
 from ssud_core.io.csv_out import to_csv
-from ssud_core.io.language_guess import other_language
 from ssud_core.methods.intervention_statement import reliance_sentence
 from ssud_core.methods.statement import methods_sentence, surprisal_sentence
 from ssud_core.model.intervention import LIMITS_OF_A_CUT
@@ -47,18 +46,17 @@ _DAMAGE = "Any cut does some damage, and most to a neighbour, so compare arcs of
 
 def show(view: View) -> None:
     request = controls.request(view, controls.current_sentence(view))
-    controls.language_note(view, other_language(request.sentence.text, view.settings.lang), view.settings.lang)
+    controls.check_language(view, request.sentence.text)
     with shell.fresh("reliance", request):
         # The cuts do not wait for the substitutes: until those are read, they stand beside the target-only tree.
-        is_ready = work.is_ready(request) or view.k == 0
-        first = request if work.is_ready(request) else replace(request.unedited, k=0)
-        explored = first.wait()
+        is_ready = work.is_ready(request)
+        explored = (request if is_ready else replace(request.unedited, k=0)).wait()
         edits, layer = view.current_edits, controls.fit_to(view, explored)
         tree = controls.held(explored, edits).tree(k=view.k if is_ready else 0, layer=layer, root=edits.root)
         question = _question(view, explored.sentence)
         with shell.fresh("cuts", question):
             _results(view, request.settings, question, tree)
-        if not is_ready:
+        if view.k and not is_ready:
             shell.catch_up()
             request.wait()
             st.rerun()

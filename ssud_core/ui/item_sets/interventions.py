@@ -1,6 +1,5 @@
 """A study's cut or silenced reader: its controls, and the table of what it changes."""
 
-import functools
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,8 +37,9 @@ def choose(view: View, needs: Needs, names: Sequence[str]) -> Needs:
             _end(view, ends[0], "This word or region", names)
             _end(view, ends[1], "cannot attend to", names)
         with st.container(horizontal=True):
-            _field(view, _HEADS, "in these attention heads", "all", HOW_TO_WRITE_HEADS)
-            _field(view, _SILENCE, OPTIONS["silence"].control, "none", OPTIONS["silence"].tip)
+            st.text_input("in these attention heads", placeholder="all", help=HOW_TO_WRITE_HEADS, **_HEADS.field(view))
+            option = OPTIONS["silence"]
+            st.text_input(option.control, placeholder="none", help=option.tip, **_SILENCE.field(view))
         st.caption(
             "Each model runs three times: as it is, with this change, and with a like one elsewhere as a control."
         )
@@ -63,11 +63,6 @@ def _end(view: View, kept: Kept[str], label: str, names: Sequence[str]) -> None:
         help="You can also type a word, a column's name, a position such as #3, or a range such as #1-#2.",
         **shell.bound(kept.name, chosen or None, lambda name: kept.set(view, name or "")),
     )
-
-
-def _field(view: View, kept: Kept[str], label: str, usual: str, why: str) -> None:
-    field = shell.field(kept.name, kept.get(view), functools.partial(kept.set, view))
-    st.text_input(label, placeholder=usual, help=why, **field)
 
 
 def results(changed: Sequence[Estimate], observations: Sequence[Observation], contrast: str | None) -> None:

@@ -10,7 +10,7 @@ from ssud_core.io.named_words import ENDS
 from ssud_core.studies.study import Stimulus
 from ssud_core.studies.suite_options import SuiteOptions, asks_for_edge
 from ssud_core.syntax.surprisal import SurprisalOptions
-from ssud_core.ui import checks, shell
+from ssud_core.ui import checks
 from ssud_core.ui.item_sets.sources import ItemSource
 from ssud_core.ui.kept import Kept
 from ssud_core.ui.offered import is_allowed_model
@@ -48,8 +48,7 @@ def choose(view: View, source: ItemSource) -> tuple[Needs, SuiteOptions]:
         own = " & ".join(formula.text for formula in suite.predictions) or "(5;%one condition%) > (5;%another%)"
         why = "A SyntaxGym formula over regions, by number or name, in place of the file's own."
         kept = Kept(f"{key}.prediction", "", checks.text(_LONGEST_PREDICTION))
-        field = shell.field(kept.name, kept.get(view), lambda typed: kept.set(view, typed))
-        st.text_input("Prediction", placeholder=own, help=why, **field)
+        st.text_input("Prediction", placeholder=own, help=why, **kept.field(view))
         prediction = kept.get(view).strip()
     needs = replace(
         source.needs,

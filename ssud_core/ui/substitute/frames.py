@@ -10,7 +10,6 @@ from ssud_core.base.settings import OF_THE_MODEL
 from ssud_core.drawing.heatmap import Heatmap, lay_out_heatmap
 from ssud_core.io.csv_out import to_csv
 from ssud_core.io.frames_in import MAX_FRAMES
-from ssud_core.io.language_guess import other_language
 from ssud_core.io.word_lists import split_list
 from ssud_core.methods.substitution_statement import frames_sentence
 from ssud_core.readout.heatmaps import frame_chart
@@ -41,8 +40,7 @@ _CELL: Kept[tuple[str, str] | None] = Kept(
 
 
 def show(view: View) -> None:
-    lang = view.settings.lang
-    controls.language_note(view, other_language(f"{_FRAMES.get(view)} {_WORDS.get(view)}", lang), lang)
+    controls.check_language(view, f"{_FRAMES.get(view)} {_WORDS.get(view)}")
     left, right = st.columns([1, 1.7], gap="medium")
     with left:
         _fields(view)
@@ -80,9 +78,9 @@ def _fields(view: View) -> None:
     why = (
         f"Up to {MAX_FRAMES}, each with one _. Choose a base that suits all the words: the others are compared with it."
     )
-    st.text_area("Frames, one a line. The first is the base.", help=why, height=150, **shared.text_field(view, _FRAMES))
+    st.text_area("Frames, one a line. The first is the base.", help=why, height=150, **_FRAMES.field(view))
     why = f"Up to {MAX_FRAME_WORDS}, inflected as the frames need them. An entry may be several words."
-    st.text_area("Words, between commas", help=why, height=150, **shared.text_field(view, _WORDS))
+    st.text_area("Words, between commas", help=why, height=150, **_WORDS.field(view))
     st.button("Compare", type="primary", help="Leaving a field does the same.")
     st.caption("A fit is evidence about the model, and no verdict on the grammar. It was given no tree and no tag.")
 

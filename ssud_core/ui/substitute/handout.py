@@ -42,7 +42,7 @@ def show(view: View) -> None:
     settings, proforms = shared.settings_of(view), shared.proforms_of(view)
     top = st.container(horizontal=True, vertical_alignment="bottom")
     with top:
-        st.text_input("Title", placeholder=USUAL_TITLE, max_chars=MAX_TITLE, **shared.text_field(view, _TITLE))
+        st.text_input("Title", placeholder=USUAL_TITLE, max_chars=MAX_TITLE, **_TITLE.field(view))
         why = "Each span's rank, and the replacement that the model tried, which may not be grammatical."
         with_model = st.checkbox("The model's answers in the key", help=why, **_WITH_MODEL.bound(view))
         if with_model:

@@ -135,7 +135,7 @@ def _own_replacements(view: View) -> tuple[str, ...]:
         "Your own replacement",
         placeholder=f"of any length; put | between several, and 0 or {NOTHING} to leave the span out",
         help=f"Up to {MAX_REPLACEMENTS}. They do not change the span's score.",
-        **shared.text_field(view, _OWN),
+        **_OWN.field(view),
     )
     try:
         return checked_replacements(NOTHING if each.strip() == "0" else each for each in _OWN.get(view).split("|"))

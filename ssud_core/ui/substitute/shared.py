@@ -1,14 +1,11 @@
 """What the page's views share: the settings, the list of pro-forms, and fields that the address keeps."""
 
-import functools
 import hashlib
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
 from ssud_core.base.settings import OF_THE_MODEL, Settings
-from ssud_core.io.language_guess import other_language
 from ssud_core.io.typed.brackets import brackets_as_notation, unbracketed
 from ssud_core.io.typed.chains import gaps_in
 from ssud_core.io.word_lists import split_list
@@ -45,7 +42,7 @@ def _whole(view: View) -> View:
 def current_sentence(view: View) -> Sentence:
     """The sentence box, and the sentence in view as it was typed."""
     sentence = controls.current_sentence(view, chooser=False, applying=APPLYING)
-    controls.language_note(view, other_language(sentence.text, view.settings.lang), view.settings.lang)
+    controls.check_language(view, sentence.text)
     return sentence
 
 
@@ -64,10 +61,6 @@ def shape_of(sentence: Sentence) -> str:
 def hint(text: str) -> None:
     """Beside the words, where there is room."""
     st.container(key="hint", width="content").caption(text, width="content")
-
-
-def text_field(view: View, kept: Kept[str]) -> dict[str, Any]:
-    return shell.field(kept.name, kept.get(view), functools.partial(kept.set, view))
 
 
 def proforms_of(view: View) -> tuple[str, ...] | None:

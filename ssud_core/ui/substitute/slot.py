@@ -70,7 +70,7 @@ def _slot(view: View, sentence: Sentence) -> tuple[int, bool]:
 
 def _own_words(view: View) -> tuple[str, ...]:
     why = f"Up to {MAX_OWN_FILLERS}. Each gets its probability in this slot, and its tag."
-    st.text_input("Your own words", placeholder="between commas", help=why, **shared.text_field(view, _WORDS))
+    st.text_input("Your own words", placeholder="between commas", help=why, **_WORDS.field(view))
     try:
         return checked_words(split_list(_WORDS.get(view)))
     except InputError as error:

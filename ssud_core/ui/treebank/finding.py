@@ -1,6 +1,5 @@
 """Find and count: the arcs of a saved treebank that match a filter, their trees, and their order and length."""
 
-import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -65,7 +64,7 @@ def _filter(view: View, arcs: pd.DataFrame) -> ArcFilter:
 
     def forms(label: str, name: str) -> tuple[str, ...]:
         kept = Kept(f"find.{name}", "", checks.text(500))
-        binding = shell.field(kept.name, kept.get(view), functools.partial(kept.set, view))
+        binding = kept.field(view)
         why = "One or more whole words, between commas. Capitals do not matter."
         typed = st.text_input(label, placeholder=_ANY, help=why, width=210, max_chars=500, **binding)
         listed = tuple(form.strip() for form in split_list(typed) if form.strip())
